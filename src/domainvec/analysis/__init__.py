@@ -1,0 +1,1 @@
+"""Scores to findings: choosing on dev, intervals, claims."""

@@ -1,0 +1,50 @@
+"""The study's answer, in plain words."""
+
+from domainvec.analysis.intervals import POWER, Compare, Interval
+from domainvec.analysis.scores import Scores
+from domainvec.grid import Cell, format_lambda, title
+
+MEASURE = "tuned_f1"
+WORDING = {"supported": "beats", "contradicted": "loses to", "undecided": "cannot be told apart from"}
+
+
+def describe(cell: Cell) -> str:
+    weight = "" if cell.weight is None else f", λ = {format_lambda(cell.weight)}"
+    repeats = "" if cell.repeats is None else f", N = {cell.repeats}"
+    return f"{title(cell.method)} at {cell.dim} dimensions{weight}{repeats}"
+
+
+def answer(scores: Scores, compare: Compare) -> list[str]:
+    """A headline, then its grounds. Gaps are those of the method `best`, whose choices never saw a test fold."""
+    best, recommended = scores.best(), scores.recommended()
+    gaps: dict[str, Interval] = {
+        rival: compare([best], [scores.choose(cells, MEASURE)], MEASURE)
+        for rival in ("domain", "general", "tfidf")
+        if (cells := scores.candidates(rival))
+    }
+    if gaps["domain"].verdict == "supported" or recommended.method == "domain":
+        headline = f"Use {describe(recommended)}."
+    else:
+        headline = f"DOMAIN vectors will do, though {describe(recommended)} scored highest on dev."
+
+    score = scores.of(best, f"test_{MEASURE}").mean()
+    sentences = [
+        headline,
+        f"The vectors that each run chose on dev reach a test F1 of {score:.3f}, with a tuned threshold.",
+    ]
+    sentences += [
+        f"That {WORDING[gap.verdict]} {title(rival)}: {gap.difference:+.3f} "
+        f"(95% interval {gap.low:+.3f} to {gap.high:+.3f})."
+        for rival, gap in gaps.items()
+    ]
+    if gaps["domain"].verdict != "supported":
+        sentences.append(
+            "Nothing beats DOMAIN beyond noise, so general text brought no gain that this study could show."
+        )
+    if "tfidf" in gaps and gaps["tfidf"].verdict != "supported":
+        how = "better" if gaps["tfidf"].verdict == "contradicted" else "as well, within noise,"
+        sentences.append(f"TF-IDF does {how} without any vectors. If all you need is a classifier, start there.")
+    # Where every run chose DOMAIN, that pair has no noise to measure.
+    if detectable := gaps["domain"].detectable or gaps["general"].detectable:
+        sentences.append(f"This study would detect a gap of {detectable:.3f} or more, {POWER:.0%} of the time.")
+    return sentences

@@ -1,0 +1,97 @@
+"""`scores.csv`, and the choices made on it. Whatever is scored is chosen per run, on that run's dev fold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from domainvec.grid import METHODS, Cell, format_lambda
+from domainvec.stored import read_json
+
+KEY = ("method", "dim", "lambda", "n")
+COLUMNS = ("dev_f1", "test_f1", "dev_tuned_f1", "test_tuned_f1")
+BEST = "best"
+
+Picks = list[Cell]  # one for each run
+
+
+def read_cells(paths: Iterable[str | Path]) -> dict[Cell, dict[str, Any]]:
+    return {Cell.parse(content["cell"]): content for content in map(read_json, paths)}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """For each cell, aliases included, and each of COLUMNS, a value per run."""
+
+    values: Mapping[Cell, Mapping[str, NDArray[np.float64]]]
+
+    @classmethod
+    def collect(cls, cells: Mapping[Cell, Mapping[str, Any]], aliases: Mapping[str, str]) -> "Scores":
+        values = {
+            cell: {column: np.array([round(run[column], 6) for run in content["runs"]]) for column in COLUMNS}
+            for cell, content in cells.items()
+        }
+        values |= {Cell.parse(alias): values[Cell.parse(cell)] for alias, cell in aliases.items()}
+        order = sorted(values, key=lambda cell: (list(METHODS).index(cell.method), cell.dim or 0, cell.setting or 0))
+        return cls({cell: values[cell] for cell in order})
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Scores":
+        frame = pd.read_csv(path, dtype=dict.fromkeys(KEY, str), keep_default_na=False, float_precision="round_trip")
+        values = {}
+        for (method, *axes), runs in frame[frame["method"] != BEST].groupby(list(KEY), sort=False):
+            name = method + "".join(f"-{axis[0]}{value}" for axis, value in zip(KEY[1:], axes, strict=True) if value)
+            values[Cell.parse(name)] = {column: runs[column].to_numpy() for column in COLUMNS}
+        return cls(values)
+
+    def write(self, path: Path) -> None:
+        def key(cell: Cell) -> tuple[str, ...]:
+            weight = None if cell.weight is None else format_lambda(cell.weight)
+            return tuple("" if part is None else str(part) for part in (cell.method, cell.dim, weight, cell.repeats))
+
+        groups = [*((key(cell), [cell] * self.runs) for cell in self.values), ((BEST, "", "", ""), self.best())]
+        rows = [
+            (*names, run, *(self.values[cell][column][run] for column in COLUMNS))
+            for names, picks in groups
+            for run, cell in enumerate(picks)
+        ]
+        pd.DataFrame(rows, columns=[*KEY, "run", *COLUMNS]).to_csv(path, index=False, float_format="%.6f")
+
+    @property
+    def runs(self) -> int:
+        return len(next(iter(self.values.values()))[COLUMNS[0]])
+
+    @property
+    def dims(self) -> list[int]:
+        return sorted(cell.dim for cell in self.values if cell.method == "domain" and cell.dim)
+
+    def series(self, method: str, dim: int | None = None) -> list[Cell]:
+        """A method's cells, aliases included, at one dim or at all. Pretrained vectors and TF-IDF serve every dim."""
+        cells = [cell for cell in self.values if cell.method == method]
+        return [cell for cell in cells if cell.dim == dim] or cells
+
+    def candidates(self, method: str, dim: int | None = None) -> list[Cell]:
+        """The cells that may stand for a method: those with λ > 0 or N > 0."""
+        return [cell for cell in self.series(method, dim) if not cell.is_alias]
+
+    def choose(self, cells: Sequence[Cell], measure: str) -> Picks:
+        """For each run, the cell with the best score on that run's dev fold. The first wins a tie."""
+        return [cells[at] for at in np.argmax([self.values[cell][f"dev_{measure}"] for cell in cells], axis=0)]
+
+    def of(self, picks: Picks, column: str) -> NDArray[np.float64]:
+        return np.array([self.values[cell][column][run] for run, cell in enumerate(picks)])
+
+    def _with_vectors(self) -> list[Cell]:
+        return [cell for cell in self.values if cell.has_vectors and not cell.is_alias]
+
+    def best(self) -> Picks:
+        """The method `best`: each run's own choice among all the cells that have vectors."""
+        return self.choose(self._with_vectors(), "tuned_f1")
+
+    def recommended(self) -> Cell:
+        """The cell to export. A mean over dev folds has seen the test folds, so this choice is never scored."""
+        return max(self._with_vectors(), key=lambda cell: self.values[cell]["dev_tuned_f1"].mean())

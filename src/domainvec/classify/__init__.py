@@ -1,0 +1,1 @@
+"""The judges: Kim's CNN, TF-IDF, and the exported model."""

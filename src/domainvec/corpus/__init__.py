@@ -1,0 +1,1 @@
+"""Documents to token ids: the tokeniser, duplicates, filters, the stored corpus."""

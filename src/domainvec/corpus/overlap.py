@@ -1,0 +1,63 @@
+"""Find the task's sentences in a corpus, by runs of words, so that line breaks do not matter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.corpus.shingles import shingles
+from domainvec.corpus.store import Corpus
+from domainvec.corpus.tokeniser import is_word, tokenise
+from domainvec.progress import Progress
+
+RUN = 8  # words; a shorter sentence is never counted as copied
+
+
+class TaskText:
+    """A document copies a sentence if it has more than half of that sentence's runs."""
+
+    def __init__(self, corpus: Corpus, sentences: Sequence[str]) -> None:
+        self.corpus = corpus
+        index = {word: at for at, word in enumerate(corpus.words)}
+        runs = [
+            np.unique(shingles(np.array([index.get(t, -1) for t in tokenise(s) if is_word(t)], np.int64), RUN))
+            for s in sentences
+        ]
+        self.sizes = np.array([len(sentence) for sentence in runs])
+        hashes = np.concatenate(runs)
+        order = np.argsort(hashes)
+        self.hashes, self.owners = hashes[order], np.repeat(np.arange(len(runs)), self.sizes)[order]
+
+    def copied_by(self, document: int) -> NDArray[np.intp]:
+        """The sentences that a document copies."""
+        runs = np.unique(shingles(self.corpus.word_ids(document), RUN))
+        starts = np.searchsorted(self.hashes, runs)
+        found = starts < len(self.hashes)
+        found[found] = self.hashes[starts[found]] == runs[found]
+        if not found.any():
+            return np.zeros(0, np.intp)
+        stops = np.searchsorted(self.hashes, runs[found], "right")
+        owners = np.concatenate([self.owners[a:b] for a, b in zip(starts[found], stops, strict=True)])
+        sentences, shared = np.unique(owners, return_counts=True)
+        return sentences[2 * shared > self.sizes[sentences]]
+
+
+def copies_task(corpus: Corpus, among: NDArray[np.intp], sentences: Sequence[str]) -> NDArray[np.bool_]:
+    """For each document in `among`, whether it copies one of the sentences."""
+    task, progress = TaskText(corpus, sentences), Progress("documents compared with the task", len(among))
+    copies = np.zeros(len(among), bool)
+    for position, document in enumerate(among):
+        copies[position] = len(task.copied_by(document))
+        progress.add()
+    return copies
+
+
+def count_overlap(corpus: Corpus, sentences: Sequence[str]) -> dict[str, int]:
+    """How many documents copy the task's text, and how many of its sentences they copy."""
+    task = TaskText(corpus, sentences)
+    documents, copied = 0, set()
+    for document in range(len(corpus)):
+        found = task.copied_by(document)
+        documents += bool(len(found))
+        copied.update(found.tolist())
+    return {"documents": documents, "sentences": len(copied), "too_short_to_tell": int(np.sum(task.sizes == 0))}

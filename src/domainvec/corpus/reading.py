@@ -1,0 +1,79 @@
+"""Tokenise and count a list of sources, once and in parallel."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+import joblib
+import numpy as np
+
+from domainvec.corpus import store
+from domainvec.corpus.tokeniser import is_word, tokenise
+from domainvec.errors import InputError
+from domainvec.progress import Progress
+from domainvec.sources.checksums import describe
+from domainvec.sources.documents import Document, documents
+from domainvec.sources.files import Tally
+from domainvec.study import Source
+
+log = logging.getLogger(__name__)
+
+BATCH_CHARACTERS = 2_000_000
+
+
+def _batches(found: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in found:
+        batch.append(document)
+        size += len(document.content)
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _encode(batch: list[Document]) -> tuple[list[str], store.Ids]:
+    """A batch's own vocabulary, and its documents as ids into that."""
+    index: dict[str, int] = defaultdict(count().__next__)
+    ids: list[int] = []
+    for document in batch:
+        tokens = tokenise(document.plain())
+        if any(map(is_word, tokens)):
+            ids += map(index.__getitem__, tokens)
+            ids.append(store.END)
+    return list(index), np.array(ids, np.int32)
+
+
+def read_corpus(sources: Sequence[Source], folder: Path, threads: int = 1) -> None:
+    """Store every document of `sources` in `folder`. The result does not depend on `threads`."""
+    described = [describe(source) for source in sources]
+    folder.mkdir()
+    tally = Tally()
+    batches = _batches(document for source in sources for document in documents(source, tally))
+    index: dict[str, int] = defaultdict(count().__next__)
+    counts = np.zeros(0, np.int64)
+    progress, total = Progress("tokens read"), 0
+
+    for words, ids in joblib.Parallel(threads, return_as="generator", batch_size=1)(
+        joblib.delayed(_encode)(batch) for batch in batches
+    ):
+        shared = np.fromiter(map(index.__getitem__, words), np.int32)
+        if len(index) > len(counts):
+            counts = np.pad(counts, (0, 2 * len(index) - len(counts)))
+        counts[shared] += np.bincount(ids[ids != store.END])
+        store.append(folder, np.append(shared, store.END)[ids])  # END is -1, so it maps to the last entry
+        total += int(np.sum(ids == store.END))
+        progress.add(len(ids))
+
+    names = ", ".join(str(source.path) for source in sources)
+    if not total:
+        raise InputError(f"{names} holds no words. Check the path, and the text column if it is a table.")
+    if tally.skipped:
+        log.warning(f"Skipped {len(tally.skipped):,} stray file(s) in {names}, such as {tally.skipped[0]}.")
+    counts = counts[: len(index)]
+    read = {"documents": total, "words": int(counts[np.fromiter(map(is_word, index), bool)].sum())}
+    log.info(f"Read {read['documents']:,} documents and {read['words']:,} words from {tally.read:,} files")
+    card = {"sources": described, "files": tally.read, "files_skipped": len(tally.skipped), "read": read}
+    store.finish(folder, list(index), counts, card)

@@ -1,0 +1,61 @@
+"""Digests for a rule's `params`, so that a job reruns exactly when its code or the user's files change.
+
+Snakemake sees neither an edit to an imported module nor one inside a folder, yet takes a reinstalled script
+for a changed one.
+"""
+
+import ast
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from domainvec.sources.locate import paths
+
+PACKAGE = Path(__file__).parent
+# What these decide reaches a job through its params and inputs, or does not change its result.
+NEUTRAL = ("study", "grid", "job", "errors", "progress")
+SMALL_FILES, SMALL_BYTES = 1000, 50_000_000
+
+
+@cache
+def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
+    """A module's code without comments, docstrings or layout, and what it may import from this package."""
+    tree = ast.parse(path.read_bytes())
+    imported = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+            node.body = node.body[1:] or [ast.Pass()]
+        elif isinstance(node, ast.ImportFrom):
+            imported += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+    ours = tuple(name.removeprefix("domainvec.") for name in imported if name.startswith("domainvec."))
+    template = path.with_suffix(".html")
+    return ast.unparse(tree) + (template.read_text(encoding="utf-8") if template.exists() else ""), ours
+
+
+def _code(path: Path, seen: set[str]) -> Iterator[str]:
+    code, imported = _parsed(path)
+    yield code
+    for name in imported:
+        module = PACKAGE / f"{name.replace('.', '/')}.py"
+        if name not in seen and module.is_file():
+            seen.add(name)
+            yield from _code(module, seen)
+
+
+def code_digest(script: Path, unused: Collection[str] = ()) -> str:
+    """Of a script and all the modules that it reaches, less those that the study does not use."""
+    return hashlib.sha256("\n".join(_code(script, {*NEUTRAL, *unused})).encode()).hexdigest()[:16]
+
+
+def data_digest(sources: Sequence[str]) -> str:
+    """Of the content of a few small files, else of names, sizes and times."""
+    files = {path: path.stat() for source in sources for path in paths(source) if not path.name.startswith(".")}
+    small = len(files) <= SMALL_FILES and sum(facts.st_size for facts in files.values()) <= SMALL_BYTES
+    digest = hashlib.sha256()
+    for path, facts in files.items():
+        digest.update(bytes(path) + b"%d" % facts.st_size)
+        digest.update(path.read_bytes() if small else b"%d" % facts.st_mtime_ns)
+    return digest.hexdigest()[:16]

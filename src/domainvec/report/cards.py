@@ -1,0 +1,100 @@
+"""The report's smaller tables: the paper's figures, shifted words, coverage, the corpus card, time, inputs."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from domainvec.analysis import paper
+from domainvec.analysis.scores import Scores
+from domainvec.grid import Cell, title
+from domainvec.report.table import Row, Table, entries
+from domainvec.report.tables import lines
+
+Facts = Mapping[str, Any]
+
+STEPS = {
+    "exact_duplicates": "exact duplicates",
+    "near_duplicates": "near duplicates",
+    "dissimilar": "unlike the task",
+    "task_copies": "copies of the task's text",
+    "over_the_cap": "over the word cap",
+}
+
+
+def beside_paper(scores: Scores) -> list[Table]:
+    blocks: list[list[Row]] = []
+    for dim in (dim for dim in paper.TABLE1 if dim in scores.dims):
+        blocks.append([])
+        for line in lines(scores, dim, rivals=False):
+            theirs = paper.TABLE1[dim][line.cell.method]
+            ours = (line.values[column].mean() for column in ("dev_f1", "test_f1"))
+            figures = (f"{value:.4f}" for pair in zip(ours, theirs[:2], strict=True) for value in pair)
+            blocks[-1].append(entries(dim, line.model, theirs.choice or "", *figures))
+    header = ("dim", "Model", "Paper's λ or N", "Dev", "Paper's dev", "Test", "Paper's test")
+    note = "The paper has one split, 2.5 billion words of Wikipedia and 160 million of unpublished security text."
+    second = [entries(f"dim={dim}", *(f"{value:.4f}" for value in row)) for dim, row in paper.TABLE2.items()]
+    third = [entries(title(name), words.replace(" ", ", ")) for name, words in paper.TABLE3.items()]
+    return [
+        Table("Table 1 beside the paper's.", header, blocks, [note]),
+        Table("The paper's Table 2.", ["N", *map(str, paper.REPEATS)], [second]),
+        Table("The paper's Table 3.", ("Space", "Neighbours of “bug”"), [third]),
+    ]
+
+
+def shifted(survey: Facts) -> Table:
+    rows = [
+        entries(word["word"], f"{word['cosine']:.2f}", ", ".join(word["domain"]), ", ".join(word["general"]))
+        for word in survey["shifted"]
+    ]
+    caption = "Frequent words with the lowest cosine between their domain vector and their aligned general vector."
+    return Table(caption, ("Word", "cos", "Neighbours in DOMAIN", "Neighbours in GENERAL"), [rows])
+
+
+def coverage(scores: Scores, cells: Mapping[Cell, Facts]) -> Table:
+    classes = next(iter(cells.values()))["classes"]
+    rows = []
+    for line in (line for rivals in (False, True) for line in lines(scores, scores.dims[-1], rivals)):
+        content = cells[line.cell]
+        per_class = zip(*(run["f1"]["test_f1_per_class"] for run in content["runs"]), strict=True)
+        shares = (f"{content['coverage'][unit]:.1%}" for unit in ("tokens", "words"))
+        rows.append(entries(line.model, *shares, *(f"{sum(runs) / len(runs):.3f}" for runs in per_class)))
+    caption = f"How much of the task's text has a vector, and test F1 per class (dim = {scores.dims[-1]})."
+    return Table(caption, ("Model", "Tokens", "Distinct tokens", *(f"F1 of {name}" for name in classes)), [rows])
+
+
+def corpus_card(facts: Facts) -> Table:
+    blocks, notes = [], []
+    for role, card in facts["corpora"].items():
+        steps = {
+            "read": card["read"],
+            **{f"dropped: {STEPS[s]}": n for s, n in card["dropped"].items()},
+            "kept": card["kept"],
+        }
+        blocks.append([entries(role, step, f"{n['documents']:,}", f"{n['words']:,}") for step, n in steps.items()])
+        if card["files_skipped"]:
+            notes.append(f"Stray files skipped among the {role} text: {card['files_skipped']:,}.")
+        if overlap := (facts["overlap"] or {}).get(role):
+            notes.append(f"Task sentences that the kept {role} text still holds: {overlap['sentences']:,}.")
+    for role, card in facts["pretrained"].items():
+        blocks.append([entries(role, f"pretrained vectors, {card['dim']} dims", "", f"{card['words']:,}")])
+    return Table(
+        "What each corpus kept. Words leave punctuation out.", ("Corpus", "Step", "Documents", "Words"), blocks, notes
+    )
+
+
+def times(facts: Facts) -> Table:
+    rows = [
+        entries(name, stage["jobs"], timedelta(seconds=round(stage["seconds"])), f"{stage['peak_mb']:,} MB")
+        for name, stage in facts["stages"].items()
+    ]
+    return Table("Time per stage, summed over its jobs.", ("Stage", "Jobs", "Time", "Peak memory"), [rows])
+
+
+def inputs(facts: Facts) -> Table:
+    cards = {**facts["corpora"], **facts["pretrained"], "task": facts["task"]}
+    rows = [
+        entries(role, source["name"], f"{source['bytes']:,}", source["sha256"])
+        for role, card in cards.items()
+        for source in card["sources"]
+    ]
+    return Table("Inputs.", ("Role", "Source", "Bytes", "SHA-256"), [rows])

@@ -1,0 +1,171 @@
+"""The paper's Tables 1–3, and the table of claims."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.analysis.claims import Claim
+from domainvec.analysis.scores import Picks, Scores
+from domainvec.grid import METHODS, Cell, format_lambda, title
+from domainvec.report.table import Entry, Table, entries
+
+SPACES = ("domain", "general", "interpol")
+TABLE1_COLUMNS = ("dev_f1", "test_f1", "test_tuned_f1")
+
+
+def _sd(values: NDArray[np.float64]) -> float | None:
+    return float(values.std(ddof=1)) if len(values) > 1 else None
+
+
+def _spread(values: NDArray[np.float64]) -> str:
+    return f"{values.mean():.4f}" + ("" if len(values) == 1 else f" ± {_sd(values):.3f}")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of Table 1."""
+
+    dim: int | None  # of its block
+    cell: Cell  # the lower median of the runs' choices
+    values: dict[str, NDArray[np.float64]]
+
+    @property
+    def model(self) -> str:
+        cell = self.cell
+        if cell.weight is not None:
+            return f"{title(cell.method)} (λ = {format_lambda(cell.weight)})"
+        if cell.repeats is not None:
+            return f"{title(cell.method)} (N = {cell.repeats})"
+        return title(cell.method) + ("" if cell.dim == self.dim else f" ({cell.dim} dims)")
+
+
+def _median(picks: Picks) -> Cell:
+    setting = statistics.median_low(cell.setting or 0 for cell in picks)
+    return next(cell for cell in picks if (cell.setting or 0) == setting)
+
+
+def lines(scores: Scores, dim: int | None, rivals: bool) -> list[Line]:
+    """The paper's methods or their rivals at one dim. The dim None holds those without vectors."""
+    found = []
+    for name, method in METHODS.items():
+        if method.rival == rivals and bool(method.spaces) == bool(dim) and (cells := scores.candidates(name, dim)):
+            plain, tuned = scores.choose(cells, "f1"), scores.choose(cells, "tuned_f1")
+            values = {column: scores.of(tuned if "tuned" in column else plain, column) for column in TABLE1_COLUMNS}
+            found.append(Line(dim, _median(plain), values))
+    return found
+
+
+def table1(scores: Scores) -> Table:
+    dims = scores.dims[::-1]
+    blocks = [lines(scores, dim, rivals=False) for dim in dims]
+    rivals = [line for dim in (*dims, None) for line in lines(scores, dim, rivals=True)]
+    papers = [line for block in blocks for line in block]
+
+    def row(line: Line, block: Sequence[Line]) -> list[Entry]:
+        def leads(among: Sequence[Line], column: str) -> bool:
+            return bool(block) and line.values[column].mean() == max(other.values[column].mean() for other in among)
+
+        return [
+            *entries(line.dim or "–", line.model if block else f"Rival: {line.model}"),
+            *(Entry(_spread(line.values[c]), leads(block, c), leads(papers, c)) for c in TABLE1_COLUMNS),
+        ]
+
+    notes = ["The best of the paper's methods is bold for each dim, and underlined overall."]
+    if scores.runs > 1:
+        notes += [
+            f"Mean ± SD over {scores.runs} runs. Each run chooses its own λ > 0 and N > 0 on its dev fold, and the "
+            "lower median choice is shown. So a dev figure here can lie above the best mean of Table 2 or Figure 1."
+        ]
+    notes += ["The tuned column uses the epoch, threshold, λ and N with the best tuned F1 on dev."]
+    return Table(
+        "Table 1: F1 by embedding dimension.",
+        ("dim", "Model", "Dev", "Test", "Test, tuned"),
+        [[row(line, block) for line in block] for block in blocks] + ([[row(r, []) for r in rivals]] if rivals else []),
+        notes,
+        ("dim", "method", "lambda", "n", "width", "rival", *(c + sd for c in TABLE1_COLUMNS for sd in ("", "_sd"))),
+        [
+            (
+                *(line.dim, line.cell.method, line.cell.weight, line.cell.repeats, line.cell.dim),
+                METHODS[line.cell.method].rival,
+                *(value for c in TABLE1_COLUMNS for value in (line.values[c].mean(), _sd(line.values[c]))),
+            )
+            for line in (*papers, *rivals)
+        ],
+    )
+
+
+def percent_domain(repeats: int, domain_words: float, general_words: float) -> float:
+    return 100 * repeats * domain_words / general_words
+
+
+def table2(scores: Scores, words: Mapping[str, int], left_out: str | None = None) -> Table:
+    """`words` counts the words of each corpus."""
+    caption = "Table 2: Dev F1 of FUSION by N, the number of repeats of the domain text."
+    series = {dim: scores.series("fusion", dim) for dim in scores.dims[::-1]}
+    repeats = [cell.repeats or 0 for cell in series[scores.dims[0]]]
+    if not repeats:
+        return Table(caption, ["N"], [], [left_out or "FUSION is left out: the study lists no repeats."], ["N"])
+    shares = [percent_domain(n, words["domain"], words["general"]) for n in repeats]
+    means = {f"dim={dim}": [scores.values[cell]["dev_f1"].mean() for cell in cells] for dim, cells in series.items()}
+    return Table(
+        caption,
+        ["N", *map(str, repeats)],
+        [
+            [entries("% domain", *(f"{share:.2f}" if share else 0 for share in shares))],
+            [[Entry(name), *(Entry(f"{mean:.4f}", mean == max(row)) for mean in row)] for name, row in means.items()],
+        ],
+        [f"Mean over {scores.runs} run(s); the best of each dim is bold. N = 0 is GENERAL."],
+        ["N", *map(str, repeats)],
+        [["% domain", *shares], *([name, *row] for name, row in means.items())],
+    )
+
+
+def table3(survey: Mapping[str, Any]) -> Table:
+    """From the content of `neighbors.json`."""
+    cell = Cell.parse(survey["cell"])
+    blocks = []
+    records: list[tuple[Any, ...]] = []
+    for word, spaces in survey["words"].items():
+        block = []
+        for rank in range(max(1, *map(len, spaces.values()))):
+            row = entries("" if rank else word)
+            for name in SPACES:
+                if rank < len(spaces[name]):
+                    neighbor, cosine = spaces[name][rank]
+                    row += entries(neighbor, f"{cosine:.3f}")
+                else:
+                    row += entries("" if rank else "(not in vocabulary)", "")
+            block.append(row)
+        blocks.append(block)
+        for name in SPACES:
+            ranked = [(word, name, rank, *neighbor) for rank, neighbor in enumerate(spaces[name], 1)]
+            records += ranked or [(word, name, None, "(not in vocabulary)", None)]
+    return Table(
+        f"Table 3: Nearest neighbours, with cosines (dim = {cell.dim}; INTERPOL at λ = {cell.weight}).",
+        ["Word", *(heading for name in SPACES for heading in (title(name), "cos"))],
+        blocks,
+        columns=("word", "space", "rank", "neighbor", "cosine"),
+        records=records,
+    )
+
+
+def claims_table(claims: Sequence[Claim]) -> Table:
+    with_paper = any(claim.paper is not None for claim in claims)
+    blocks: dict[tuple[int, str], list[list[Entry]]] = {}
+    for name, dim, measure, gap, paper in claims:
+        row = entries(name, dim, measure, f"{gap.difference:+.3f}", f"{gap.low:+.3f} to {gap.high:+.3f}")
+        row += [Entry(gap.verdict, bold=gap.verdict != "undecided")]
+        row += entries("" if paper is None else f"{paper:+.3f}") if with_paper else []
+        blocks.setdefault((dim, measure), []).append(row)
+    return Table(
+        "The paper's claims, as paired differences in test F1.",
+        ["Claim", "dim", "Measure", "Difference", "95% interval", "Verdict", *["Paper"] * with_paper],
+        list(blocks.values()),
+        ["The intervals are not corrected for their number, and leave out the variation between word2vec trainings."],
+        ("claim", "dim", "measure", "difference", "low", "high", "verdict", "paper"),
+        [(name, dim, m, gap.difference, gap.low, gap.high, gap.verdict, paper) for name, dim, m, gap, paper in claims],
+    )

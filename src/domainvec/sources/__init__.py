@@ -1,0 +1,1 @@
+"""Files to documents and tables: archives, formats, downloads, the crawler."""

@@ -1,0 +1,211 @@
+"""Crawl a list of sites politely: one request at a time on each, breadth first, many sites at once."""
+
+import asyncio
+import itertools
+import json
+import logging
+import time
+from collections import deque
+from collections.abc import AsyncIterator
+from email.utils import mktime_tz, parsedate_tz
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin
+
+import scrapy
+import trafilatura
+from protego import Protego
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.http import HtmlResponse, Response
+from scrapy.linkextractors import LinkExtractor
+from w3lib.url import canonicalize_url
+
+from domainvec.errors import InputError
+from domainvec.progress import Progress
+from domainvec.sources.journal import Journal, host, read_sites
+from domainvec.study import CrawlSettings
+
+log = logging.getLogger(__name__)
+
+SITES_AT_ONCE = 32
+ATTEMPTS = 3
+MAX_ROBOTS_REDIRECTS = 5
+MAX_WAIT_SECONDS = 600  # a site that asks for more patience is left for a later crawl
+MAX_SILENT_PAGES = 5  # in a row; then the site, or our network, is down
+
+
+class Unavailable(Exception):
+    """The site cannot be crawled now. What it gave so far is kept."""
+
+
+def _retry_after(response: Response) -> float | None:
+    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    if value.isdecimal():
+        return float(value)
+    return mktime_tz(date) - time.time() if (date := parsedate_tz(value)) else None
+
+
+def _redirect(response: Response) -> str | None:
+    location = response.headers.get("Location")
+    if location and response.status in (301, 302, 303, 307, 308):
+        try:
+            return canonicalize_url(urljoin(response.url, location.decode("utf-8", "replace")))
+        except ValueError:
+            return None
+    return None
+
+
+class Site:
+    """The crawl of one host. It follows redirects itself, so that each hop obeys the same rules as a link."""
+
+    def __init__(self, spider: "Spider", journal: Journal) -> None:
+        self.engine: Any = spider.crawler.engine
+        self.limits, self.progress, self.journal = spider.limits, spider.progress, journal
+        self.delay, self.not_before = self.limits.delay, 0.0
+        self.robots: dict[str, Protego] = {}
+
+    async def crawl(self) -> None:
+        found = dict.fromkeys(self.journal.starts, 0)  # url: depth
+        done = set()
+        for record in self.journal:
+            done.add(record["url"])
+            found.update(record["links"])
+        queue = deque(url for url in found if url not in done)
+        requested = sum(record["status"] != "forbidden" for record in self.journal)
+        silent: list[str] = []
+
+        while queue and requested < self.limits.pages_per_site:
+            url = queue.popleft()
+            if found[url] > self.limits.depth:
+                continue
+            if not (await self.rules(url)).can_fetch(url, "domainvec"):
+                self.journal.add(url=url, status="forbidden", text="", links={})
+                continue
+            requested += 1
+            self.progress.add()
+            if (response := await self.fetch(url)) is None:
+                silent.append(url)
+                if len(silent) == MAX_SILENT_PAGES and await self.fetch(urljoin(url, "/robots.txt")) is None:
+                    raise Unavailable("it stopped answering")
+                if len(silent) == MAX_SILENT_PAGES:
+                    self.give_up(silent)
+                continue
+            self.give_up(silent)
+            text, links = self.read(response, found[url])
+            links = {to: depth for to, depth in links.items() if to not in found and host(to) == self.journal.name}
+            found.update(links)
+            queue.extend(links)
+            self.journal.add(url=url, status=response.status, text=text, links=links)
+        self.give_up(silent)
+
+    def give_up(self, urls: list[str]) -> None:
+        while urls:
+            self.journal.add(url=urls.pop(0), status="no answer, or too large", text="", links={})
+
+    def read(self, response: Response, depth: int) -> tuple[str, dict[str, int]]:
+        """A page's main text, and the depth of each URL that it leads to."""
+        if target := _redirect(response):
+            if host(target) != self.journal.name:
+                log.info(f"{response.url} redirects off the site, to {target}")
+            return "", {target: depth}
+        if response.status != 200 or not isinstance(response, HtmlResponse):
+            return "", {}
+        orders = " ".join(response.xpath("//meta[@name='robots']/@content").getall()).lower()
+        links = [] if "nofollow" in orders else LinkExtractor(canonicalize=True).extract_links(response)
+        text = "" if "noindex" in orders else trafilatura.extract(response.text, include_comments=False)
+        return text or "", {link.url: depth + 1 for link in links}
+
+    async def rules(self, url: str) -> Protego:
+        """robots.txt, read as RFC 9309 says: a missing one allows everything, an unreachable one nothing."""
+        address = urljoin(url, "/robots.txt")
+        if address not in self.robots:
+            response = await self.fetch(address)
+            for _ in range(MAX_ROBOTS_REDIRECTS):
+                if response is None or not (target := _redirect(response)):
+                    break
+                if host(target) != self.journal.name:
+                    raise Unavailable(f"it has moved to {target}, which is not this site")
+                response = await self.fetch(target)
+            if response is None or response.status >= 500 or response.status == 429:
+                raise Unavailable("its robots.txt cannot be reached")
+            rules = Protego.parse(response.body.decode("utf-8-sig", "replace") if response.status == 200 else "")
+            self.robots[address] = rules
+            self.delay = max(self.delay, rules.crawl_delay("domainvec") or 0)
+            self.not_before = time.monotonic() + self.delay
+        return self.robots[address]
+
+    async def fetch(self, url: str) -> Response | None:
+        response = None
+        for attempt in range(ATTEMPTS):
+            if (wait := self.not_before - time.monotonic()) > MAX_WAIT_SECONDS:
+                raise Unavailable(f"it asks us to wait {wait:.0f} seconds")
+            await asyncio.sleep(wait)
+            try:
+                response = await self.engine.download_async(scrapy.Request(url))
+            except Exception as error:  # Scrapy and Twisted share no base class for their network errors
+                log.info(f"{url}: {error!r}")
+                self.not_before = time.monotonic() + self.delay
+                return None
+            log.info(f"{url}: {response.status}")
+            busy = response.status == 429 or response.status >= 500
+            patience = (_retry_after(response) or self.delay * 2 ** (attempt + 1)) if busy else 0
+            self.not_before = time.monotonic() + max(self.delay, patience)
+            if not busy:
+                break
+        return response
+
+
+class Spider(scrapy.Spider):
+    name = "domainvec"
+    journals: list[Journal]
+    limits: CrawlSettings
+    progress: Progress
+    outcomes: list[BaseException | None]
+
+    async def start(self) -> AsyncIterator[Any]:
+        slots = asyncio.Semaphore(SITES_AT_ONCE)
+
+        async def visit(journal: Journal) -> None:
+            async with slots:
+                try:
+                    await Site(self, journal).crawl()
+                except Unavailable as reason:
+                    log.warning(f"Leaving {journal.name}: {reason}.")
+
+        self.outcomes += await asyncio.gather(*map(visit, self.journals), return_exceptions=True)
+        yield {}
+
+
+def crawl(sites: str, limits: CrawlSettings, state: Path, target: Path) -> None:
+    """Finish each site's journal in `state`, and write every page's url and text to `target`."""
+    journals = [Journal(state, name, starts) for name, starts in read_sites(sites).items()]
+    contact = f"; {limits.contact}" if limits.contact else ""
+    process = AsyncCrawlerProcess(
+        {
+            "USER_AGENT": f"domainvec/{version('domainvec')} (research crawler{contact})",
+            "DOWNLOAD_MAXSIZE": limits.page_bytes,
+            "DOWNLOAD_TIMEOUT": 30,
+            "LOG_ENABLED": False,
+            **{f"{part}_ENABLED": False for part in ("REDIRECT", "METAREFRESH", "RETRY", "COOKIES")},
+            **{f"{part}_ENABLED": False for part in ("TELNETCONSOLE", "REMOTE_CONTROL")},
+        },
+        install_root_handler=False,
+    )
+    outcomes: list[BaseException | None] = []
+    progress = Progress("pages at most", len(journals) * limits.pages_per_site)
+    process.crawl(Spider, journals=journals, limits=limits, progress=progress, outcomes=outcomes)
+    process.start(install_signal_handlers=False)
+    if len(outcomes) != len(journals):
+        raise RuntimeError("The crawler stopped early.")
+    if failure := next(filter(None, outcomes), None):
+        raise failure
+
+    with target.open("w", encoding="utf-8") as stream:
+        for journal in journals:
+            requests = itertools.islice((r for r in journal if r["status"] != "forbidden"), limits.pages_per_site)
+            pages = [{"url": record["url"], "text": record["text"]} for record in requests if record["text"]]
+            log.info(f"{journal.name}: {len(pages):,} pages with text")
+            stream.writelines(json.dumps(page) + "\n" for page in pages)
+    if not target.stat().st_size:
+        raise InputError(f"No site in {sites} gave a page with text. Check the list and the network.")

@@ -1,0 +1,230 @@
+"""Open the files of a source, through compression and archives, as streams. Nothing is unpacked."""
+
+import bz2
+import fnmatch
+import gzip
+import io
+import logging
+import lzma
+import mimetypes
+import string
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, TypeVar
+
+import chardet
+
+from domainvec.errors import InputError
+from domainvec.sources.locate import paths
+from domainvec.study import Source
+
+log = logging.getLogger(__name__)
+
+HEAD_BYTES = 1 << 22  # the encoding and the format are told from this much of a file
+MAX_DOCUMENT_BYTES = 50_000_000
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+}
+DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+
+# A file's format, by its suffix. Any other file is told by how it starts.
+SUFFIXES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".tokens", ".bio", ".iob", ".conll"), "bio"),
+    **dict.fromkeys((".tsv", ".tab"), "tsv"),
+    ".csv": "csv",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+    ".kv": "kv",
+}
+OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html": "html", "<html": "html"}
+ZIPPED_DOCUMENTS = (".xlsx", ".docx", ".pptx", ".odt", ".ods", ".epub")
+NOT_PROSE = (".pdf", ".rtf", ".css", ".js", ".ini", ".lnk")
+
+
+@dataclass
+class File:
+    """One decompressed file, on disk or in an archive."""
+
+    name: str  # as messages show it
+    stream: io.BufferedReader
+    source: Source
+
+    def __post_init__(self) -> None:
+        self.head = self.stream.peek(HEAD_BYTES)
+
+    @cached_property
+    def suffix(self) -> str:
+        suffixes = [s for s in PurePosixPath(self.name.lower()).suffixes if s not in (".gz", ".bz2", ".xz")]
+        return suffixes[-1] if suffixes else ""
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """None for a file that is not text."""
+        # Without its first letters, since chardet takes text that opens with "BMW" for a bitmap.
+        sample = self.head.lstrip(string.ascii_letters.encode() + string.digits.encode())
+        found = chardet.detect(sample, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS)["encoding"]
+        return self.source.encoding or ("utf-8" if found == "ascii" else found)
+
+    @cached_property
+    def format(self) -> str | None:
+        """None for a file of no kind that we read."""
+        if known := self.source.format or SUFFIXES.get(self.suffix):
+            return known
+        kind = mimetypes.types_map.get(self.suffix, "")
+        if self.suffix in NOT_PROSE or kind.startswith(("image", "audio", "video")) or not self.encoding:
+            return None
+        start = self.opening(1000).lstrip().lower()
+        start = start.partition("?>")[2].lstrip() if start.startswith("<?xml") else start
+        return next((name for opening, name in OPENINGS.items() if start.startswith(opening)), "text")
+
+    def opening(self, size: int) -> str:
+        """The start of the text, without consuming it."""
+        return self.head[:size].decode(self._text_encoding(), errors="ignore")
+
+    @cached_property
+    def text(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(self.stream, self._text_encoding())
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number."""
+        for number, line in enumerate(iter(lambda: self.text.readline(MAX_DOCUMENT_BYTES + 1), ""), 1):
+            yield number, self.within_limit(line, f", line {number}")
+
+    def within_limit(self, text: str, place: str = "") -> str:
+        if len(text) > MAX_DOCUMENT_BYTES:
+            raise InputError(
+                f"{self.name}{place} holds a document over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB. Split it."
+            )
+        return text
+
+    def _text_encoding(self) -> str:
+        if not self.encoding:
+            raise InputError(f"{self.name} is not a text file. Save it as text, or set the source's format.")
+        return self.encoding
+
+
+@dataclass
+class Tally:
+    """How many files were read and skipped."""
+
+    read: int = 0
+    skipped: list[str] = field(default_factory=list)
+
+
+T = TypeVar("T")
+Reader = Callable[[File], Iterator[T]]
+
+
+def read_files(
+    source: Source, choose: Callable[[File], Reader[T] | None], wanted: str, tally: Tally | None = None
+) -> Iterator[T]:
+    """Run the reader that `choose` gives on each file of a source. A file that has none is a stray."""
+    tally = tally or Tally()
+    read, skipped = tally.read, len(tally.skipped)
+
+    def visit(name: str, stream: IO[bytes], member: str) -> Iterator[T]:
+        with _damage_named(name):
+            file = File(name, _decompressed(stream), source)
+            if (members := _members(file)) is not None:
+                for inner, content in members:
+                    if _hidden(inner):
+                        skip(f"{name}/{inner}")
+                    else:
+                        yield from visit(f"{name}/{inner}", content, inner)
+            elif source.members and member and not fnmatch.fnmatchcase(member, source.members):
+                return
+            elif reader := choose(file):
+                tally.read += 1
+                yield from reader(file)
+            else:
+                skip(name)
+
+    def skip(name: str) -> None:
+        log.info(f"Skipped {name}")
+        tally.skipped.append(name)
+
+    root = Path(str(source.path))
+    for path in paths(str(root)):
+        member = "" if path == root else str(path.relative_to(root) if path.is_relative_to(root) else path)
+        if member and _hidden(member if root.is_dir() else path.name):
+            skip(str(path))
+            continue
+        with _damage_named(str(path)), path.open("rb") as stream:
+            yield from visit(str(path), stream, member)
+
+    if tally.read == read:
+        if source.members and len(tally.skipped) == skipped:
+            raise InputError(f'No file in {root} matches members "{source.members}". Correct the pattern.')
+        raise InputError(f"{root} does not hold {wanted}. Convert it, or set the source's format.")
+
+
+def _hidden(name: str) -> bool:
+    parts = [part for part in PurePosixPath(name).parts if part != ".."]
+    return any(part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db") for part in parts)
+
+
+def _decompressed(stream: Any) -> io.BufferedReader:
+    buffered = io.BufferedReader(stream, HEAD_BYTES)
+    start = buffered.peek(6)[:6]
+    for magic, decompress in COMPRESSIONS.items():
+        if start.startswith(magic):
+            return io.BufferedReader(decompress(buffered), HEAD_BYTES)
+    return buffered
+
+
+def _members(file: File) -> Iterator[tuple[str, IO[bytes]]] | None:
+    if file.head[257:262] == b"ustar" or file.suffix in (".tar", ".tgz"):
+        return _tar_members(file.stream)
+    if file.head.startswith(b"PK\x03\x04") and file.suffix not in ZIPPED_DOCUMENTS and file.format != "xlsx":
+        return _zip_members(file)
+    return None
+
+
+def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for member in archive:
+            if member.isfile() and (content := archive.extractfile(member)):
+                yield member.name, content
+    # tarfile takes a cut between two members for the end. A whole archive has a second empty block.
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise EOFError("it has no end marker")
+    while stream.read(HEAD_BYTES):  # a decompressor checks its sum at the very end
+        pass
+
+
+def _zip_members(file: File) -> Iterator[tuple[str, IO[bytes]]]:
+    with zipfile.ZipFile(file.stream) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: PurePosixPath(member.filename)):
+            if member.is_dir():
+                continue
+            try:
+                content = archive.open(member)
+            except RuntimeError as error:  # a password, or a compression that Python lacks
+                raise InputError(f"{file.name} cannot be read in place ({error}). Unpack it first.") from None
+            with content:
+                yield member.filename, content
+
+
+@contextmanager
+def _damage_named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not in one encoding throughout ({error}). Set the source's encoding, or save it as UTF-8."
+        ) from None
+    except PermissionError:
+        raise InputError(f"{name} may not be read. Check its permissions.") from None
+    except DAMAGE as error:
+        raise InputError(f"{name} is truncated or damaged ({error}). Copy or download it again.") from None

@@ -1,0 +1,109 @@
+"""Where a study's sources lie on disk, and what has to be fetched first."""
+
+import glob
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from domainvec.errors import InputError
+from domainvec.study import ROLES, Source, Study
+
+DOWNLOADS = Path("downloads")
+KEYS = (*ROLES, "general_vectors", "domain_vectors", "task")
+
+
+def is_glob(path: str) -> bool:
+    return glob.has_magic(path) and not Path(path).exists()
+
+
+def paths(path: str) -> Iterator[Path]:
+    """The files that a file, folder or glob stands for, in a fixed order."""
+    matches = sorted(map(Path, glob.glob(path, recursive=True))) if is_glob(path) else [Path(path)]  # noqa: PTH207
+    seen: set[Path] = set()
+    for match in matches:
+        yield from _below(match, seen)
+
+
+def _below(path: Path, seen: set[Path]) -> Iterator[Path]:
+    # `**` names a file and its folder alike, and a link may lead back to its own folder.
+    folder = path.is_dir()
+    identity = path.resolve() if folder else path
+    if identity not in seen:
+        seen.add(identity)
+        if folder:
+            for child in sorted(path.iterdir()):
+                yield from _below(child, seen)
+        elif path.is_file():
+            yield path
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A study's sources by key, each with the path to read it from."""
+
+    sources: dict[str, list[Source]]
+    downloads: dict[str, Source]  # those not at hand yet, by path
+    crawls: dict[str, str]  # the list of sites, by the path of the crawl's result
+    generated: Collection[str]
+
+    def files(self, key: str) -> list[str]:
+        """The single files among a key's sources, which a rule can declare as its input."""
+        return [
+            path
+            for path in (str(source.path) for source in self.sources[key])
+            if not (is_glob(path) or Path(path).is_dir() or "{" in path)  # Snakemake takes { for a wildcard
+        ]
+
+    def watched(self, key: str) -> list[str]:
+        """The user's own paths. They get a digest, which also sees into folders and notices an older copy."""
+        written = {*self.generated, *self.crawls}
+        fetched = {source.path for source in self.sources[key] if source.url} & set(self.files(key))
+        return [str(source.path) for source in self.sources[key] if source.path not in written | fetched]
+
+    def dump(self, key: str) -> list[dict[str, str]]:
+        """What the reader needs. The url is left out, so that changing it reruns nothing."""
+        return [source.model_dump(exclude_defaults=True, exclude={"url"}) for source in self.sources[key]]
+
+
+def locate(study: Study, crawl_folder: Path, generated: Collection[str] = ()) -> Inputs:
+    """Find every source, or refuse the study. `generated` lists the paths that a rule writes."""
+    found = Inputs({key: [] for key in KEYS}, {}, {}, generated)
+    for key in KEYS:
+        given = getattr(study, key) or []
+        for source in given if isinstance(given, list) else [given]:
+            if source.sites:
+                sites = _in_data_dir(study, source.sites)
+                if not Path(sites).is_file():
+                    raise InputError(f"In the study, {key}.sites names {sites}, which is not a file.")
+                path = str(crawl_folder / f"{_short_hash(source.sites)}.jsonl")
+                found.crawls[path] = sites
+                found.sources[key].append(Source(path=path))
+                continue
+            path = _in_data_dir(study, source.path) if source.path else _in_cache(str(source.url))
+            if path not in generated and not any(paths(path)):
+                if not source.url:
+                    fault = "holds no files" if Path(path).is_dir() or is_glob(path) else "does not exist"
+                    raise InputError(f"In the study, {key} names {path}, which {fault}.")
+                if is_glob(path) or Path(path).is_dir():
+                    path = _in_cache(source.url)
+                if not Path(path).is_file():
+                    found.downloads[path] = source
+            found.sources[key].append(source.model_copy(update={"path": path}))
+    return found
+
+
+def _in_data_dir(study: Study, path: str) -> str:
+    return os.fspath(Path(study.data_dir).expanduser() / Path(path).expanduser())
+
+
+def _in_cache(url: str) -> str:
+    name = re.sub(r"[^\w.-]", "_", Path(urlsplit(url).path).name) or "index.html"
+    return str(DOWNLOADS / f"{_short_hash(url)}-{name}")
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]

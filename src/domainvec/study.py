@@ -1,0 +1,236 @@
+"""The study file, validated. Defaults are the paper's; docs/study.md describes every key."""
+
+import codecs
+import difflib
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from domainvec.errors import InputError
+
+Role = Literal["general", "domain"]
+ROLES: tuple[Role, Role] = ("general", "domain")
+FOLDS = 10
+MAX_WINDOW = 100
+
+Format = Literal[
+    "text", "lines", "html", "wikiextractor", "mediawiki",
+    "csv", "tsv", "jsonl", "parquet", "xlsx", "bio",
+    "vectors", "kv",
+]  # fmt: skip
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+T = TypeVar("T")
+Several = Annotated[list[T], BeforeValidator(_listed)]
+Axis = Annotated[list[T], BeforeValidator(_listed), AfterValidator(lambda values: sorted(set(values)))]
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Positive = Annotated[Whole, Field(ge=1)]
+Share = Annotated[float, BeforeValidator(_not_boolean), Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                nearest = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1, cutoff=0)
+                raise ValueError(f'has an unknown key "{key}"; did you mean "{nearest[0]}"?')
+        return {} if given is None else given
+
+
+class Source(Section):
+    path: str | None = Field(default=None, min_length=1)
+    url: str | None = None
+    sha256: str | None = None
+    members: str | None = None
+    format: Format | None = None
+    encoding: str | None = None
+    text: str = "text"
+    label: str = "label"
+    group: str | None = None
+    split: str | None = None
+    sites: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"url" if re.match("https?://", given) else "path": given}
+        return given
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if bool(self.sites) == bool(self.path or self.url):
+            raise ValueError("needs either a path or url, or sites")
+        if self.url and not re.match("https?://[^/]", self.url):
+            raise ValueError("needs a url that starts with http:// or https://")
+        if self.sha256 and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
+            raise ValueError("needs a sha256 of 64 hexadecimal digits")
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f'has an unknown encoding "{self.encoding}"; try utf-8 or cp1252') from None
+        return self
+
+
+class CorpusSettings(Section):
+    general_words: Positive | None = None
+    domain_words: Positive | None = None
+    deduplicate: bool = True
+    min_similarity: Share | None = None
+    exclude_task: bool = False
+
+
+class CrawlSettings(Section):
+    pages_per_site: Positive = 1000
+    depth: Whole = Field(default=5, ge=0)
+    page_bytes: Positive = 2_000_000
+    delay: float = Field(default=1.0, ge=0)
+    contact: str | None = Field(default=None, pattern=r"^[ -~]+$")
+
+
+class Word2VecSettings(Section):
+    engine: Literal["gensim", "numba"] = "gensim"
+    architecture: Literal["skipgram", "cbow"] = "skipgram"
+    epochs: Positive = 5
+    min_count: Positive = 5
+    window: Positive = Field(default=5, le=MAX_WINDOW)
+
+    @model_validator(mode="after")
+    def _engine_has_architecture(self) -> Self:
+        if (self.engine, self.architecture) == ("numba", "cbow"):
+            raise ValueError("asks for cbow, which needs engine: gensim")
+        return self
+
+
+class AlignmentSettings(Section):
+    method: Literal["lstsq", "sgd", "procrustes"] = "lstsq"
+    vocabulary: Literal["union", "domain"] = "union"
+
+
+class ClassifierSettings(Section):
+    epochs: Positive | None = None
+
+
+class Study(Section):
+    name: str
+    data_dir: str = "."
+    general: Several[Source] = []
+    domain: Several[Source] = []
+    general_vectors: Source | None = None
+    domain_vectors: Source | None = None
+    task: Several[Source] = []
+    positive: bool | str | None = None
+    dims: Axis[Annotated[Positive, Field(le=4096)]] = [100, 200, 300]
+    lambdas: Axis[Annotated[Share, AfterValidator(lambda weight: abs(round(weight, 6)))]] = [
+        step / 10 for step in range(11)
+    ]
+    repeats: Axis[Annotated[Whole, Field(ge=0, le=10_000)]] = [0, 1, 3, 5, 10, 15, 20, 25, 50, 100]
+    rivals: Axis[str] = ["tfidf"]
+    runs: Positive | None = Field(default=None, le=FOLDS)
+    split: Literal["random", "grouped", "given"] | None = None
+    seed: Whole = Field(default=0, ge=0, lt=2**31)
+    deterministic: bool = False
+    neighbors: Several[str] = ["bug"]
+    export_general_words: Whole = Field(default=500_000, ge=0)
+    compare_with_paper: bool = False
+    corpus: CorpusSettings = CorpusSettings()
+    crawl: CrawlSettings = CrawlSettings()
+    word2vec: Word2VecSettings = Word2VecSettings()
+    alignment: AlignmentSettings = AlignmentSettings()
+    classifier: ClassifierSettings = ClassifierSettings()
+
+    @field_validator("name")
+    @classmethod
+    def _plain_name(cls, name: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+            raise ValueError("names a folder in results/, so use only letters, digits, '_', '-' and '.'")
+        if name.lower() == "reference":
+            raise ValueError("is taken by the published results, so choose another")
+        return name
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _number_is_a_label(cls, label: Any) -> Any:
+        return str(label) if type(label) in (int, float) else label
+
+    @field_validator("dims", "lambdas")
+    @classmethod
+    def _not_empty(cls, values: list[float]) -> list[float]:
+        if not values:
+            raise ValueError("is empty, so there is no grid to run; list at least one value")
+        return values
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for role in ROLES:
+            if bool(self.texts(role)) == bool(self.pretrained(role)):
+                raise ValueError(f"needs exactly one of {role} (text) and {role}_vectors")
+        if any(source and source.sites for source in (*self.task, self.general_vectors, self.domain_vectors)):
+            raise ValueError("can use sites only for general or domain text")
+        if not self.task and (self.corpus.exclude_task or self.corpus.min_similarity is not None):
+            raise ValueError("needs a task for corpus.exclude_task and corpus.min_similarity")
+        if self.domain_vectors and self.corpus.min_similarity is not None:
+            raise ValueError("needs domain text for corpus.min_similarity")
+        if not self.split and len(self._implied_splits()) > 1:
+            raise ValueError("has both task.group and task.split, so set split to grouped or given")
+        return self
+
+    def _implied_splits(self) -> set[str]:
+        return {"grouped" for s in self.task if s.group} | {"given" for s in self.task if s.split}
+
+    @property
+    def split_kind(self) -> str:
+        return self.split or next(iter(self._implied_splits()), "random")
+
+    @property
+    def run_count(self) -> int:
+        return self.runs or (1 if self.split_kind == "given" else FOLDS)
+
+    def texts(self, role: str) -> list[Source]:
+        return getattr(self, role)
+
+    def pretrained(self, role: str) -> Source | None:
+        return getattr(self, f"{role}_vectors")
+
+
+def load_study(config: Mapping[str, Any]) -> Study:
+    """Validate a study, or raise one sentence on its first fault."""
+    try:
+        return Study.model_validate(config)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        key = ".".join(part for part in fault["loc"] if isinstance(part, str) and part.isidentifier())
+        subject = f"In the study, {key}" if key else "The study"
+        if fault["type"] == "missing":
+            sentence = f"{subject} is missing"
+        elif fault["type"] == "value_error":
+            sentence = f"{subject} {fault['ctx']['error']}"
+        else:
+            demand = re.sub(r"^(Input|String) | or instance of \w+|, unable to .*", "", fault["msg"])
+            sentence = f"{subject} {demand}, but is {fault['input']!r}"
+        raise InputError(sentence if sentence.endswith("?") else f"{sentence}.") from None

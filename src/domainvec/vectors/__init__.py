@@ -1,0 +1,1 @@
+"""word2vec, reading and writing vectors, alignment, combining."""

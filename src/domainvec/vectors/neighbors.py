@@ -1,0 +1,83 @@
+"""Nearest words in the three spaces of Table 3, and the words on which the two corpora disagree most."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from domainvec.corpus.tokeniser import fold, is_word
+from domainvec.errors import InputError
+from domainvec.stored import read_json
+from domainvec.vectors.combine import Recipe
+from domainvec.vectors.space import Matrix, Space
+
+Neighbors = list[tuple[str, float]]
+
+SHIFTED, FREQUENT = 15, (3000, 20_000)  # how many words to show, from how many of each space's most frequent
+
+
+def _unit(matrix: Matrix) -> Matrix:
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+
+
+def nearest(space: Space, word: str, count: int = 10) -> Neighbors:
+    """The closest other words by cosine, punctuation aside. Empty if the space lacks the word."""
+    word = "_".join(fold(word).split())
+    if word not in space:
+        return []
+    lengths = np.sqrt(np.einsum("ij,ij->i", space.matrix, space.matrix))
+    cosines = space.matrix @ _unit(space.rows([word])[0]) / np.maximum(lengths, 1e-12)
+    found: Neighbors = []
+    for row in np.argsort(-cosines, kind="stable"):
+        if len(found) == count:
+            break
+        if space.words[row] != word and is_word(space.words[row]):
+            found.append((space.words[row], round(float(cosines[row]), 4)))
+    return found
+
+
+def compare(interpol: Recipe, words: Iterable[str], cap: int, count: int = 10) -> dict[str, dict[str, Neighbors]]:
+    """Each word's neighbours in DOMAIN, GENERAL and INTERPOL."""
+    words = list(words)
+    spaces = {**interpol.spaces, "interpol": interpol.build_all(cap, also=set(map(fold, words)))}
+    return {word: {name: nearest(space, word, count) for name, space in spaces.items()} for word in words}
+
+
+def shifted_words(interpol: Recipe) -> list[dict[str, Any]]:
+    """Words that are frequent in both corpora, and whose aligned general vector lies farthest from the domain's."""
+    domain, general = interpol.spaces["domain"], interpol.spaces["general"]
+    common = set(general.words[: FREQUENT[1]])
+    words = [word for word in domain.words[: FREQUENT[0]] if word in common and word.isalpha() and len(word) > 2]
+    cosines = np.sum(_unit(domain.rows(words)) * _unit(general.rows(words) @ interpol.fit["matrix"]), axis=1)
+    return [
+        {
+            "word": words[at],
+            "cosine": round(float(cosines[at]), 4),
+            **{name: [word for word, _ in nearest(space, words[at], 4)] for name, space in interpol.spaces.items()},
+        }
+        for at in np.argsort(cosines, kind="stable")[:SHIFTED]
+    ]
+
+
+def survey(cell: str, files: Mapping[str, str], settings: Mapping[str, Any], results: Path) -> dict[str, Any]:
+    """The content of `neighbors.json`: Table 3, the shifted words, and where `look_up` finds the spaces."""
+    recipe = Recipe.load(cell, files, settings["vocabulary"])
+    return {
+        "cell": cell,
+        "files": {name: Path(path).relative_to(results).as_posix() for name, path in files.items()},
+        "settings": dict(settings),
+        "words": compare(recipe, settings["words"], settings["cap"]),
+        "shifted": shifted_words(recipe),
+    }
+
+
+def look_up(results: Path, word: str, count: int) -> dict[str, Neighbors]:
+    if not (results / "neighbors.json").is_file():
+        raise InputError(f"{results} is not the folder of a finished study. Give results/NAME, after running it.")
+    saved = read_json(results / "neighbors.json")
+    files = {name: results / path for name, path in saved["files"].items()}
+    if not all(path.exists() for path in files.values()):
+        raise InputError(f"{results} lacks its work folder, which holds the vectors. Run the study again.")
+    recipe = Recipe.load(saved["cell"], files, saved["settings"]["vocabulary"])
+    return compare(recipe, [word], saved["settings"]["cap"], count)[word]

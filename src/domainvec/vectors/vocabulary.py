@@ -1,0 +1,34 @@
+"""Check, before any training, that the two vocabularies share enough words to be aligned."""
+
+import itertools
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from domainvec.errors import InputError
+
+log = logging.getLogger(__name__)
+
+COMFORTABLE_WORDS_PER_DIM = 5
+
+
+def vocabulary(folder: str, min_count: int) -> list[str]:
+    """The words of an imported space, or those that word2vec will keep of a corpus."""
+    counts = Path(folder, "counts.npy")
+    frequent = int(np.sum(np.load(counts) >= min_count)) if counts.exists() else None
+    with Path(folder, "words.txt").open(encoding="utf-8") as words:  # most frequent first
+        return [line.rstrip("\n") for line in itertools.islice(words, frequent)]
+
+
+def check_shared(general: list[str], domain: list[str], width: int) -> dict[str, int]:
+    """Each column of W has `width` unknowns, and each shared word gives it one equation."""
+    shared = len(set(general) & set(domain))
+    if shared < width:
+        raise InputError(
+            f"The general and domain vocabularies share {shared} words, too few to align {width} dimensions. "
+            "Check that both are in one language, add text, or lower dims or word2vec.min_count."
+        )
+    if shared < COMFORTABLE_WORDS_PER_DIM * width:
+        log.warning(f"Only {shared} shared words align {width} dimensions, so the alignment will be rough.")
+    return {"general": len(general), "domain": len(domain), "shared": shared}

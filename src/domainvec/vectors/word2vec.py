@@ -1,0 +1,62 @@
+"""Train word2vec on a mixture. An engine is a function from (mixture, dim, settings, seed, threads) to a matrix."""
+
+import logging
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from domainvec.corpus.store import END
+from domainvec.progress import Progress
+from domainvec.study import Word2VecSettings
+from domainvec.vectors.mixture import Mixture
+from domainvec.vectors.space import Matrix, Space
+
+log = logging.getLogger(__name__)
+
+Engine = Callable[[Mixture, int, Word2VecSettings, int, int], Matrix]
+
+
+class _Sentences:
+    """A mixture as gensim wants it: lists of words, again for each epoch."""
+
+    def __init__(self, text: Mixture, epochs: int) -> None:
+        self.text, self.words = text, np.array(text.words, object)
+        self.progress = Progress("blocks", epochs * len(text))
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for block in self.text.blocks():
+            for document in np.split(block, np.flatnonzero(block == END)):
+                yield self.words[document[document != END]].tolist()
+            self.progress.add()
+
+
+def _gensim(text: Mixture, dim: int, settings: Word2VecSettings, seed: int, threads: int) -> Matrix:
+    from gensim.models import Word2Vec
+
+    model = Word2Vec(
+        vector_size=dim,
+        sg=settings.architecture == "skipgram",
+        window=settings.window,
+        min_count=1,
+        seed=seed,
+        workers=threads,
+    )
+    model.build_vocab_from_freq(dict(zip(text.words, text.counts.tolist(), strict=True)))
+    with threadpool_limits(1):  # BLAS threads would multiply with the workers
+        model.train(_Sentences(text, settings.epochs), total_words=int(text.counts.sum()), epochs=settings.epochs)
+    return model.wv[text.words]
+
+
+def _numba(text: Mixture, dim: int, settings: Word2VecSettings, seed: int, threads: int) -> Matrix:
+    from domainvec.vectors.skipgram import train_skipgram
+
+    return train_skipgram(text, dim, settings, seed, threads)
+
+
+ENGINES: dict[str, Engine] = {"gensim": _gensim, "numba": _numba}
+
+
+def train(text: Mixture, dim: int, settings: Word2VecSettings, seed: int = 0, threads: int = 1) -> Space:
+    log.info(f"{len(text.words):,} words, {text.counts.sum():,} tokens per epoch, {threads} thread(s)")
+    return Space(text.words, ENGINES[settings.engine](text, dim, settings, seed, threads))
