@@ -1,0 +1,60 @@
+# domainvec: which word vectors should I use for my domain?
+#
+# general ─ corpus ─┬─ train ─┬─ align ─┬─ classify ─ scores ─┬─ tables, claims, figures, report
+# domain ── corpus ─┘         └─────────┤                     └─ best
+# task ──── folds ──────────────────────┘
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# A study of your own replaces the demo, and inherits nothing from it.
+if not workflow.overwrite_configfiles:
+
+    configfile: Path(workflow.basedir, "config.yaml")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/resources.smk"
+include: "workflow/rules/fetch.smk"
+
+
+if grid:
+
+    include: "workflow/rules/data.smk"
+    include: "workflow/rules/vectors.smk"
+    include: "workflow/rules/classify.smk"
+    include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        targets("tables", "figures", "vectors", "report"),
+
+
+rule tables:
+    input:
+        targets("tables"),
+
+
+rule figures:
+    input:
+        targets("figures"),
+
+
+rule vectors:
+    input:
+        targets("vectors"),
+
+
+onstart:
+    this_run.start()
+
+
+onsuccess:
+    this_run.conclude(SUMMARY, None if study.task or not grid else str(grid.unevaluated))
+
+
+onerror:
+    this_run.repeat_errors()

@@ -1,0 +1,8 @@
+# For `--sdm conda`, built only for a study that crawls.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - chardet>=7.4
+  - pydantic>=2.7
+  - scrapy>=2.14
+  - trafilatura>=2.0

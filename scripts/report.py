@@ -1,0 +1,15 @@
+"""Write the page, and the summary for the terminal."""
+
+from domainvec.analysis.intervals import comparison
+from domainvec.analysis.scores import Scores, read_cells
+from domainvec.job import job
+from domainvec.report.page import page, summary
+from domainvec.stored import read_json
+from domainvec.task.store import Task
+
+with job(snakemake) as out:
+    files = snakemake.input
+    scores, cells, facts = Scores.read(files.scores), read_cells(files.cells), read_json(files.facts)
+    compare = comparison(scores, cells, Task.load(files.table, files.card))
+    out.page.write_text(page(scores, compare, cells, read_json(files.survey), facts), encoding="utf-8")
+    out.summary.write_text(summary(scores, compare, facts), encoding="utf-8")

@@ -1,0 +1,15 @@
+"""Train word2vec on one corpus, or on both with the domain text repeated."""
+
+from domainvec.corpus.store import Corpus
+from domainvec.grid import Cell
+from domainvec.job import job
+from domainvec.study import Word2VecSettings
+from domainvec.vectors.mixture import Mixture
+from domainvec.vectors.word2vec import train
+
+with job(snakemake) as out:
+    cell, settings = Cell.parse(snakemake.wildcards.cell), Word2VecSettings(**snakemake.params.settings)
+    repeats = {"general": 1, "domain": cell.repeats or 1}
+    parts = [(Corpus(folder), repeats[role]) for role, folder in snakemake.input.items() if role in repeats]
+    text = Mixture(parts, settings.min_count)
+    train(text, cell.dim, settings, snakemake.params.seed, snakemake.threads).save(out.space)

@@ -1,0 +1,120 @@
+# Files to stored corpora, and labelled sentences to folds.
+
+
+rule demo_data:
+    """Write the demo's three inputs, which then take the same path as anyone's."""
+    output:
+        **demo.FILES,
+    log:
+        LOGS / "demo_data.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=digest("demo_data.py"),
+    script:
+        "../../scripts/demo_data.py"
+
+
+rule folds:
+    """Read the labelled sentences, and give each its fold."""
+    input:
+        inputs.files("task"),
+    output:
+        **TASK,
+    log:
+        LOGS / "folds.log",
+    priority: 2
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        sources=inputs.dump("task"),
+        data=lambda _: data_digest(inputs.watched("task")),
+        split=study.split_kind,
+        positive=study.positive,
+        seed=study.seed,
+        code=digest("folds.py"),
+    script:
+        "../../scripts/folds.py"
+
+
+rule read:
+    """Tokenise and count a role's text, once."""
+    input:
+        lambda wildcards: inputs.files(wildcards.role),
+    output:
+        corpus=directory(WORK / "read/{role}"),
+    log:
+        LOGS / "read/{role}.log",
+    benchmark:
+        BENCHMARKS / "read/{role}.tsv"
+    group:
+        "text"
+    conda:
+        ENV
+    threads: 4
+    resources:
+        mem_mb=memory(reading),
+        runtime=minutes(reading),
+    params:
+        sources=lambda wildcards: inputs.dump(wildcards.role),
+        data=lambda wildcards: data_digest(inputs.watched(wildcards.role)),
+        code=digest("read.py"),
+    script:
+        "../../scripts/read.py"
+
+
+rule corpus:
+    """Remove duplicates, filter, sample to the cap, and shuffle."""
+    input:
+        unpack(task_if_filtered),
+        read=rules.read.output.corpus,
+    output:
+        corpus=directory(WORK / "corpus/{role}"),
+    log:
+        LOGS / "corpus/{role}.log",
+    benchmark:
+        BENCHMARKS / "corpus/{role}.tsv"
+    group:
+        "text"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=memory(scanning),
+        runtime=minutes(scanning),
+    params:
+        steps=cleaning_steps,
+        code=digest("corpus.py"),
+    script:
+        "../../scripts/corpus.py"
+
+
+rule overlap:
+    """Count the task's sentences that the corpora still hold. No training depends on this."""
+    input:
+        **TASK,
+        **{role: material(role) for role in TEXTS},
+    output:
+        counts=WORK / "overlap.json",
+    log:
+        LOGS / "overlap.log",
+    group:
+        "finish"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=memory(scanning),
+        runtime=minutes(scanning),
+    params:
+        code=digest("overlap.py"),
+    script:
+        "../../scripts/overlap.py"

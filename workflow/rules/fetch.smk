@@ -1,0 +1,53 @@
+# All that needs the network. It runs where Snakemake does, since compute nodes are often offline.
+
+
+rule fetch:
+    input:
+        *inputs.downloads,
+        *inputs.crawls,
+
+
+# A file has a rule only while it is missing, so Snakemake never deletes it or fetches it again.
+for number, (path, source) in enumerate(inputs.downloads.items(), 1):
+
+    rule:
+        """Download one source."""
+        name:
+            f"download_{number}"
+        output:
+            file=path,
+        log:
+            LOGS / f"download/{number}.log",
+        localrule: True
+        conda:
+            ENV
+        threads: 1
+        resources:
+            mem_mb=500,
+        params:
+            url=source.url,
+            sha256=source.sha256,
+        script:
+            "../../scripts/download.py"
+
+
+rule crawl:
+    """Crawl a list of sites. The pages are kept under downloads/, where Snakemake cannot delete them."""
+    input:
+        sites=lambda wildcards: inputs.crawls[str(WORK / f"crawl/{wildcards.crawl}.jsonl")],
+    output:
+        pages=WORK / "crawl/{crawl}.jsonl",
+    log:
+        LOGS / "crawl/{crawl}.log",
+    benchmark:
+        BENCHMARKS / "crawl/{crawl}.tsv"
+    localrule: True
+    conda:
+        "../../envs/crawl.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        limits=study.crawl.model_dump(),
+    script:
+        "../../scripts/crawl.py"

@@ -1,0 +1,139 @@
+# Saved scores and counts to tables, figures and the page. None of these rules loads a model.
+
+
+rule score_tables:
+    """Tables 1 and 2."""
+    input:
+        **{role: material(role) for role in TEXTS},
+        scores=rules.scores.output.scores,
+    output:
+        table1=forms("table1"),
+        table2=forms("table2"),
+    log:
+        LOGS / "score_tables.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        left_out=grid.left_out.get("fusion"),
+        code=digest("score_tables.py"),
+    script:
+        "../../scripts/score_tables.py"
+
+
+rule table3:
+    """Table 3."""
+    input:
+        survey=rules.neighbors.output.survey,
+    output:
+        table=forms("table3"),
+    log:
+        LOGS / "table3.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=digest("table3.py"),
+    script:
+        "../../scripts/table3.py"
+
+
+rule claims:
+    """Test each finding of the paper."""
+    input:
+        **TASK,
+        scores=rules.scores.output.scores,
+        cells=CELLS,
+    output:
+        table=forms("claims"),
+    log:
+        LOGS / "claims.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        with_paper=study.compare_with_paper,
+        code=digest("claims.py"),
+    script:
+        "../../scripts/claims.py"
+
+
+rule figure1:
+    """Dev F1 against λ, for the largest dim."""
+    input:
+        scores=rules.scores.output.scores,
+    output:
+        figure=multiext(str(RESULTS / "figures/figure1"), ".png", ".pdf"),
+    log:
+        LOGS / "figure1.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=digest("figure1.py"),
+    script:
+        "../../scripts/figure1.py"
+
+
+rule provenance:
+    """Record the settings, versions, input digests, corpus cards and time per stage."""
+    input:
+        **{role: material(role) for role in ROLES},
+        **({"task": TASK["card"], "overlap": rules.overlap.output.counts} if study.task else {}),
+        vocabulary=rules.check.output.counts,
+        finished=targets("vectors"),
+    output:
+        facts=RESULTS / "provenance.json",
+    log:
+        LOGS / "provenance.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        study=study.model_dump(mode="json"),
+        left_out=dict(grid.left_out),
+        demo=demo.FILES["task"] in inputs.files("task"),
+        benchmarks=benchmark_files(),
+        code=digest("provenance.py"),
+    script:
+        "../../scripts/provenance.py"
+
+
+rule report:
+    """One page with the answer and its grounds."""
+    input:
+        **TASK,
+        scores=rules.scores.output.scores,
+        cells=CELLS,
+        survey=rules.neighbors.output.survey,
+        facts=rules.provenance.output.facts,
+    output:
+        page=RESULTS / "report.html",
+        summary=SUMMARY,
+    log:
+        LOGS / "report.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=digest("report.py"),
+    script:
+        "../../scripts/report.py"

@@ -1,0 +1,35 @@
+# What each kind of job asks of a cluster, as functions of its wildcards, input and threads.
+
+from domainvec import resources
+
+
+def memory(need):
+    return lambda wildcards, input, threads, attempt: need(wildcards, input, threads).mem_mb(attempt)
+
+
+def minutes(need):
+    return lambda wildcards, input, threads, attempt: need(wildcards, input, threads).runtime(attempt)
+
+
+def reading(wildcards, input, threads):
+    return resources.scanning([source.path for source in inputs.sources[wildcards.role]], threads)
+
+
+def scanning(wildcards, input, threads):
+    return resources.scanning(input)
+
+
+def holding(wildcards, input, threads):
+    return resources.holding(input)
+
+
+def training(wildcards, input, threads):
+    return resources.training(study, Cell.parse(wildcards.cell), corpora(wildcards), threads)
+
+
+def classifying(wildcards, input, threads):
+    return resources.classifying(study, input.table, grid.dims[-1], input)
+
+
+def exporting(wildcards, input, threads):
+    return resources.judging_and_holding(study, input.table, grid.dims[-1], input.ingredients)

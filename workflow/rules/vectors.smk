@@ -1,0 +1,148 @@
+# Train or import the spaces, align them, and combine them.
+
+
+rule pretrained:
+    """Read a file of pretrained vectors, once."""
+    input:
+        lambda wildcards: inputs.files(f"{wildcards.role}_vectors"),
+    output:
+        space=directory(WORK / "pretrained/{role}"),
+    log:
+        LOGS / "pretrained/{role}.log",
+    benchmark:
+        BENCHMARKS / "pretrained/{role}.tsv"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        sources=lambda wildcards: inputs.dump(f"{wildcards.role}_vectors"),
+        data=lambda wildcards: data_digest(inputs.watched(f"{wildcards.role}_vectors")),
+        code=digest("pretrained.py"),
+    script:
+        "../../scripts/pretrained.py"
+
+
+rule check:
+    """Stop before any training if the two vocabularies cannot be aligned."""
+    input:
+        **{role: material(role) for role in ROLES},
+    output:
+        counts=WORK / "vocabulary.json",
+    log:
+        LOGS / "check.log",
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        min_count=study.word2vec.min_count,
+        width=grid.widths.get("general", grid.dims[-1]),
+        code=digest("check.py"),
+    script:
+        "../../scripts/check.py"
+
+
+rule train:
+    """Train word2vec: GENERAL, DOMAIN, or FUSION with N repeats of the domain text."""
+    input:
+        unpack(corpora),
+        # `ancient`: wait for the checks, but do not rerun with them.
+        checks=ancient([rules.check.output.counts] + [TASK["card"]] * bool(study.task)),
+    output:
+        space=directory(WORK / "spaces/{cell}"),
+    log:
+        LOGS / "train/{cell}.log",
+    benchmark:
+        BENCHMARKS / "train/{cell}.tsv"
+    group:
+        lambda wildcards: "domain_space" if wildcards.cell.startswith("domain") else None
+    conda:
+        ENV
+    threads: 1 if study.deterministic else 16
+    resources:
+        mem_mb=memory(training),
+        runtime=minutes(training),
+    params:
+        settings=study.word2vec.model_dump(),
+        seed=study.seed,
+        deterministic=study.deterministic,
+        code=digest("train.py", unused=["vectors.skipgram"] * (study.word2vec.engine != "numba")),
+    script:
+        "../../scripts/train.py"
+
+
+rule align:
+    """Learn W, which carries general vectors into the domain space (Eq. 3), or a rival's linear map."""
+    input:
+        unpack(lambda wildcards: ingredients(Cell("concat", int(wildcards.dim)))),
+    output:
+        fit=WORK / "alignment/{fit}-d{dim}.npz",
+    log:
+        LOGS / "align/{fit}-d{dim}.log",
+    benchmark:
+        BENCHMARKS / "align/{fit}-d{dim}.tsv"
+    group:
+        "domain_space"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        settings=solver,
+        code=digest("align.py"),
+    script:
+        "../../scripts/align.py"
+
+
+rule combine:
+    """Write any cell's vectors, in the grid or not, in word2vec format (Eq. 4 and 5)."""
+    input:
+        unpack(lambda wildcards: ingredients(wildcards.cell)),
+    output:
+        vectors=RESULTS / "vectors/{cell}.{format,txt|bin}",
+    log:
+        LOGS / "combine/{cell}.{format}.log",
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        cell=lambda wildcards: str(grid.resolve(Cell.parse(wildcards.cell))),
+        vocabulary=lambda wildcards: vocabulary_of(wildcards.cell),
+        cap=study.export_general_words,
+        code=digest("combine.py"),
+    script:
+        "../../scripts/combine.py"
+
+
+rule neighbors:
+    """Find the neighbours of Table 3, and the words whose meaning differs most."""
+    input:
+        **ingredients(grid.shown),
+    output:
+        survey=RESULTS / "neighbors.json",
+    log:
+        LOGS / "neighbors.log",
+    group:
+        "finish"
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        cell=str(grid.shown),
+        settings={"words": study.neighbors, "vocabulary": study.alignment.vocabulary, "cap": study.export_general_words},
+        code=digest("neighbors.py"),
+    script:
+        "../../scripts/neighbors.py"
