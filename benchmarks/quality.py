@@ -1,0 +1,48 @@
+"""Do the numba engine's vectors serve as well as gensim's?"""
+
+from collections.abc import Iterator
+
+import joblib
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+
+from benchmarks.data import Data
+from benchmarks.speed import Row
+from domainvec.classify.training import Judge
+from domainvec.corpus.store import Corpus
+from domainvec.grid import Cell
+from domainvec.study import Word2VecSettings
+from domainvec.task.store import Task
+from domainvec.vectors.combine import Recipe
+from domainvec.vectors.mixture import Mixture
+from domainvec.vectors.space import Space
+from domainvec.vectors.word2vec import train
+
+
+def _spaces(corpus: Corpus) -> list[Space]:
+    text = Mixture([(corpus, 1)], 5)
+    return [train(text, 100, Word2VecSettings(engine=engine), threads=2) for engine in ("gensim", "numba")]
+
+
+def _tuned_f1(task: Task, space: Space) -> float:
+    runs = Judge(task, Recipe(Cell("domain", 100), {"domain": space}, {})).score(10)["runs"]
+    return float(np.mean([run["test_tuned_f1"] for run in runs]))
+
+
+def _correlation(space: Space, pairs: str) -> float:
+    vectors = KeyedVectors(space.dim)
+    vectors.add_vectors(space.words, space.matrix)
+    return float(vectors.evaluate_word_pairs(datapath(pairs))[1].statistic)
+
+
+def _row(what: str, theirs: float, ours: float) -> Row:
+    return what, f"{theirs:.3f}", f"{ours:.3f}", f"{ours - theirs:+.3f}"
+
+
+def quality(data: Data) -> Iterator[Row]:
+    spaces = _spaces(data.corpus("domain", 4_000_000))
+    yield _row("ten-run test_tuned_f1", *joblib.Parallel(2)(joblib.delayed(_tuned_f1)(data.task, s) for s in spaces))
+    spaces = _spaces(data.corpus("general", 10_000_000))
+    for name, pairs in (("WordSim-353", "wordsim353.tsv"), ("SimLex-999", "simlex999.txt")):
+        yield _row(f"{name}, Spearman", *(_correlation(space, pairs) for space in spaces))
