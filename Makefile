@@ -5,7 +5,7 @@ DATA ?= $(firstword $(wildcard ../shared/data) data)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test lint test-cluster bench
+.PHONY: demo install test lint test-cluster test-install bench
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -21,7 +21,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -34,6 +34,10 @@ lint: $(INSTALLED)
 # Needs root and Debian's Slurm packages; see docs/development.md.
 test-cluster: $(INSTALLED)
 	tests/slurm/with-cluster $(BIN)/pytest -m cluster
+
+# Builds two new environments, so it needs the package index.
+test-install: $(INSTALLED)
+	$(BIN)/pytest -m install
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)

@@ -1,9 +1,13 @@
 """Crawl a list of sites, or finish an earlier crawl of it."""
 
+from domainvec.errors import InputError
 from domainvec.job import job
-from domainvec.sources.crawler import crawl
 from domainvec.sources.locate import DOWNLOADS
 from domainvec.study import CrawlSettings
 
 with job(snakemake) as out:
+    try:
+        from domainvec.sources.crawler import crawl
+    except ModuleNotFoundError as missing:
+        raise InputError(f"A crawl needs {missing.name}. Install domainvec with the extra crawl: .[crawl]") from None
     crawl(snakemake.input.sites, CrawlSettings(**snakemake.params.limits), DOWNLOADS / "crawl", out.pages)

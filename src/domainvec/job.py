@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import io
 import logging
 import os
 import shutil
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """`sys.exit` gives one line, where an exception would give Snakemake's traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal that lacks λ is no error either
     try:
         yield
     except InputError as error:

@@ -168,7 +168,7 @@ class Study(Section):
     @classmethod
     def _plain_name(cls, name: str) -> str:
         if not re.fullmatch(r"\w[\w.-]{0,99}", name):
-            raise ValueError("names a folder in results/, so use only letters, digits, '_', '-' and '.'")
+            raise ValueError("becomes a folder in results/, so use only letters, digits, '_', '-' and '.'")
         if name.lower() == "reference":
             raise ValueError("is taken by the published results, so choose another")
         return name

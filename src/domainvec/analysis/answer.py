@@ -33,7 +33,9 @@ def answer(scores: Scores, compare: Compare) -> list[str]:
         f"The vectors that each run chose on dev reach a test F1 of {score:.3f}, with a tuned threshold.",
     ]
     sentences += [
-        f"That {WORDING[gap.verdict]} {title(rival)}: {gap.difference:+.3f} "
+        f"Every run chose {title(rival)}."
+        if all(cell.method == rival for cell in best)
+        else f"That {WORDING[gap.verdict]} {title(rival)}: {gap.difference:+.3f} "
         f"(95% interval {gap.low:+.3f} to {gap.high:+.3f})."
         for rival, gap in gaps.items()
     ]

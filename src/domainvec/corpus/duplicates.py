@@ -51,7 +51,7 @@ def near_duplicates(corpus: Corpus, among: NDArray[np.intp]) -> NDArray[np.bool_
 
     keeper = np.arange(len(among))
     candidates = np.stack([long[_first_with_same(band)] for band in bands], axis=1)
-    for column in np.flatnonzero((candidates != long[:, None]).any(axis=1)):
+    for column in np.flatnonzero((candidates != long[:, None]).any(axis=1)).tolist():
         position = int(long[column])
         own = shingle_set(position)
         for earlier in sorted(set(keeper[candidates[column]]) - {position}):

@@ -127,7 +127,7 @@ def latex(table: Table) -> str:
     lines = []
     for page in pages:
         lines += [r"\begin{table}[htbp]", _UNICODE_MACRO, r"\centering"]
-        lines += [r"\scriptsize\setlength{\tabcolsep}{3pt}" if wide else r"\footnotesize"]
+        lines += [r"\scriptsize\setlength{\tabcolsep}{3pt}" if wide else r"\footnotesize\setlength{\tabcolsep}{4pt}"]
         lines += [rf"\begin{{tabular}}{{{'l' * len(table.header)}}}", r"\hline"]
         lines += [" & ".join(map(_latex_text, table.header)) + r" \\", r"\hline", *page, r"\end{tabular}"]
         if page is pages[-1]:

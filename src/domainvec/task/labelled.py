@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from domainvec.corpus.tokeniser import tokenise
+from domainvec.corpus.tokeniser import fold, tokenise
 from domainvec.errors import InputError
 from domainvec.sources.files import File, Reader, read_files
 from domainvec.sources.tables import TABLES, Column
@@ -28,7 +28,7 @@ class Sentence:
 
 def spelling(label: str) -> str:
     """What `Yes` and `yes ` share, and `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(label.casefold().split()))
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(fold(label).casefold().split()))
 
 
 def limited_tokens(text: str, place: str) -> list[str]:

@@ -1,0 +1,41 @@
+"""The tiny study through real Slurm. `make test-cluster` starts the cluster."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.project import Project
+
+pytestmark = pytest.mark.cluster
+
+# The test cluster has no accounting, and its jobs take seconds.
+OPTIONS = "--slurm-no-account --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2"
+QUICK = "--seconds-between-status-checks 2 --cores 2"
+
+
+def test_slurm_gives_the_local_scores(finished, tmp_path):
+    project = Project(tmp_path)
+    project.command("init")
+    output = project.run("--profile", "profiles/slurm", *OPTIONS.split(), *QUICK.split())
+    assert project.read("scores.csv") == finished.read("scores.csv")
+    assert "Table 1:" in output
+
+    local = set(re.findall(r"^localrule (\w+):", output, re.M))
+    assert local == {
+        "folds",
+        "check",
+        "scores",
+        "score_tables",
+        "table3",
+        "claims",
+        "figure1",
+        "provenance",
+        "report",
+        "all",
+    }
+    jobs = subprocess.check_output(["squeue", "--noheader", "--states", "all", "--format", "%T %m %l"], text=True)
+    states = [line.split()[0] for line in jobs.splitlines()]
+    assert states == ["COMPLETED"] * 12, jobs  # 2 texts, 3 spaces with the alignment, 6 judges, 1 to finish
+    assert "UNLIMITED" not in jobs
+    assert project.would_run() == {}

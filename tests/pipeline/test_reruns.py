@@ -1,0 +1,88 @@
+"""A change reruns what depends on it, and nothing else."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from support.project import ROOT, planned
+
+SUMMARIES = dict.fromkeys(("scores", "best", "score_tables", "claims", "figure1", "provenance", "report"), 1)
+NEIGHBORS = {"neighbors": 1, "table3": 1}
+
+
+@contextmanager
+def edited(path, old, new):
+    before, times = path.read_bytes(), path.stat()
+    assert old.encode() in before
+    path.write_bytes(before.replace(old.encode(), new.encode(), 1))
+    try:
+        yield
+    finally:
+        path.write_bytes(before)
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+def test_a_second_run_has_nothing_to_do_on_any_number_of_cores(finished):
+    assert "Nothing to be done" in finished.run("--cores", 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "jobs"),
+    [
+        ({"lambdas": [0, 0.5, 0.7]}, {"classify": 1} | SUMMARIES),
+        ({"repeats": [0, 2, 3]}, {"train": 1, "classify": 1} | SUMMARIES),
+        ({"dims": [6, 8]}, {"train": 3, "align": 1, "classify": 5} | SUMMARIES),
+        ({"dims": [8, 10]}, {"check": 1, "train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
+        ({"classifier": {"epochs": 3}}, {"classify": 5} | SUMMARIES),
+        ({"alignment": {"method": "sgd"}}, {"align": 1, "classify": 1} | NEIGHBORS | SUMMARIES),
+        ({"word2vec": {"epochs": 2}}, {"train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
+        ({"neighbors": ["the"]}, NEIGHBORS | {"provenance": 1, "report": 1}),
+    ],
+    ids=str,
+)
+def test_a_changed_setting_reruns_its_jobs(finished, change, jobs):
+    assert finished.would_run(**change) == jobs
+
+
+def test_a_changed_label_retrains_no_word2vec(finished):
+    with edited(finished.folder / "labelled.csv", ",no", ",yes"):
+        assert finished.would_run() == {"folds": 1, "overlap": 1, "classify": 5, "tfidf": 1} | SUMMARIES
+
+
+def test_changed_domain_text_leaves_general_alone(finished):
+    with edited(finished.folder / "domain.txt", "bug", "the"):
+        jobs = finished.would_run()
+    assert [jobs[rule] for rule in ("read", "corpus", "train", "classify", "tfidf")] == [1, 1, 2, 4, 0]
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    for name in ("src", "workflow", "scripts", "envs", "profiles"):
+        shutil.copytree(ROOT / name, tmp_path / name, copy_function=shutil.copy)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "jobs"),
+    [
+        ("src/domainvec/vectors/word2vec.py", "# BLAS threads", "# The threads of BLAS", {}),
+        ("src/domainvec/vectors/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
+        ("src/domainvec/vectors/alignment.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEIGHBORS | SUMMARIES),
+        ("src/domainvec/report/page.html", "Results", "Findings", {"report": 1}),
+        ("scripts/figure1.py", "dims[-1]", "dims[0]", {"figure1": 1}),
+    ],
+    ids=["comment", "unused engine", "alignment", "page", "script"],
+)
+def test_changed_code_reruns_the_jobs_that_reach_it(finished, checkout, file, old, new, jobs):
+    with edited(checkout / file, old, new):
+        assert finished.would_run(env=os.environ | {"PYTHONPATH": str(checkout / "src")}) == jobs
+
+
+def test_two_studies_share_a_folder(finished):
+    other = finished.write("other.yaml", name="other", seed=1)
+    assert planned(finished.command("run", "results/other/task.csv", other)) == {"folds": 1}
+    assert (finished.folder / "results/other/task.csv").read_text() != finished.read("task.csv")
+    assert finished.would_run() == {}

@@ -1,0 +1,137 @@
+"""Choosing on dev, intervals, claims and the answer, on planted scores."""
+
+import numpy as np
+import pytest
+
+from domainvec.analysis.answer import answer
+from domainvec.analysis.claims import claims
+from domainvec.analysis.intervals import comparison, corrected_t, over_runs
+from domainvec.analysis.scores import Scores
+from domainvec.grid import Cell
+from support import world
+from support.scores import planted
+
+
+def verdicts(gap, draw):
+    random = np.random.default_rng(0)
+    return np.array([corrected_t(gap + draw(random)).verdict for _ in range(2000)])
+
+
+def independent(random):
+    return random.normal(0, 0.03, 10)
+
+
+def overlapping(random):
+    """Runs that share training data err together: a correlation of 1/9, for a test fold an eighth its size."""
+    return 0.03 * (np.sqrt(1 / 9) * random.normal() + np.sqrt(8 / 9) * random.normal(size=10))
+
+
+@pytest.mark.parametrize("draw", [independent, overlapping])
+def test_equally_good_models_are_rarely_told_apart(draw):
+    assert np.mean(verdicts(0, draw) != "undecided") <= 0.07
+
+
+def test_a_planted_gap_is_found():
+    assert np.mean(verdicts(0.05, independent) == "supported") >= 0.8
+    assert np.mean(verdicts(-0.05, independent) == "contradicted") >= 0.8
+
+
+def test_the_interval_on_a_worked_example():
+    # The SD is 0.01 × sqrt(10/9), the variance factor 1/10 + 1/8, and t(9) is 2.2622.
+    interval = corrected_t(np.array([0.01, 0.03] * 5))
+    assert (interval.low, interval.high) == pytest.approx((0.02 - 2.2622 * 0.005, 0.02 + 2.2622 * 0.005), abs=1e-6)
+
+
+def test_choosing_among_many_equal_cells_on_dev_wins_nothing_on_test():
+    means = {"domain-d8": 0.6} | {f"interpol-d8-l0.{n}": 0.6 for n in range(1, 10)}
+    found = [claims(scores := planted(means, seed), over_runs(scores))[0] for seed in range(200)]
+    assert {claim.name for claim in found} == {"interpol>domain"}
+    assert np.mean([claim.interval.verdict != "undecided" for claim in found]) <= 0.07
+
+
+def test_with_one_run_the_test_sentences_are_resampled_in_pairs():
+    task = world.task([("text", "yes" if at % 3 else "no") for at in range(3000)])
+    truth = task.labels[task.split(0).test]
+    wrong = {"domain-d8": 30, "general-d8": 90, "concat-d8": 31}
+    cells = {}
+    for name, errors in wrong.items():
+        predicted = {"test_predictions": " ".join(map(str, np.where(np.arange(300) < errors, 1 - truth, truth)))}
+        cells[Cell.parse(name)] = {"runs": [{"f1": predicted, "tuned_f1": predicted}]}
+    scores = planted(dict.fromkeys(wrong, 0.5), runs=1)
+    found = {claim.name: claim.interval for claim in claims(scores, comparison(scores, cells, task))}
+    assert found["domain>general"].verdict == "supported"
+    assert found["concat>domain"].verdict == "undecided"
+    assert found["concat>domain"].high - found["concat>domain"].low < 0.02  # unpaired, it would be about 0.07
+
+
+def test_every_claim_of_the_paper_is_tested_with_its_own_difference():
+    levels = {"domain": 0.6, "general": 0.5, "concat": 0.55, "fusion-n5": 0.6, "reverse-l0.5": 0.5}
+    levels |= {"interpol-l0.5": 0.7, "interpol-l1.0": 0.4}
+    scores = planted(
+        {
+            "-".join([name.split("-")[0], f"d{dim}", *name.split("-")[1:]]): mean - dim / 2000
+            for name, mean in levels.items()
+            for dim in (100, 300)
+        },
+        noise=0.01,
+    )
+    tested = claims(scores, over_runs(scores), with_paper=True)
+    found = {claim.name: claim for claim in tested if (claim.dim, claim.measure) == (300, "f1")}
+    assert len(tested) == 2 * (12 + 13)
+    assert {name: claim.interval.verdict for name, claim in found.items() if claim.interval.verdict != "supported"} == {
+        "concat>domain": "contradicted",
+        "fusion>domain": "undecided",
+        "lambda_1>general": "contradicted",
+    }
+    assert found["interpol>domain"].paper == pytest.approx(0.5778 - 0.5209)
+    assert found["d100>d300"].paper == pytest.approx(0.6239 - 0.5778)
+    assert found["interpol>reverse"].paper is None
+
+
+def test_each_run_picks_its_own_best_and_only_the_export_takes_the_best_mean(tmp_path):
+    def runs(dev, test):
+        pairs = zip(dev, test, strict=True)
+        return {"runs": [{"dev_f1": 0.0, "test_f1": 0.0, "dev_tuned_f1": d, "test_tuned_f1": t} for d, t in pairs]}
+
+    cells = {
+        Cell("domain", 8): runs([0.6, 0.5], [0.1, 0.2]),
+        Cell("interpol", 8, 0.5): runs([0.5, 0.8], [0.3, 0.4]),
+        Cell("tfidf"): runs([0.9, 0.9], [0.9, 0.9]),
+    }
+    Scores.collect(cells, {"interpol-d8-l0.0": "domain-d8"}).write(tmp_path / "scores.csv")
+    lines = (tmp_path / "scores.csv").read_text().splitlines()
+    assert lines[0] == "method,dim,lambda,n,run,dev_f1,test_f1,dev_tuned_f1,test_tuned_f1"
+    assert lines[3] == "interpol,8,0.0,,0,0.000000,0.000000,0.600000,0.100000"
+    assert lines[-2:] == [
+        "best,,,,0,0.000000,0.000000,0.600000,0.100000",
+        "best,,,,1,0.000000,0.000000,0.800000,0.400000",
+    ]
+    assert Scores.read(tmp_path / "scores.csv").recommended() == Cell("interpol", 8, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("interpol", "tfidf", "headline", "said", "not_said"),
+    [
+        (
+            0.8,
+            0.6,
+            "Use INTERPOL at 8 dimensions, λ = 0.5.",
+            ["That beats DOMAIN: +0.", "That beats TF-IDF"],
+            ["Nothing beats", "does"],
+        ),
+        (0.605, 0.6, "DOMAIN vectors will do", ["Nothing beats DOMAIN beyond noise", "TF-IDF does as well"], []),
+        (
+            0.4,
+            0.9,
+            "Use DOMAIN at 8 dimensions.",
+            ["Every run chose DOMAIN", "TF-IDF does better"],
+            ["apart from DOMAIN"],
+        ),
+    ],
+)
+def test_the_answer_says_what_the_scores_show(interpol, tfidf, headline, said, not_said):
+    scores = planted({"domain-d8": 0.6, "general-d8": 0.4, "interpol-d8-l0.5": interpol, "tfidf": tfidf}, seed=2)
+    first, *grounds = answer(scores, over_runs(scores))
+    assert first.startswith(headline)
+    assert all(words in " ".join(grounds) for words in [*said, "would detect a gap of 0.0"])
+    assert not any(words in " ".join(grounds) for words in not_said)

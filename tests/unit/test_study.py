@@ -1,0 +1,99 @@
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from domainvec.errors import InputError
+from domainvec.grid import Cell, plan
+from domainvec.sources.locate import locate
+from domainvec.study import load_study
+from support.project import ROOT
+
+MINIMAL = {"name": "x", "general": "g.txt", "domain": "d.txt", "task": "t.csv"}
+
+
+def study(**changes):
+    return load_study(MINIMAL | changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"lamdas": [0.1]}, 'unknown key "lamdas"; did you mean "lambdas"'),
+        ({"word2vec": {"epoch": 3}}, 'word2vec has an unknown key "epoch"; did you mean "epochs"'),
+        ({"task": {"path": "t.csv", "lable": "y"}}, 'did you mean "label"'),
+        ({"lambdas": [0.5, 1.5]}, "lambdas should be less than or equal to 1, but is 1.5"),
+        ({"lambdas": []}, "lambdas is empty"),
+        ({"dims": []}, "dims is empty"),
+        ({"dims": [True]}, "dims should be a number"),
+        ({"runs": 11}, "runs should be less than or equal to 10"),
+        ({"general": None}, "exactly one of general"),
+        ({"general_vectors": "glove.txt"}, "exactly one of general"),
+        ({"task": None, "corpus": {"exclude_task": True}}, "needs a task"),
+        ({"word2vec": {"engine": "numba", "architecture": "cbow"}}, "needs engine: gensim"),
+        ({"domain": {"path": "d", "encoding": "klingon"}}, "unknown encoding"),
+        ({"rivals": ["bert"]}, 'among reverse, svd, cca, tfidf, but has "bert"'),
+        ({"dims": list(range(1, 100))}, "over the limit of 2,000"),
+        *(({"name": name}, "becomes a folder in results/") for name in ("../up", "/tmp/x", "..", "a/b", "a b", "{x}")),
+    ],
+)
+def test_a_wrong_study_gets_one_sentence(changes, words):
+    with pytest.raises(InputError, match=words) as error:
+        plan(study(**changes))
+    assert "\n" not in str(error.value)
+
+
+def test_a_missing_file_is_named_with_its_key(tmp_path):
+    (tmp_path / "g.txt").write_text("words")
+    with pytest.raises(InputError, match=r"domain names .*d\.txt, which does not exist"):
+        locate(study(data_dir=str(tmp_path)), tmp_path)
+
+
+def test_the_defaults_are_the_papers_grid():
+    grid = plan(study(rivals=[]))
+    assert len(grid.cells) == 3 * (3 + 10 + 9)
+    assert grid.aliases[Cell("interpol", 200, 0.0)] == Cell("domain", 200)
+    assert grid.aliases[Cell("fusion", 300, repeats=0)] == Cell("general", 300)
+
+
+def test_pretrained_general_vectors_are_scored_once_and_leave_fusion_out():
+    grid = plan(study(general=None, general_vectors="glove.txt"), {"general": 50})
+    assert [str(cell) for cell in grid.cells if cell.method in ("general", "fusion")] == ["general-d50"]
+    assert "needs both texts" in grid.left_out["fusion"]
+    assert grid.spaces(Cell("concat", 200)) == {"domain": Cell("domain", 200), "general": Cell("general", 50)}
+
+
+def test_pretrained_domain_vectors_set_the_dims():
+    assert plan(study(domain=None, domain_vectors="mine.vec"), {"domain": 24}).dims == (24,)
+
+
+def test_a_lambda_keeps_its_short_name():
+    assert str(Cell("interpol", 100, 0.1 + 0.2)) == "interpol-d100-l0.3"
+
+
+@given(st.integers(1, 4096), st.integers(0, 10**6), st.integers(0, 10_000))
+def test_a_cell_is_parsed_back_from_its_name(dim, millionths, repeats):
+    for cell in (Cell("interpol", dim, millionths / 1e6), Cell("fusion", dim, repeats=repeats), Cell("svd", dim)):
+        assert Cell.parse(str(cell)) == cell
+
+
+@pytest.mark.parametrize("name", ["interpol-d100", "interpol-d100-l1.5", "domain-d100-n3", "glove-d50", "domain"])
+def test_a_wrong_cell_is_refused(name):
+    with pytest.raises(InputError, match="is not a cell"):
+        Cell.parse(name)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("workflow/studies/*.yaml")), ids=lambda path: path.stem)
+def test_a_visitor_can_fetch_every_source_of_a_shipped_study(path):
+    shipped = load_study(yaml.safe_load(path.read_text()))
+    assert all(source.url or source.sites for source in (*shipped.general, *shipped.domain, *shipped.task))
+    assert shipped.corpus.exclude_task
+
+
+def test_the_template_shows_the_true_defaults():
+    lines = (ROOT / "workflow/study.template.yaml").read_text().splitlines()
+    shown = [line[2:] for line in lines if line.startswith("# ") and line.split()[1].endswith(":")]
+    defaults = yaml.safe_load("\n".join(shown))
+    assert defaults.pop("runs") == study().run_count
+    assert defaults.pop("positive") and len(defaults) > 5
+    assert study(**defaults) == study()
