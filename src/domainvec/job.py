@@ -1,5 +1,6 @@
 """What surrounds each Snakemake job and run: logs, plain errors, whole outputs, and the study's lock."""
 
+import atexit
 import errno
 import fcntl
 import io
@@ -120,7 +121,7 @@ class Run:
     def repeat_errors(self) -> None:
         """Snakemake's own report buries a job's message, and on a cluster never shows it."""
         for message in sorted({path.read_text(encoding="utf-8") for path in self.results.glob("logs/*.error")}):
-            print(f"\n{message}", file=sys.stderr)
+            atexit.register(print, f"\n{message}", file=sys.stderr)  # after Snakemake's last words
 
     def conclude(self, summary: Path, exported: str | None) -> None:
         """Print the summary if this run wrote it. `exported` describes the vectors of a study without a task."""

@@ -9,38 +9,39 @@ import pytest
 
 from support.project import Project
 
-STAGES = ("read/*", "corpus/*", "train/*", "align/*", "classify/*", "best.log", "report.log")
+STAGES = {"read", "corpus", "train", "align", "classify", "best", "report"}
 
 
-def start_until(project, log):
-    """Start the study on one core, and return as soon as a job of that stage has begun its work."""
-    process = project.start("run", "study.yaml", "--cores", 1, start_new_session=True, stdout=subprocess.DEVNULL)
+def next_stage(project, process, among):
+    """Wait until a job of one of these stages opens its log, and give the stage and the time."""
     while True:
-        assert process.poll() is None, f"The run ended before {log}"
-        if begun := list(project.results.glob(f"logs/{log}")):
-            return process, begun[0].stat().st_ctime_ns
+        assert process.poll() is None, f"The run ended before {among}"
+        for stage in among:
+            for log in [*project.results.glob(f"logs/{stage}/*"), *project.results.glob(f"logs/{stage}.log")]:
+                return stage, log.stat().st_ctime_ns
         time.sleep(0.002)
 
 
 def outputs(project):
     found = (path for folder in ("work", "cells", "best", "tables") for path in project.results.glob(f"{folder}/**/*"))
-    hidden = ("/.", "summary.txt")
-    return [path for path in found if path.is_file() and not any(mark in str(path) for mark in hidden)]
+    return {path.relative_to(project.results): path for path in found if path.is_file() and "/." not in str(path)}
 
 
 def test_a_study_killed_in_every_stage_resumes_and_gives_the_same_bytes_on_one_core(finished, tmp_path):
-    project, done = Project(tmp_path), {}
-    for log in STAGES:
-        process, begun = start_until(project, log)
+    project, waiting, done = Project(tmp_path), set(STAGES), {}
+    while waiting:
+        process = project.start("run", "study.yaml", "--cores", 1, start_new_session=True, stdout=subprocess.DEVNULL)
         try:
-            if log == "classify/*":
-                os.killpg(process.pid, signal.SIGSTOP)
+            stage, begun = next_stage(project, process, waiting)
+            os.killpg(process.pid, signal.SIGSTOP)
+            if stage == "classify":
                 assert "is already running" in project.run(fails=True)
         finally:
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        for path in outputs(project):
-            assert path.read_bytes() == (finished.folder / path.relative_to(tmp_path)).read_bytes(), (log, path)
+        waiting.remove(stage)
+        for name, path in outputs(project).items():
+            assert path.read_bytes() == (finished.results / name).read_bytes(), (stage, name)
             if path.stat().st_mtime_ns < begun - 100_000_000:
                 done.setdefault(path, path.stat().st_mtime_ns)
     project.run("--cores", 1)
@@ -49,19 +50,28 @@ def test_a_study_killed_in_every_stage_resumes_and_gives_the_same_bytes_on_one_c
     assert not list(tmp_path.rglob(".partial*"))
 
 
+# Room for the log and the matrix, but not for the words beside it.
+FILL_AND_FREE = """
+space=results/tiny/work/spaces/domain-d8
+"$0" run study.yaml results/tiny/work/corpus/domain
+head -c 8192 /dev/zero >results/room; cat /dev/zero >results/filler; rm results/room
+"$0" run study.yaml $space; echo "status $?, left: [$(find results -name '*.f32')]"
+rm results/filler
+"$0" run study.yaml $space && cp $space/matrix.f32 .
+"""
+
+
 def test_a_full_disk_is_named_and_leaves_no_partial_file(finished, tmp_path):
     project = Project(tmp_path)
-    spaces, target = project.results / "work/spaces", "results/tiny/work/spaces/domain-d8"
-    spaces.mkdir(parents=True)
-    # One page holds the matrix, but not the words. The small disk exists only for this command.
-    small_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=4k none "$0" && "$@"']
-    if subprocess.run(["env", *small_disk, spaces, "true"], capture_output=True).returncode:
+    (tmp_path / "results").mkdir()
+    small_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c"]  # it exists only for one command
+    mount = "mount -t tmpfs -o size=1m none results || exit 1"
+    if subprocess.run(["env", *small_disk, mount], cwd=tmp_path, capture_output=True).returncode:
         pytest.skip("needs unshare, and leave to mount a private tmpfs")
-    script = f'"$0" run study.yaml {target}; echo "status $?, left: [$(ls -A results/tiny/work/spaces)]"'
-    command = [*small_disk, spaces, "sh", "-c", script, *project.program]
+    command = [*small_disk, mount + FILL_AND_FREE, *project.program]
     output = subprocess.check_output(command, cwd=tmp_path, stderr=subprocess.STDOUT, text=True)
-    assert "The disk is full" in output and "Traceback" not in output
-    assert "status 1, left: []" in output
-
-    assert "rule corpus" not in project.run(target)
-    assert (tmp_path / target / "matrix.f32").read_bytes() == (finished.folder / target / "matrix.f32").read_bytes()
+    assert "The disk is full. Make room, and run the same command again.\nstatus 1, left: []" in output
+    assert "Traceback" not in output and output.count("rule corpus:") == 1
+    assert (tmp_path / "matrix.f32").read_bytes() == (
+        finished.results / "work/spaces/domain-d8/matrix.f32"
+    ).read_bytes()

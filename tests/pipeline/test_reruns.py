@@ -33,11 +33,12 @@ def test_a_second_run_has_nothing_to_do_on_any_number_of_cores(finished):
     [
         ({"lambdas": [0, 0.5, 0.7]}, {"classify": 1} | SUMMARIES),
         ({"repeats": [0, 2, 3]}, {"train": 1, "classify": 1} | SUMMARIES),
-        ({"dims": [6, 8]}, {"train": 3, "align": 1, "classify": 5} | SUMMARIES),
+        ({"dims": [6, 8]}, {"check": 1, "train": 3, "align": 1, "classify": 5} | SUMMARIES),
         ({"dims": [8, 10]}, {"check": 1, "train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
         ({"classifier": {"epochs": 3}}, {"classify": 5} | SUMMARIES),
         ({"alignment": {"method": "sgd"}}, {"align": 1, "classify": 1} | NEIGHBORS | SUMMARIES),
         ({"word2vec": {"epochs": 2}}, {"train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
+        ({"word2vec": {"min_count": 2}}, {"check": 1, "train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
         ({"neighbors": ["the"]}, NEIGHBORS | {"provenance": 1, "report": 1}),
     ],
     ids=str,
@@ -49,6 +50,7 @@ def test_a_changed_setting_reruns_its_jobs(finished, change, jobs):
 def test_a_changed_label_retrains_no_word2vec(finished):
     with edited(finished.folder / "labelled.csv", ",no", ",yes"):
         assert finished.would_run() == {"folds": 1, "overlap": 1, "classify": 5, "tfidf": 1} | SUMMARIES
+        assert finished.would_run(word2vec={"epochs": 2})["train"] == 3  # one change hides no other
 
 
 def test_changed_domain_text_leaves_general_alone(finished):

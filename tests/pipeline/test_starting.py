@@ -70,7 +70,7 @@ def test_bad_input_is_the_last_thing_on_the_terminal_and_nothing_was_trained(tmp
     project = Project(tmp_path)
     (tmp_path / file).write_text(content)
     output = project.run("--cores", 1, fails=True)
-    assert words in "\n".join(output.splitlines()[-4:]) and "Traceback" not in output
+    assert words in output.splitlines()[-1] and "Traceback" not in output
     assert not (project.results / "logs/train").exists()
 
 

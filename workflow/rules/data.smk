@@ -55,6 +55,7 @@ rule read:
         LOGS / "read/{role}.log",
     benchmark:
         BENCHMARKS / "read/{role}.tsv"
+    priority: 1
     group:
         "text"
     conda:
@@ -82,6 +83,7 @@ rule corpus:
         LOGS / "corpus/{role}.log",
     benchmark:
         BENCHMARKS / "corpus/{role}.tsv"
+    priority: 1
     group:
         "text"
     conda:

@@ -92,7 +92,7 @@ rule provenance:
     input:
         **{role: material(role) for role in ROLES},
         **({"task": TASK["card"], "overlap": rules.overlap.output.counts} if study.task else {}),
-        vocabulary=rules.check.output.counts,
+        vocabulary=WORK / f"vocabulary/d{grid.shown.dim}.json",
         finished=targets("vectors"),
     output:
         facts=RESULTS / "provenance.json",

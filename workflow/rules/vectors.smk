@@ -11,6 +11,7 @@ rule pretrained:
         LOGS / "pretrained/{role}.log",
     benchmark:
         BENCHMARKS / "pretrained/{role}.tsv"
+    priority: 1
     conda:
         ENV
     threads: 1
@@ -25,14 +26,17 @@ rule pretrained:
         "../../scripts/pretrained.py"
 
 
+# Priorities put this rule and `folds` before the training. An `ancient` input would be a firmer gate, but
+# Snakemake then overlooks the changed settings of every job behind a gate that reruns.
 rule check:
-    """Stop before any training if the two vocabularies cannot be aligned."""
+    """Stop early if the two vocabularies cannot be aligned."""
     input:
         **{role: material(role) for role in ROLES},
     output:
-        counts=WORK / "vocabulary.json",
+        counts=WORK / "vocabulary/d{dim}.json",
     log:
-        LOGS / "check.log",
+        LOGS / "check/d{dim}.log",
+    priority: 1
     localrule: True
     conda:
         ENV
@@ -41,7 +45,7 @@ rule check:
         mem_mb=1000,
     params:
         min_count=study.word2vec.min_count,
-        width=grid.widths.get("general", grid.dims[-1]),
+        width=lambda wildcards: grid.widths.get("general", int(wildcards.dim)),
         code=digest("check.py"),
     script:
         "../../scripts/check.py"
@@ -51,8 +55,6 @@ rule train:
     """Train word2vec: GENERAL, DOMAIN, or FUSION with N repeats of the domain text."""
     input:
         unpack(corpora),
-        # `ancient`: wait for the checks, but do not rerun with them.
-        checks=ancient([rules.check.output.counts] + [TASK["card"]] * bool(study.task)),
     output:
         space=directory(WORK / "spaces/{cell}"),
     log:
@@ -80,6 +82,7 @@ rule align:
     """Learn W, which carries general vectors into the domain space (Eq. 3), or a rival's linear map."""
     input:
         unpack(lambda wildcards: ingredients(Cell("concat", int(wildcards.dim)))),
+        checked=rules.check.output.counts,
     output:
         fit=WORK / "alignment/{fit}-d{dim}.npz",
     log:

@@ -5,6 +5,7 @@ from domainvec.analysis.scores import Scores
 from domainvec.grid import Cell, format_lambda, title
 
 MEASURE = "tuned_f1"
+HOPELESS = 0.5  # a gap in F1 that no two sets of vectors have
 WORDING = {"supported": "beats", "contradicted": "loses to", "undecided": "cannot be told apart from"}
 
 
@@ -47,6 +48,9 @@ def answer(scores: Scores, compare: Compare) -> list[str]:
         how = "better" if gaps["tfidf"].verdict == "contradicted" else "as well, within noise,"
         sentences.append(f"TF-IDF does {how} without any vectors. If all you need is a classifier, start there.")
     # Where every run chose DOMAIN, that pair has no noise to measure.
-    if detectable := gaps["domain"].detectable or gaps["general"].detectable:
+    detectable = gaps["domain"].detectable or gaps["general"].detectable
+    if detectable > HOPELESS:
+        sentences.append("This study could detect hardly any gap. Give it more runs, or more labelled sentences.")
+    elif detectable:
         sentences.append(f"This study would detect a gap of {detectable:.3f} or more, {POWER:.0%} of the time.")
     return sentences

@@ -1,4 +1,4 @@
-"""Check, before any training, that the two vocabularies share enough words to be aligned."""
+"""Check, without training, that the two vocabularies share enough words to be aligned."""
 
 import itertools
 import logging
