@@ -20,6 +20,8 @@ from domainvec.errors import InputError
 
 log = logging.getLogger(__name__)
 
+DISK_FULL = "The disk is full. Make room, and run the same command again."
+
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
@@ -70,11 +72,7 @@ def job(snakemake: Any) -> Iterator[SimpleNamespace]:
         if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
             logging.exception("Failed")
             raise
-        message = (
-            str(error)
-            if isinstance(error, InputError)
-            else "The disk is full. Make room, and run the same command again."
-        )
+        message = str(error) if isinstance(error, InputError) else DISK_FULL
         with suppress(OSError):
             (results / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
             logging.error(message)
@@ -120,7 +118,9 @@ class Run:
 
     def repeat_errors(self) -> None:
         """Snakemake's own report buries a job's message, and on a cluster never shows it."""
-        for message in sorted({path.read_text(encoding="utf-8") for path in self.results.glob("logs/*.error")}):
+        # A file is empty if the disk had no room for its message.
+        messages = {path.read_text(encoding="utf-8") or DISK_FULL for path in self.results.glob("logs/*.error")}
+        for message in sorted(messages):
             atexit.register(print, f"\n{message}", file=sys.stderr)  # after Snakemake's last words
 
     def conclude(self, summary: Path, exported: str | None) -> None:

@@ -122,7 +122,7 @@ def latex(table: Table) -> str:
             pages.append([])
         pages[-1] += [" & ".join(map(styled, row)) + r" \\" for row in block] + [r"\hline"]
 
-    wide = len(table.header) > 7
+    wide = len(table.header) > 6
     caption = _latex_text(re.sub(r"^Table \d+: ", "", table.caption))
     lines = []
     for page in pages:
