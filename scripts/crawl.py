@@ -3,11 +3,11 @@
 from domainvec.errors import InputError
 from domainvec.job import job
 from domainvec.sources.locate import DOWNLOADS
-from domainvec.study import CrawlSettings
+from domainvec.study import load_study
 
 with job(snakemake) as out:
     try:
         from domainvec.sources.crawler import crawl
     except ModuleNotFoundError as missing:
         raise InputError(f"A crawl needs {missing.name}. Install domainvec with the extra crawl: .[crawl]") from None
-    crawl(snakemake.input.sites, CrawlSettings(**snakemake.params.limits), DOWNLOADS / "crawl", out.pages)
+    crawl(snakemake.input.sites, load_study(snakemake.config).crawl, DOWNLOADS / "crawl", out.pages)

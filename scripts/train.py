@@ -9,7 +9,6 @@ from domainvec.vectors.word2vec import train
 
 with job(snakemake) as out:
     cell, settings = Cell.parse(snakemake.wildcards.cell), Word2VecSettings(**snakemake.params.settings)
-    repeats = {"general": 1, "domain": cell.repeats or 1}
-    parts = [(Corpus(folder), repeats[role]) for role, folder in snakemake.input.items()]
+    parts = [(Corpus(folder), snakemake.params.passes[role]) for role, folder in snakemake.input.items()]
     text = Mixture(parts, settings.min_count)
     train(text, cell.dim, settings, snakemake.params.seed, snakemake.threads).save(out.space)

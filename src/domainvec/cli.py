@@ -22,7 +22,7 @@ from domainvec.stored import as_cell
 TARGETS = ("all", "fetch", "tables", "figures", "vectors")
 # Snakemake's options whose values may look like targets or study files.
 TAKE_TARGETS = ("--until", "-U", "--forcerun", "-R", "--omit-from", "-O", "--prioritize", "-P", "--allowed-rules")
-TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--profile", "--workflow-profile", "--report")
+TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--report")
 SET_CORES = ("--cores", "-c", "--jobs", "-j")
 
 
@@ -39,12 +39,13 @@ def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]
         option = argument if argument.startswith("-") else option
         if argument in ("--configfile", "--configfiles"):
             continue
-        if argument.startswith("-") or "=" in argument or (previous in TAKE_ONE and not _is_study(argument)):
+        is_value = previous.endswith("-profile") or (previous in TAKE_ONE and not _is_study(argument))
+        if argument.startswith("-") or "=" in argument or is_value:
             rest.append(argument)
         elif _is_study(argument) or previous in ("--configfile", "--configfiles"):
             studies.append(argument)
-        elif option not in TAKE_TARGETS and (argument in TARGETS or argument.startswith("results/")):
-            targets.append(argument)
+        elif option not in TAKE_TARGETS and (argument in TARGETS or _is_result(argument)):
+            targets.append(os.path.normpath(argument))
         else:
             rest.append(argument)
     if not any(argument.startswith((*SET_CORES, "--profile")) for argument in rest):
@@ -53,7 +54,11 @@ def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]
 
 
 def _is_study(argument: str) -> bool:
-    return argument.lower().endswith((".yaml", ".yml"))
+    return argument.lower().endswith((".yaml", ".yml", ".json")) and not _is_result(argument)
+
+
+def _is_result(argument: str) -> bool:
+    return Path(argument).parts[:1] == ("results",)
 
 
 def _check_study_file(path: str) -> None:

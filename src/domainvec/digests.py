@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from domainvec.sources.locate import paths
+from domainvec.sources.locate import hidden_in, paths
 
 PACKAGE = Path(__file__).parent
 # What these decide reaches a job through its params and inputs, or does not change its result.
@@ -52,7 +52,7 @@ def code_digest(script: Path, unused: Collection[str] = ()) -> str:
 
 def data_digest(sources: Sequence[str]) -> str:
     """Of the content of a few small files, else of names, sizes and times."""
-    files = {path: path.stat() for source in sources for path in paths(source) if not path.name.startswith(".")}
+    files = {path: path.stat() for source in sources for path in paths(source) if not hidden_in(Path(source), path)}
     small = len(files) <= SMALL_FILES and sum(facts.st_size for facts in files.values()) <= SMALL_BYTES
     digest = hashlib.sha256()
     for path, facts in files.items():

@@ -88,6 +88,11 @@ class Cell:
         return alias is not None and self.setting == alias[0]
 
     @property
+    def passes(self) -> dict[str, int]:
+        """How often one epoch of word2vec reads each corpus."""
+        return {role: (self.repeats or 1) if role == "domain" else 1 for role in METHODS[self.method].texts}
+
+    @property
     def has_vectors(self) -> bool:
         return bool(METHODS[self.method].spaces)
 

@@ -42,8 +42,7 @@ def holding(inputs: Iterable[str]) -> Need:
 
 
 def training(study: Study, cell: Cell, corpora: dict[str, str], threads: int) -> Need:
-    repeats = {"general": 1, "domain": cell.repeats or 1}
-    tokens = sum(megabytes([f"{folder}/tokens.i32"]) * repeats[role] for role, folder in corpora.items()) * 1e6 / 4
+    tokens = sum(megabytes([f"{corpora[role]}/tokens.i32"]) * times for role, times in cell.passes.items()) * 1e6 / 4
     words = megabytes(f"{folder}/counts.npy" for folder in corpora.values()) / 8  # in millions
     dim = cell.dim or 0
     seconds = study.word2vec.epochs * tokens * max(dim / 100, 1) / TRAINING_SPEED[study.word2vec.engine] / threads

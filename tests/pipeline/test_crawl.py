@@ -115,6 +115,7 @@ def test_exactly_the_right_documents_reach_word2vec(crawled):
 def test_a_finished_crawl_is_never_repeated(crawled):
     before = {name: len(site.log) for name, site in crawled.sites.items()}
     assert crawled.would_run(CORPUS, corpus={"min_similarity": 0.1}) == {"corpus": 1}
+    assert crawled.would_run(CORPUS, crawl=crawled.settings["crawl"] | {"delay": 5, "contact": "new"}) == {}
     crawled.run("fetch", "--forceall")
     assert {name: len(site.log) for name, site in crawled.sites.items()} == before
 

@@ -86,6 +86,15 @@ def test_the_exported_model_is_the_one_that_was_scored(finished):
     assert labels == [scored["classes"][int(at)] for at in scored["runs"][0]["tuned_f1"]["test_predictions"].split()]
 
 
+def test_predict_refuses_a_missing_text_and_vectors_of_another_model(finished, tmp_path):
+    with pytest.raises(domainvec.InputError, match="Text 2 is nan, not a string"):
+        list(domainvec.predict(finished.results / "best", ["fine", float("nan")]))
+    folder = shutil.copytree(finished.results / "best", tmp_path / "best")
+    (folder / "vectors.bin").write_bytes((folder / "vectors.bin").read_bytes()[:-4] + bytes(4))
+    with pytest.raises(domainvec.InputError, match="not the file that the model was trained on"):
+        domainvec.predict(folder, ["fine"])
+
+
 def test_predict_streams(finished):
     endless = itertools.repeat("netba netbe")
     assert next(domainvec.predict(finished.results / "best", endless))[0] == "netba netbe"

@@ -21,6 +21,11 @@ from support.project import ROOT, Project, planned
         ("--config seed=1 tables s.yaml -c2", "tables --config seed=1 -c2 --configfile s.yaml"),
         ("--sdm conda results/x/scores.csv", "results/x/scores.csv --sdm conda --cores all"),
         ("--configfile s.json --cores all fetch", "fetch --cores all --configfile s.json"),
+        (
+            "s.json --config runs=3 ./results/x/a.json",
+            "results/x/a.json --config runs=3 --cores all --configfile s.json",
+        ),
+        ("--profile slurm/config.yaml", "--profile slurm/config.yaml"),
         ("s.yaml --forcerun tables", "--forcerun tables --cores all --configfile s.yaml"),
         ("s.yaml --profile profiles/slurm all", "all --profile profiles/slurm --configfile s.yaml"),
     ],
@@ -96,6 +101,13 @@ def test_make_names_a_python_that_the_pins_do_not_support(tmp_path):
     made = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True)
     assert made.returncode and "need Python 3.11" in made.stdout
     assert not (tmp_path / ".venv").exists()
+
+
+def test_the_test_cluster_leaves_a_machine_with_its_own_slurm_alone(tmp_path):
+    (tmp_path / "slurm.conf").write_text("ClusterName=theirs")
+    environment = os.environ | {"SLURM_CONF": str(tmp_path / "slurm.conf")}
+    done = subprocess.run([ROOT / "tests/slurm/with-cluster", "true"], env=environment, capture_output=True, text=True)
+    assert done.returncode and "has its own Slurm configuration" in done.stderr
 
 
 def test_memory_and_time_follow_the_input_and_grow_on_a_retry_up_to_a_cap(tmp_path):

@@ -115,7 +115,7 @@ def test_each_run_picks_its_own_best_and_only_the_export_takes_the_best_mean(tmp
         (
             0.8,
             0.6,
-            "Use INTERPOL at 8 dimensions, λ = 0.5.",
+            "Use INTERPOL with dim = 8, λ = 0.5.",
             ["That beats DOMAIN: +0.", "That beats TF-IDF"],
             ["Nothing beats", "does"],
         ),
@@ -123,7 +123,7 @@ def test_each_run_picks_its_own_best_and_only_the_export_takes_the_best_mean(tmp
         (
             0.4,
             0.9,
-            "Use DOMAIN at 8 dimensions.",
+            "Use DOMAIN with dim = 8.",
             ["Every run chose DOMAIN", "TF-IDF does better"],
             ["apart from DOMAIN"],
         ),
@@ -135,3 +135,15 @@ def test_the_answer_says_what_the_scores_show(interpol, tfidf, headline, said, n
     assert first.startswith(headline)
     assert all(words in " ".join(grounds) for words in [*said, "would detect a gap of 0.0"])
     assert not any(words in " ".join(grounds) for words in not_said)
+
+
+def test_the_answer_never_denies_a_supported_claim():
+    won = 0
+    for seed in range(30):
+        means = {"domain-d8": 0.62, "general-d8": 0.6, "concat-d8": 0.63, "interpol-d8-l0.5": 0.64}
+        scores = planted(means, seed, noise=0.012)
+        tested = claims(scores, over_runs(scores))
+        if any(claim.name.endswith(">domain") and claim.interval.verdict == "supported" for claim in tested):
+            won += 1
+            assert "Nothing beats" not in " ".join(answer(scores, over_runs(scores)))
+    assert won >= 10

@@ -15,6 +15,7 @@ import pytest
 from domainvec.corpus.reading import read_corpus
 from domainvec.corpus.store import Corpus
 from domainvec.corpus.tokeniser import tokenise
+from domainvec.digests import data_digest
 from domainvec.errors import InputError
 from domainvec.sources import files
 from domainvec.sources.documents import documents
@@ -26,6 +27,7 @@ CLEAN = [tokenise(text) for text in TEXTS]
 LINES = "\n".join(TEXTS)
 AS_FILES = {f"docs/{number}.txt": text.encode() for number, text in enumerate(TEXTS)}
 STRAYS = {"docs/.DS_Store": b"\0\0\0\1Bud1", "docs/logo.png": b"\x89PNG\r\n\x1a\n\0\0", "__MACOSX/._0.txt": b"\0\5"}
+STRAYS_ADDED_BY_TOOLS = {".git/index": b"1", "docs/.ipynb_checkpoints/0.txt": b"2", "docs/Thumbs.db": b"3"}
 COMPRESSIONS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
 
@@ -72,6 +74,7 @@ FORMS = {
     "nested.tar": tar({f"{name}.gz": gzip.compress(content) for name, content in AS_FILES.items()}),
     "pages.zip": zipped({f"{number}.html": page(text) for number, text in enumerate(TEXTS)}),
     "wiki_00": "".join(f'<doc id="1" title="T">\n{escape(text)}\n</doc>\n' for text in TEXTS).encode(),
+    "wiki_01": "\n".join(json.dumps({"id": "1", "title": "T", "text": text}) for text in TEXTS).encode(),
     "dump.xml": (
         '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">'
         + "".join(wiki_page("{{Infobox|a=b}}" + text.replace("now", "[[Time|now]]<ref>x</ref>")) for text in TEXTS)
@@ -136,7 +139,10 @@ def test_a_file_without_line_breaks_loses_no_words(tmp_path, count):
     assert [word for document in found for word in document] == words
 
 
-@pytest.mark.parametrize("start", ["BMW sells cars", "MZ is a header", "GIF89a is old", "RIFF on a theme", "ID3 tags"])
+@pytest.mark.parametrize(
+    "start",
+    ["BMW sells cars", "MZ is a header", "GIF89a is old", "RIFF on a theme", "ID3 tags", "x " * 128 + "mustard"],
+)
 def test_text_that_starts_like_a_binary_format_is_text(tmp_path, start):
     assert tokens(write(tmp_path, {"a.txt": start.encode()})) == [tokenise(start)]
 
@@ -147,6 +153,31 @@ def test_an_accent_long_after_a_plain_start_is_read(tmp_path):
 
 def test_another_encoding_can_be_named(tmp_path):
     assert tokens(write(tmp_path, {"a.txt": "привет мир".encode("koi8-r")}), encoding="koi8-r") == [["привет", "мир"]]
+
+
+def test_a_named_encoding_makes_no_text_of_strays(tmp_path):
+    write(tmp_path, {"a.txt": "привет".encode("koi8-r"), "b.txt": "мир".encode("koi8-r"), "c.docx": zipped(AS_FILES)})
+    assert tokens(tmp_path, encoding="koi8-r") == [["привет"], ["мир"]]
+
+
+def test_a_row_that_holds_a_columns_name_is_not_the_header(tmp_path):
+    path = write(tmp_path, {"a.csv": b"Text,,\n,type,text\n0,text,hello\n1,image,there"})
+    assert tokens(path) == [["hello"], ["there"]]
+
+
+def test_a_faulty_file_among_many_is_named_with_the_way_out(tmp_path):
+    write(tmp_path, AS_FILES | {"docs/metadata.json": b"[1]"})
+    with pytest.raises(InputError, match=r"metadata\.json.*set the source's members"):
+        tokens(tmp_path)
+    assert tokens(tmp_path, members="*.txt") == CLEAN
+
+
+def test_only_files_that_are_read_change_a_folders_digest(tmp_path):
+    digests = []
+    for members in (AS_FILES, STRAYS_ADDED_BY_TOOLS, {"docs/0.txt": b"edited"}):
+        write(tmp_path, members)
+        digests.append(data_digest([str(tmp_path)]))
+    assert digests[0] == digests[1] != digests[2]
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,9 @@ def test_a_bio_sentence_is_relevant_if_any_tag_is_not_o(tmp_path):
     assert content(prepare(tmp_path / "a.tokens")) == content(prepare(clean))
 
 
-def test_a_quote_in_an_unquoted_tsv_is_text(tmp_path):
-    rows = [('"Stop" he said', "no"), ('"unclosed', "no"), *world.labelled(60)]
+@pytest.mark.parametrize("texts", [('"Stop" he said', '"unclosed'), ('"We saw it.', "It spread.", 'It was bad."')])
+def test_a_quote_in_an_unquoted_tsv_is_text(tmp_path, texts):
+    rows = [*((text, "no") for text in texts), *world.labelled(60)]
     (tmp_path / "a.tsv").write_text("\n".join(map("\t".join, [("text", "label"), *rows])))
     assert prepare(tmp_path / "a.tsv").texts == [text for text, _ in rows]
 
@@ -154,6 +155,23 @@ def test_a_given_split_follows_a_column_or_the_folders(tmp_path):
         task = prepare_task([source], "given", None, 0)
         found = [[task.texts[at] for at in part] for part in task.split(3)]
         assert found == [[text for text, _ in part] for part in parts.values()]
+
+
+def test_a_folder_above_all_the_files_does_not_decide_a_given_split(tmp_path):
+    rows, folder = world.labelled(90), tmp_path / "dev/project"
+    folder.mkdir(parents=True)
+    world.write_csv(folder / "train.csv", rows[:70])
+    world.write_csv(folder / "test.csv", rows[70:])
+    task = prepare(folder, "given")
+    assert [task.texts[at] for at in task.split(0).test] == [text for text, _ in rows[70:]]
+
+
+@pytest.mark.parametrize("split", ["grouped", "given"])
+def test_a_class_that_training_could_lack_is_refused(tmp_path, split):
+    rows = [(f"text {n}", n % 2, n % 25, "train" if n < 80 else "test") for n in range(100)]
+    rows += [(f"rare {n}", "rare", "one", "test") for n in range(10)]
+    with pytest.raises(InputError, match='line 102 has the label "rare", which a run'):
+        prepare(world.write_csv(tmp_path / "a.csv", rows, ("text", "label", "group", "split")), split)
 
 
 def test_sentences_repeated_across_folds_are_counted_in_a_warning(tmp_path, caplog):

@@ -48,6 +48,6 @@ rule crawl:
     resources:
         mem_mb=1000,
     params:
-        limits=study.crawl.model_dump(),
+        limits=study.crawl.model_dump(exclude={"contact", "delay"}),  # those two change no page
     script:
         "../../scripts/crawl.py"

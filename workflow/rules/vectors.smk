@@ -70,6 +70,7 @@ rule train:
         mem_mb=memory(training),
         runtime=minutes(training),
     params:
+        passes=lambda wildcards: Cell.parse(wildcards.cell).passes,
         settings=study.word2vec.model_dump(),
         seed=study.seed,
         deterministic=study.deterministic,
@@ -81,7 +82,7 @@ rule train:
 rule align:
     """Learn W, which carries general vectors into the domain space (Eq. 3), or a rival's linear map."""
     input:
-        unpack(lambda wildcards: ingredients(Cell("concat", int(wildcards.dim)))),
+        unpack(lambda wildcards: ingredients(Cell("concat", int(wildcards.dim)))),  # both spaces
         checked=rules.check.output.counts,
     output:
         fit=WORK / "alignment/{fit}-d{dim}.npz",

@@ -1,5 +1,6 @@
 """The study's answer, in plain words."""
 
+from domainvec.analysis.claims import Claim, claims
 from domainvec.analysis.intervals import POWER, Compare, Interval
 from domainvec.analysis.scores import Scores
 from domainvec.grid import Cell, format_lambda, title
@@ -12,7 +13,18 @@ WORDING = {"supported": "beats", "contradicted": "loses to", "undecided": "canno
 def describe(cell: Cell) -> str:
     weight = "" if cell.weight is None else f", λ = {format_lambda(cell.weight)}"
     repeats = "" if cell.repeats is None else f", N = {cell.repeats}"
-    return f"{title(cell.method)} at {cell.dim} dimensions{weight}{repeats}"
+    return f"{title(cell.method)} with dim = {cell.dim}{weight}{repeats}"
+
+
+def _against_domain(tested: list[Claim]) -> str:
+    """For a study whose choice on dev did not beat DOMAIN. A single method still may."""
+    rows = [claim for claim in tested if claim.name.endswith(">domain")]
+    if won := sum(claim.interval.verdict == "supported" for claim in rows):
+        return (
+            f"A method does beat DOMAIN in {won} of the {len(rows)} comparisons among the claims, "
+            "which are not corrected for their number."
+        )
+    return "Nothing beats DOMAIN beyond noise, so general text brought no gain that this study could show."
 
 
 def answer(scores: Scores, compare: Compare) -> list[str]:
@@ -36,14 +48,12 @@ def answer(scores: Scores, compare: Compare) -> list[str]:
     sentences += [
         f"Every run chose {title(rival)}."
         if all(cell.method == rival for cell in best)
-        else f"That {WORDING[gap.verdict]} {title(rival)}: {gap.difference:+.3f} "
+        else f"That {WORDING[gap.verdict]} {title(rival)}: {gap.difference:+z.3f} "
         f"(95% interval {gap.low:+.3f} to {gap.high:+.3f})."
         for rival, gap in gaps.items()
     ]
     if gaps["domain"].verdict != "supported":
-        sentences.append(
-            "Nothing beats DOMAIN beyond noise, so general text brought no gain that this study could show."
-        )
+        sentences.append(_against_domain(claims(scores, compare)))
     if "tfidf" in gaps and gaps["tfidf"].verdict != "supported":
         how = "better" if gaps["tfidf"].verdict == "contradicted" else "as well, within noise,"
         sentences.append(f"TF-IDF does {how} without any vectors. If all you need is a classifier, start there.")

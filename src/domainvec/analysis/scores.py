@@ -41,7 +41,7 @@ class Scores:
 
     @classmethod
     def read(cls, path: str | Path) -> "Scores":
-        frame = pd.read_csv(path, dtype=dict.fromkeys(KEY, str), keep_default_na=False, float_precision="round_trip")
+        frame = pd.read_csv(path, dtype=dict.fromkeys(KEY, str), keep_default_na=False)
         values = {}
         for (method, *axes), runs in frame[frame["method"] != BEST].groupby(list(KEY), sort=False):
             name = method + "".join(f"-{axis[0]}{value}" for axis, value in zip(KEY[1:], axes, strict=True) if value)

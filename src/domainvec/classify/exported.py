@@ -13,6 +13,7 @@ from domainvec.classify.embedding import Sentences, embed
 from domainvec.classify.measures import Rule
 from domainvec.classify.training import Judge
 from domainvec.errors import InputError
+from domainvec.sources.checksums import sha256
 from domainvec.stored import read_json, write_json
 from domainvec.study import Source
 from domainvec.task.labelled import limited_tokens
@@ -41,6 +42,7 @@ def export(judge: Judge, recipe: Recipe, max_general_only: int, vectors: Path, w
             "threshold": choice.rule.threshold,
             "unknown_scale": judge.scale,
             "epoch": choice.epoch,
+            "vectors_sha256": sha256(vectors),
             "fold_0_probabilities": probabilities.astype(float).round(6).tolist(),
         },
     )
@@ -60,6 +62,10 @@ class Model:
             if not (folder / name).is_file():
                 raise InputError(f"{folder} has no {name}. Give results/NAME/best of a finished study with a task.")
         facts = read_json(folder / "model.json")
+        if sha256(folder / "vectors.bin") != facts["vectors_sha256"]:
+            raise InputError(
+                f"{folder}/vectors.bin is not the file that the model was trained on. Run its study again."
+            )
         words, rows = zip(*read_vectors(Source(path=str(folder / "vectors.bin"))), strict=True)
         space = Space(list(words), np.stack(rows))
         network = KimCNN(space.matrix[:1], len(facts["classes"]))
@@ -71,6 +77,9 @@ class Model:
     def predict(self, texts: Iterable[str]) -> Iterator[tuple[str, str, float]]:
         numbered = enumerate(texts, 1)
         while batch := list(itertools.islice(numbered, TEXTS_AT_ONCE)):
+            for number, text in batch:
+                if not isinstance(text, str):
+                    raise InputError(f"Text {number} is {text!r:.40}, not a string. Leave missing values out.")
             sentences = Sentences([limited_tokens(text, f"Text {number}") for number, text in batch])
             self.network.table = torch.from_numpy(embed(sentences.words, self.space, self.scale))
             probabilities = self.network.probabilities(sentences, np.arange(len(batch)))

@@ -86,10 +86,10 @@ def table1(scores: Scores) -> Table:
         ("dim", "Model", "Dev", "Test", "Test, tuned"),
         [[row(line, block) for line in block] for block in blocks] + ([[row(r, []) for r in rivals]] if rivals else []),
         notes,
-        ("dim", "method", "lambda", "n", "width", "rival", *(c + sd for c in TABLE1_COLUMNS for sd in ("", "_sd"))),
+        ("dim", "method", "lambda", "n", "cell", "rival", *(c + sd for c in TABLE1_COLUMNS for sd in ("", "_sd"))),
         [
             (
-                *(line.dim, line.cell.method, line.cell.weight, line.cell.repeats, line.cell.dim),
+                *(line.dim, line.cell.method, line.cell.weight, line.cell.repeats, str(line.cell)),
                 METHODS[line.cell.method].rival,
                 *(value for c in TABLE1_COLUMNS for value in (line.values[c].mean(), _sd(line.values[c]))),
             )
@@ -118,7 +118,7 @@ def table2(scores: Scores, words: Mapping[str, int], left_out: str | None = None
             [entries("% domain", *(f"{share:.2f}" if share else 0 for share in shares))],
             [[Entry(name), *(Entry(f"{mean:.4f}", mean == max(row)) for mean in row)] for name, row in means.items()],
         ],
-        [f"Mean over {scores.runs} run(s); the best of each dim is bold. N = 0 is GENERAL."],
+        [f"Mean over {scores.runs} runs. " * (scores.runs > 1) + "The best of each dim is bold. N = 0 is GENERAL."],
         ["N", *map(str, repeats)],
         [["% domain", *shares], *([name, *row] for name, row in means.items())],
     )
@@ -157,7 +157,7 @@ def claims_table(claims: Sequence[Claim]) -> Table:
     with_paper = any(claim.paper is not None for claim in claims)
     blocks: dict[tuple[int, str], list[list[Entry]]] = {}
     for name, dim, measure, gap, paper in claims:
-        row = entries(name, dim, measure, f"{gap.difference:+.3f}", f"{gap.low:+.3f} to {gap.high:+.3f}")
+        row = entries(name, dim, measure, f"{gap.difference:+z.3f}", f"{gap.low:+.3f} to {gap.high:+.3f}")
         row += [Entry(gap.verdict, bold=gap.verdict != "undecided")]
         row += entries("" if paper is None else f"{paper:+.3f}") if with_paper else []
         blocks.setdefault((dim, measure), []).append(row)

@@ -108,7 +108,7 @@ def documents(source: Source, tally: Tally | None = None) -> Iterator[Document]:
     """Stream the documents of a source, leaving out blank ones."""
     found = read_files(source, lambda file: READERS.get(file.format), "text", tally)
     first = list(itertools.islice(found, 2))
-    if len(first) == 1 and first[0].kind == "file":
+    if len(first) == 1 and first[0].kind == "file":  # the source is one text file, so its lines are the documents
         lines = (line + "\n" for line in first.pop().content.split("\n"))
         chunks = (line[at : at + PIECE] for line in lines for at in range(0, len(line), PIECE))
         found = _pieces(str(source.path), chunks)

@@ -21,7 +21,7 @@ from typing import IO, Any, TypeVar
 import chardet
 
 from domainvec.errors import InputError
-from domainvec.sources.locate import paths
+from domainvec.sources.locate import hidden_in, is_hidden, paths
 from domainvec.study import Source
 
 log = logging.getLogger(__name__)
@@ -69,12 +69,12 @@ class File:
         return suffixes[-1] if suffixes else ""
 
     @cached_property
-    def encoding(self) -> str | None:
-        """None for a file that is not text."""
+    def detected(self) -> str | None:
+        """The encoding that the file seems to have, or None if it is not text."""
         # Without its first letters, since chardet takes text that opens with "BMW" for a bitmap.
         sample = self.head.lstrip(string.ascii_letters.encode() + string.digits.encode())
         found = chardet.detect(sample, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS)["encoding"]
-        return self.source.encoding or ("utf-8" if found == "ascii" else found)
+        return "utf-8" if found == "ascii" else found
 
     @cached_property
     def format(self) -> str | None:
@@ -82,9 +82,14 @@ class File:
         if known := self.source.format or SUFFIXES.get(self.suffix):
             return known
         kind = mimetypes.types_map.get(self.suffix, "")
-        if self.suffix in NOT_PROSE or kind.startswith(("image", "audio", "video")) or not self.encoding:
+        vouched_for = self.source.encoding and self.name == self.source.path
+        if self.suffix in NOT_PROSE or kind.startswith(("image", "audio", "video")):
+            return None
+        if not (vouched_for or self.detected):
             return None
         start = self.opening(1000).lstrip().lower()
+        if start.startswith('{"') and not self.suffix:  # as WikiExtractor's --json writes it
+            return "jsonl"
         start = start.partition("?>")[2].lstrip() if start.startswith("<?xml") else start
         return next((name for opening, name in OPENINGS.items() if start.startswith(opening)), "text")
 
@@ -109,9 +114,9 @@ class File:
         return text
 
     def _text_encoding(self) -> str:
-        if not self.encoding:
+        if not (encoding := self.source.encoding or self.detected):
             raise InputError(f"{self.name} is not a text file. Save it as text, or set the source's format.")
-        return self.encoding
+        return encoding
 
 
 @dataclass
@@ -138,7 +143,7 @@ def read_files(
             file = File(name, _decompressed(stream), source)
             if (members := _members(file)) is not None:
                 for inner, content in members:
-                    if _hidden(inner):
+                    if is_hidden(inner):
                         skip(f"{name}/{inner}")
                     else:
                         yield from visit(f"{name}/{inner}", content, inner)
@@ -146,7 +151,11 @@ def read_files(
                 return
             elif reader := choose(file):
                 tally.read += 1
-                yield from reader(file)
+                try:
+                    yield from reader(file)
+                except InputError as error:
+                    hint = " To leave this file out, set the source's members." if member and not source.members else ""
+                    raise InputError(f"{error}{hint}") from None
             else:
                 skip(name)
 
@@ -157,7 +166,7 @@ def read_files(
     root = Path(str(source.path))
     for path in paths(str(root)):
         member = "" if path == root else str(path.relative_to(root) if path.is_relative_to(root) else path)
-        if member and _hidden(member if root.is_dir() else path.name):
+        if hidden_in(root, path):
             skip(str(path))
             continue
         with _damage_named(str(path)), path.open("rb") as stream:
@@ -167,11 +176,6 @@ def read_files(
         if source.members and len(tally.skipped) == skipped:
             raise InputError(f'No file in {root} matches members "{source.members}". Correct the pattern.')
         raise InputError(f"{root} does not hold {wanted}. Convert it, or set the source's format.")
-
-
-def _hidden(name: str) -> bool:
-    parts = [part for part in PurePosixPath(name).parts if part != ".."]
-    return any(part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db") for part in parts)
 
 
 def _decompressed(stream: Any) -> io.BufferedReader:
@@ -184,7 +188,7 @@ def _decompressed(stream: Any) -> io.BufferedReader:
 
 
 def _members(file: File) -> Iterator[tuple[str, IO[bytes]]] | None:
-    if file.head[257:262] == b"ustar" or file.suffix in (".tar", ".tgz"):
+    if file.head.startswith((b"ustar\0", b"ustar  \0"), 257) or file.suffix in (".tar", ".tgz"):
         return _tar_members(file.stream)
     if file.head.startswith(b"PK\x03\x04") and file.suffix not in ZIPPED_DOCUMENTS and file.format != "xlsx":
         return _zip_members(file)

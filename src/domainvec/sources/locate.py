@@ -41,6 +41,16 @@ def _below(path: Path, seen: set[Path]) -> Iterator[Path]:
             yield path
 
 
+def is_hidden(name: str) -> bool:
+    parts = [part for part in Path(name).parts if part != ".."]
+    return any(part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db") for part in parts)
+
+
+def hidden_in(source: Path, path: Path) -> bool:
+    """Whether one of a source's `paths` is a hidden stray. What the source itself names never is."""
+    return path != source and is_hidden(str(path.relative_to(source)) if source.is_dir() else path.name)
+
+
 @dataclass(frozen=True)
 class Inputs:
     """A study's sources by key, each with the path to read it from."""

@@ -58,8 +58,8 @@ def _positions(place: str, header: Sequence[Any], columns: Columns) -> dict[str,
 
 
 def _likeness(row: Sequence[Any], columns: Columns) -> tuple[int, int]:
-    """How much a row looks like the header: by the names it has, then by its filled cells."""
-    return _matches(row, columns), sum(bool(_text(cell)) for cell in row)
+    """How much a row looks like the header: by the names it has, then by how far it reaches."""
+    return _matches(row, columns), max((at for at, cell in enumerate(row, 1) if _text(cell)), default=0)
 
 
 def _below_header(name: str, rows: Iterator[tuple[str, Sequence[Any]]], columns: Columns) -> Iterator[Row]:
@@ -90,14 +90,20 @@ def _dialect(file: File, columns: Columns) -> dict[str, Any]:
 
     top = lines[:HEADER_WITHIN]
     separator = max(SEPARATORS.get(str(file.format), SEPARATORS["tsv"]), key=likeness)
-    if separator == "\t":
-        # Spreadsheets quote the cells of a TSV file. Most programs do not, and then a quote is text.
-        try:
-            list(csv.reader(io.StringIO("\n".join(lines)), delimiter="\t", strict=True))
-        except csv.Error as error:
-            if len(file.head) < 1 << 20 or "end of data" not in str(error):
-                return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
+    if separator == "\t" and _quotes_are_text(lines, whole=len(file.head) < 1 << 20):
+        return {"delimiter": "\t", "quoting": csv.QUOTE_NONE}
     return {"delimiter": separator, "skipinitialspace": True, "strict": True}
+
+
+def _quotes_are_text(lines: Sequence[str], whole: bool) -> bool:
+    """Spreadsheets quote the cells of a TSV file. Most programs do not, and then a quote is text."""
+    try:
+        rows = list(csv.reader(io.StringIO("\n".join(lines)), delimiter="\t", strict=True))
+    except csv.Error as error:
+        return whole or "end of data" not in str(error)
+    # A quotation over several sentences would swallow lines that are whole rows.
+    even = len({line.count("\t") for line in lines[: None if whole else -1]} - {0}) == 1
+    return even and any("\t" in cell and "\n" in cell for row in rows for cell in row)
 
 
 def _delimited(file: File, columns: Columns) -> Iterator[Row]:

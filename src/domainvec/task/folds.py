@@ -1,10 +1,11 @@
 """Give each labelled sentence its fold."""
 
 import logging
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -53,10 +54,10 @@ def _grouped(sentences: Sequence[Sentence], labels: NDArray, seed: int) -> Folds
     return _numbered(splitter.split(labels, labels, groups), len(labels))
 
 
-def _part(sentence: Sentence) -> int:
-    path = PurePosixPath(sentence.file)
-    # The nearest folder decides, and the file's own name if no folder does.
-    names = [sentence.split] if sentence.split else [*reversed(path.parent.parts), path.name.partition(".")[0]]
+def _part(sentence: Sentence, shared: str) -> int:
+    """The nearest folder decides, or else the file's name. The `shared` folder holds every file, so says nothing."""
+    *folders, file = Path(sentence.file).absolute().relative_to(shared).parts
+    names = [sentence.split] if sentence.split else [*reversed(folders), file.partition(".")[0]]
     for name in names:
         if (word := re.sub(r"[\W_]*\d*$", "", name.casefold())) in PARTS:
             return PARTS[word]
@@ -66,7 +67,8 @@ def _part(sentence: Sentence) -> int:
 
 
 def _given(sentences: Sequence[Sentence], labels: NDArray, seed: int) -> Folds:
-    folds = np.array([_part(sentence) for sentence in sentences])
+    shared = os.path.commonpath([Path(file).absolute().parent for file in {s.file for s in sentences}])
+    folds = np.array([_part(sentence, shared) for sentence in sentences])
     for name in ("train", "test"):
         if PARTS[name] not in folds:
             raise InputError(f"{sentences[0].file} has no {name} sentences. Add some, or use split: random.")
@@ -99,6 +101,13 @@ def prepare_task(sources: Sequence[Source], split: str, positive: bool | str | N
     order = list(names.values())
     numbers = np.array([order.index(label) for label in labels])
     folds = SPLITS[split](sentences, numbers, seed)
+    for number, name in enumerate(order):
+        places = set(folds[numbers == number])
+        if TRAIN not in places if split == "given" else len(places) < 3:  # a run holds two folds back
+            raise InputError(
+                f'{sentences[labels.index(name)].place} has the label "{name}", which a run\'s training sentences '
+                "could lack. Add examples to other groups or to train, or merge it into another class."
+            )
     if lacking := sum(len(set(numbers[folds == fold])) < len(order) for fold in set(folds)):
         log.warning(f"{lacking} fold(s) lack a class, whose F1 counts as 0 there.")
     if repeated := _repeated_across_folds(sentences, folds):

@@ -110,7 +110,7 @@ def _entries(file: File) -> Iterator[Entry]:
     header = _HEADER.match(start)
     if header and re.search("[\x00-\x08\x0e-\x1f]", start[header.end() :]):
         return _binary(file)
-    if not file.encoding:
+    if not (file.source.encoding or file.detected):
         raise InputError(f"{file.name} does not hold {WANTED}. If gensim saved it, set the source's format to kv.")
     return _text(file)
 
