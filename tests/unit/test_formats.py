@@ -1,0 +1,48 @@
+"""What a release stored still opens. tests/formats/N holds the tiny study in format N, and is never rewritten."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+import domainvec
+from domainvec.analysis.scores import Scores
+from domainvec.stored import FORMAT
+from support.project import ROOT
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def stored(request):
+    return ROOT / f"tests/formats/{request.param}"
+
+
+def test_an_exported_model_gives_the_probabilities_seen_at_export(stored):
+    facts = json.loads((stored / "best/model.json").read_text())
+    texts = pd.read_csv(stored / "task.csv").query("fold == 0")["text"]
+    for (_, label, probability), seen in zip(
+        domainvec.predict(stored / "best", texts), facts["fold_0_probabilities"], strict=True
+    ):
+        assert label == facts["classes"][seen[1] >= facts["threshold"]]
+        assert probability == pytest.approx(seen[facts["classes"].index(label)], abs=1e-5)
+
+
+def test_scores_open_whole(stored, tmp_path):
+    Scores.read(stored / "scores.csv").write(tmp_path / "scores.csv")
+    before = pd.read_csv(stored / "scores.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "scores.csv")[before.columns], before)
+
+
+def test_stored_spaces_give_the_neighbours_seen_then(stored):
+    seen = json.loads((stored / "neighbors.json").read_text())["words"]["bug"]
+    found = domainvec.neighbors(stored, "bug")
+    assert len(seen) == 3
+    for space, neighbors in seen.items():
+        assert dict(found[space]) == pytest.approx(dict(neighbors), abs=2e-4)
+
+
+def test_a_newer_format_is_refused_by_name(stored, tmp_path):
+    folder = shutil.copytree(stored / "best", tmp_path / "best")
+    (folder / "model.json").write_text(json.dumps({"format": FORMAT + 1}))
+    with pytest.raises(domainvec.InputError, match="Upgrade domainvec"):
+        domainvec.predict(folder, [])
