@@ -5,7 +5,7 @@ DATA ?= $(firstword $(wildcard ../shared/data) data)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test lint test-cluster test-install bench
+.PHONY: demo install test lint test-cluster test-install bench tables
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -41,3 +41,7 @@ test-install: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
+
+# From results/reference/*/scores.csv: no data, training or network.
+tables: $(INSTALLED)
+	$(BIN)/python -m tools.tables

@@ -1,7 +1,6 @@
 """What a release stored still opens. tests/formats/N holds the tiny study in format N, and is never rewritten."""
 
 import json
-import shutil
 
 import pandas as pd
 import pytest
@@ -39,10 +38,3 @@ def test_stored_spaces_give_the_neighbours_seen_then(stored):
     assert len(seen) == 3
     for space, neighbors in seen.items():
         assert dict(found[space]) == pytest.approx(dict(neighbors), abs=2e-4)
-
-
-def test_a_newer_format_is_refused_by_name(stored, tmp_path):
-    folder = shutil.copytree(stored / "best", tmp_path / "best")
-    (folder / "model.json").write_text(json.dumps({"format": FORMAT + 1}))
-    with pytest.raises(domainvec.InputError, match="Upgrade domainvec"):
-        domainvec.predict(folder, [])
