@@ -1,0 +1,82 @@
+"""The published results and the docs agree with the scores and the code."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from pydantic import BaseModel
+
+from domainvec.study import Source, Study
+from support.project import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+REFERENCE = ROOT / "results/reference"
+
+
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory):
+    """A copy of the project without its built tables, figures and excerpts, after `make tables`."""
+    root = tmp_path_factory.mktemp("rebuilt")
+    shutil.copytree(ROOT / "tools", root / "tools")
+    shutil.copytree(REFERENCE, root / "results/reference", ignore=shutil.ignore_patterns("tables", "figures"))
+    (root / "docs").mkdir()
+    for page in PAGES:
+        text = re.sub(r"(<!-- \w+: \w+ -->\n).*?(?=<!-- end -->)", r"\1", page.read_text("utf-8"), flags=re.S)
+        (root / page.relative_to(ROOT)).write_text(text, "utf-8")
+    subprocess.run([sys.executable, "-m", "tools.tables"], cwd=root, check=True)
+    return root
+
+
+def test_the_committed_tables_and_the_docs_figures_are_what_the_scores_give(rebuilt):
+    tables = [path.relative_to(rebuilt) for path in rebuilt.glob("results/reference/*/tables/*")]
+    assert len(tables) >= 12
+    for name in (*tables, *(page.relative_to(ROOT) for page in PAGES)):
+        assert (ROOT / name).read_text("utf-8") == (rebuilt / name).read_text("utf-8"), f"{name}: run make tables"
+
+
+def test_the_committed_figures_are_what_the_scores_give(rebuilt):
+    figures = list(rebuilt.glob("results/reference/*/figures/*.png"))
+    assert figures
+    for figure in figures:
+        assert np.abs(imread(figure) - imread(ROOT / figure.relative_to(rebuilt))).max() < 0.1
+
+
+def test_the_reference_is_small_and_names_no_machine():
+    files = [path for path in REFERENCE.rglob("*") if path.is_file()]
+    assert 0 < sum(path.stat().st_size for path in files) < 2_000_000
+    for path in REFERENCE.glob("*/*.json"):
+        assert not re.search(r'"(~|\.\.)?/\w', path.read_text("utf-8")), path
+
+
+def keys(model, prefix=""):
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from keys(type(field.default), f"{name}.")
+        else:
+            yield prefix + name
+
+
+def test_the_reference_of_keys_is_complete():
+    sections = (ROOT / "docs/study.md").read_text("utf-8").split("## Sources")
+    for section, model in zip(sections, (Study, Source), strict=True):
+        assert sorted(re.findall(r"^\| `([\w.]+)` \|", section, re.M)) == sorted(keys(model))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+def test_the_rule_graph_shows_the_demos_rules():
+    graph = subprocess.check_output([sys.executable, "-m", "snakemake", "--rulegraph", "dot"], cwd=ROOT, text=True)
+    drawn = re.findall(r"<text[^>]*>(\w+)</text>", (ROOT / "docs/rules.svg").read_text("utf-8"))
+    assert sorted(drawn) == sorted(re.findall(r'label = "(\w+)"', graph)) != []

@@ -1,0 +1,1 @@
+"""Upkeep of the published results. Not part of the installed package."""

@@ -1,0 +1,100 @@
+"""What the README and docs show of a published study, as Markdown, with the paper's figures beside ours."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from domainvec.analysis import paper
+from domainvec.analysis.answer import answer
+from domainvec.analysis.claims import Claim, claims
+from domainvec.analysis.intervals import over_runs
+from domainvec.analysis.scores import Scores
+from domainvec.grid import title
+from domainvec.report import cards, tables
+from domainvec.report.table import Entry, Table, entries, markdown
+from domainvec.stored import read_json
+
+
+class Published:
+    """A study with several runs, from its scores.csv, neighbors.json and provenance.json."""
+
+    def __init__(self, folder: Path) -> None:
+        self.scores = Scores.read(folder / "scores.csv")
+        self.survey, self.facts = read_json(folder / "neighbors.json"), read_json(folder / "provenance.json")
+        self.words = {role: card["kept"]["words"] for role, card in self.facts["corpora"].items()}
+        self.claims = claims(self.scores, over_runs(self.scores), self.facts["config"]["compare_with_paper"])
+
+
+def headline(study: Published) -> str:
+    scores, rows = study.scores, {}
+    for dim in scores.dims:
+        lines = tables.lines(scores, dim, rivals=False)
+        best = max(line.values["test_f1"].mean() for line in lines)
+        for line in lines:
+            method, ours = line.cell.method, line.values["test_f1"].mean()
+            theirs = paper.TABLE1[dim][method].test
+            row = rows.setdefault(method, entries(title(method)))
+            row.append(Entry(f"{ours:.3f} ({theirs:.3f})", bold=ours == best))
+    [tfidf] = tables.lines(scores, None, rivals=True)
+    rival = entries("TF-IDF, no vectors", *[f"{tfidf.values['test_f1'].mean():.3f}"] * len(scores.dims))
+    caption = f"Test F1, as the mean of {scores.runs} runs. The paper's single run is in brackets."
+    return markdown(Table(caption, ["Model", *(f"dim {dim}" for dim in scores.dims)], [[*rows.values(), rival]]))
+
+
+def table1(study: Published) -> str:
+    ours = tables.table1(study.scores)
+    lines = [line for dim in study.scores.dims[::-1] for line in tables.lines(study.scores, dim, rivals=False)]
+    results = [paper.TABLE1[line.dim][line.cell.method] for line in lines]
+    theirs = [entries(f"{result.dev:.4f}", f"{result.test:.4f}", result.choice or "") for result in results]
+    theirs += [entries("", "", "")] * (len(ours.rows) - len(theirs))  # the rivals
+    rows = [[*row, *more] for row, more in zip(ours.rows, theirs, strict=True)]
+    return markdown(replace(ours, header=[*ours.header, "Paper: dev", "test", "λ or N"], blocks=[rows]))
+
+
+def table2(study: Published) -> str:
+    ours = tables.table2(study.scores, study.words)
+    if ours.header[1:] != [*map(str, paper.REPEATS)]:
+        raise ValueError("The study's repeats are not the paper's.")
+    theirs = [
+        [Entry(f"Paper: dim={dim}"), *(Entry(f"{value:.4f}", value == max(row)) for value in row)]
+        for dim, row in paper.TABLE2.items()
+    ]
+    return markdown(replace(ours, blocks=[*ours.blocks, theirs]))
+
+
+def table3(study: Published) -> str:
+    ours = tables.table3(study.survey)
+    theirs = zip(*(paper.TABLE3[name].split() for name in tables.SPACES), strict=True)
+    rows = [[*row, *entries(*words)] for row, words in zip(ours.rows, theirs, strict=True)]
+    header = [*ours.header, *(f"Paper: {title(name)}" for name in tables.SPACES)]
+    return markdown(replace(ours, header=header, blocks=[rows]))
+
+
+def verdicts(study: Published, measure: str) -> str:
+    def entry(claim: Claim | None) -> Entry:
+        if claim is None:
+            return Entry("")
+        gap, theirs = claim.interval, "" if claim.paper is None else f" ({claim.paper:+.3f})"
+        text = f"{gap.difference:+z.3f} ± {gap.high - gap.difference:.3f}, {gap.verdict}{theirs}"
+        return Entry(text, bold=gap.verdict != "undecided")
+
+    found = {(claim.name, claim.dim): claim for claim in study.claims if claim.measure == measure}
+    dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
+    rows = [[Entry(name), *(entry(found.get((name, dim))) for dim in dims)] for name in names]
+    caption = f"Difference in test {measure}, with its 95% interval."
+    caption += " The paper's difference is in brackets." * any(claim.paper for claim in found.values())
+    return markdown(Table(caption, ["Claim", *(f"dim {dim}" for dim in dims)], [rows]))
+
+
+EXCERPTS: dict[str, Callable[[Published], str]] = {
+    "headline": headline,
+    "answer": lambda study: "> " + "\n> ".join(answer(study.scores, over_runs(study.scores))),
+    "table1": table1,
+    "table2": table2,
+    "table3": table3,
+    "claims": partial(verdicts, measure="f1"),
+    "tuned_claims": partial(verdicts, measure="tuned_f1"),
+    "corpora": lambda study: markdown(cards.corpus_card(study.facts)),
+    "times": lambda study: markdown(cards.times(study.facts)),
+}
