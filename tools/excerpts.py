@@ -82,7 +82,8 @@ def verdicts(study: Published, measure: str) -> str:
     found = {(claim.name, claim.dim): claim for claim in study.claims if claim.measure == measure}
     dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
     rows = [[Entry(name), *(entry(found.get((name, dim))) for dim in dims)] for name in names]
-    caption = f"Difference in test {measure}, with its 95% interval."
+    label = "tuned test F1" if measure == "tuned_f1" else "test F1"
+    caption = f"Difference in {label}, with its 95% interval."
     caption += " The paper's difference is in brackets." * any(claim.paper for claim in found.values())
     return markdown(Table(caption, ["Claim", *(f"dim {dim}" for dim in dims)], [rows]))
 
