@@ -5,7 +5,7 @@ DATA ?= $(firstword $(wildcard ../shared/data) data)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test lint test-cluster test-install bench tables
+.PHONY: demo install test lint test-cluster test-install bench tables publish
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -44,4 +44,9 @@ bench: $(INSTALLED)
 
 # From results/reference/*/scores.csv: no data, training or network.
 tables: $(INSTALLED)
+	$(BIN)/python -m tools.tables
+
+# Takes the finished study results/$(STUDY) into results/reference/.
+publish: $(INSTALLED)
+	$(BIN)/python -m tools.publish $(STUDY)
 	$(BIN)/python -m tools.tables

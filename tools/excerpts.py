@@ -88,6 +88,13 @@ def verdicts(study: Published, measure: str) -> str:
     return markdown(Table(caption, ["Claim", *(f"dim {dim}" for dim in dims)], [rows]))
 
 
+def times(study: Published) -> str:
+    pieces = {", ".join(map(str, piece["dims"])): cards.times(piece) for piece in study.facts["pieces"]}
+    blocks = [[[Entry(dims), *row] for row in table.rows] for dims, table in pieces.items()]
+    first = next(iter(pieces.values()))
+    return markdown(replace(first, header=["dim", *first.header], blocks=blocks))
+
+
 EXCERPTS: dict[str, Callable[[Published], str]] = {
     "headline": headline,
     "answer": lambda study: "> " + "\n> ".join(answer(study.scores, over_runs(study.scores))),
@@ -97,5 +104,5 @@ EXCERPTS: dict[str, Callable[[Published], str]] = {
     "claims": partial(verdicts, measure="f1"),
     "tuned_claims": partial(verdicts, measure="tuned_f1"),
     "corpora": lambda study: markdown(cards.corpus_card(study.facts)),
-    "times": lambda study: markdown(cards.times(study.facts)),
+    "times": times,
 }

@@ -1,0 +1,62 @@
+"""A study that is published a dim at a time has the scores of one that is published whole."""
+
+import itertools
+
+import pytest
+
+from domainvec.analysis.scores import Scores
+from domainvec.stored import read_json, write_json
+from support.scores import planted
+from tools.publish import publish
+
+DIMS = (100, 200, 300)
+CELLS = [f"{method}-d{dim}" for method in ("domain", "general") for dim in DIMS]
+CELLS += [*(f"interpol-d{dim}-l{weight}" for dim in DIMS for weight in (0.0, 0.5)), "tfidf"]
+
+
+def finished_run(folder, dims, draw=0, words=5, **config):
+    folder.mkdir()
+    whole = planted(dict.fromkeys(CELLS, 0.6), draw).values
+    Scores({cell: runs for cell, runs in whole.items() if cell.dim in (*dims, None)}).write(folder / "scores.csv")
+    write_json(folder / "neighbors.json", {"cell": f"interpol-d{max(dims)}-l0.5"})
+    config = {"dims": list(dims), "data_dir": str(folder), "seed": 0} | config
+    write_json(folder / "provenance.json", {"config": config, "corpora": words, "stages": {"train": sum(dims)}})
+    (folder / "report.html").touch()
+    return folder
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(DIMS)))
+def test_pieces_in_any_order_give_the_whole(tmp_path, order):
+    whole, reference = finished_run(tmp_path / "whole", DIMS), tmp_path / "reference"
+    for dim in order:
+        publish(finished_run(tmp_path / str(dim), [dim]), reference)
+    for name in ("scores.csv", "neighbors.json"):
+        assert contents(reference)[name] == contents(whole)[name]
+    facts = read_json(reference / "provenance.json")
+    assert facts["config"] == {"dims": [*DIMS], "data_dir": "data", "seed": 0}
+    assert facts["pieces"] == [{"dims": [dim], "stages": {"train": dim}} for dim in DIMS]
+
+
+def test_a_new_run_replaces_every_piece_that_it_touches(tmp_path):
+    reference = tmp_path / "reference"
+    publish(finished_run(tmp_path / "old", [100, 300]), reference)
+    new = finished_run(tmp_path / "new", [100], draw=1, seed=1)
+    assert publish(new, reference) == [100]
+    for name in ("scores.csv", "neighbors.json"):
+        assert contents(reference)[name] == contents(new)[name]
+
+
+@pytest.mark.parametrize(("change", "named"), [({"seed": 1}, "in: seed."), ({"words": 6}, "in: corpora.")])
+def test_a_piece_of_another_study_is_refused_and_nothing_is_lost(tmp_path, change, named):
+    reference = tmp_path / "reference"
+    publish(finished_run(tmp_path / "old", [100]), reference)
+    before = contents(reference)
+    with pytest.raises(SystemExit, match=named):
+        publish(finished_run(tmp_path / "new", [200], **change), reference)
+    with pytest.raises(SystemExit, match="no finished study"):
+        publish(tmp_path / "missing", reference)
+    assert contents(reference) == before
