@@ -8,7 +8,7 @@ from pathlib import Path
 from domainvec.analysis import paper
 from domainvec.analysis.answer import answer
 from domainvec.analysis.claims import Claim, claims
-from domainvec.analysis.intervals import over_runs
+from domainvec.analysis.intervals import Interval, corrected_t, over_runs
 from domainvec.analysis.scores import Scores
 from domainvec.grid import title
 from domainvec.report import cards, tables
@@ -20,7 +20,7 @@ class Published:
     """A study with several runs, from its scores.csv, neighbors.json and provenance.json."""
 
     def __init__(self, folder: Path) -> None:
-        self.scores = Scores.read(folder / "scores.csv")
+        self.folder, self.scores = folder, Scores.read(folder / "scores.csv")
         self.survey, self.facts = read_json(folder / "neighbors.json"), read_json(folder / "provenance.json")
         self.words = {role: card["kept"]["words"] for role, card in self.facts["corpora"].items()}
         self.claims = claims(self.scores, over_runs(self.scores), self.facts["config"]["compare_with_paper"])
@@ -71,13 +71,16 @@ def table3(study: Published) -> str:
     return markdown(replace(ours, header=header, blocks=[rows]))
 
 
+def _gap(gap: Interval, more: str = "") -> Entry:
+    return Entry(f"{gap.difference:+z.3f} ± {gap.high - gap.difference:.3f}{more}", bold=gap.verdict != "undecided")
+
+
 def verdicts(study: Published, measure: str) -> str:
     def entry(claim: Claim | None) -> Entry:
         if claim is None:
             return Entry("")
-        gap, theirs = claim.interval, "" if claim.paper is None else f" ({claim.paper:+.3f})"
-        text = f"{gap.difference:+z.3f} ± {gap.high - gap.difference:.3f}, {gap.verdict}{theirs}"
-        return Entry(text, bold=gap.verdict != "undecided")
+        theirs = "" if claim.paper is None else f" ({claim.paper:+.3f})"
+        return _gap(claim.interval, f", {claim.interval.verdict}{theirs}")
 
     found = {(claim.name, claim.dim): claim for claim in study.claims if claim.measure == measure}
     dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
@@ -86,6 +89,21 @@ def verdicts(study: Published, measure: str) -> str:
     caption = f"Difference in {label}, with its 95% interval."
     caption += " The paper's difference is in brackets." * any(claim.paper for claim in found.values())
     return markdown(Table(caption, ["Claim", *(f"dim {dim}" for dim in dims)], [rows]))
+
+
+def beside_replication(study: Published) -> str:
+    """Both studies have the same folds, so their runs pair."""
+    small, rows = Published(study.folder.with_name("replication")).scores, []
+    for dim in study.scores.dims:
+        before = {line.cell.method: line.values for line in tables.lines(small, dim, rivals=False)}
+        for line in (line for rivals in (False, True) for line in tables.lines(study.scores, dim, rivals)):
+            row, old = entries(dim, line.model), before.get(line.cell.method)
+            for column in ("test_f1", "test_tuned_f1"):
+                new = line.values[column]
+                row += [Entry(f"{new.mean():.3f}"), _gap(corrected_t(new - old[column])) if old else Entry("")]
+            rows.append(row)
+    caption = "Test F1 with all the text, and its gain over the replication, with a 95% interval."
+    return markdown(Table(caption, ["dim", "Model", "Test", "Gain", "Test, tuned", "Gain"], [rows]))
 
 
 def times(study: Published) -> str:
@@ -103,6 +121,7 @@ EXCERPTS: dict[str, Callable[[Published], str]] = {
     "table3": table3,
     "claims": partial(verdicts, measure="f1"),
     "tuned_claims": partial(verdicts, measure="tuned_f1"),
+    "beside_replication": beside_replication,
     "corpora": lambda study: markdown(cards.corpus_card(study.facts)),
     "times": times,
 }
