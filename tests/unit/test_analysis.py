@@ -116,7 +116,7 @@ def test_each_run_picks_its_own_best_and_only_the_export_takes_the_best_mean(tmp
             0.8,
             0.6,
             "Use INTERPOL with dim = 8, λ = 0.5.",
-            ["That beats DOMAIN: +0.", "That beats TF-IDF"],
+            ["That beats DOMAIN: +0.", "That beats TF-IDF", "detect a gap to DOMAIN of 0.0"],
             ["Nothing beats", "does"],
         ),
         (0.605, 0.6, "DOMAIN vectors will do", ["Nothing beats DOMAIN beyond noise", "TF-IDF does as well"], []),
@@ -124,7 +124,7 @@ def test_each_run_picks_its_own_best_and_only_the_export_takes_the_best_mean(tmp
             0.4,
             0.9,
             "Use DOMAIN with dim = 8.",
-            ["Every run chose DOMAIN", "TF-IDF does better"],
+            ["Every run chose DOMAIN", "TF-IDF does better", "detect a gap to GENERAL of 0.0"],
             ["apart from DOMAIN"],
         ),
     ],
@@ -133,7 +133,7 @@ def test_the_answer_says_what_the_scores_show(interpol, tfidf, headline, said, n
     scores = planted({"domain-d8": 0.6, "general-d8": 0.4, "interpol-d8-l0.5": interpol, "tfidf": tfidf}, seed=2)
     first, *grounds = answer(scores, over_runs(scores))
     assert first.startswith(headline)
-    assert all(words in " ".join(grounds) for words in [*said, "would detect a gap of 0.0"])
+    assert all(words in " ".join(grounds) for words in [*said, "would detect a gap to"])
     assert not any(words in " ".join(grounds) for words in not_said)
 
 

@@ -58,9 +58,12 @@ def answer(scores: Scores, compare: Compare) -> list[str]:
         how = "better" if gaps["tfidf"].verdict == "contradicted" else "as well, within noise,"
         sentences.append(f"TF-IDF does {how} without any vectors. If all you need is a classifier, start there.")
     # Where every run chose DOMAIN, that pair has no noise to measure.
-    detectable = gaps["domain"].detectable or gaps["general"].detectable
+    baseline = "domain" if gaps["domain"].detectable else "general"
+    detectable = gaps[baseline].detectable
     if detectable > HOPELESS:
         sentences.append("This study could detect hardly any gap. Give it more runs, or more labelled sentences.")
     elif detectable:
-        sentences.append(f"This study would detect a gap of {detectable:.3f} or more, {POWER:.0%} of the time.")
+        sentences.append(
+            f"This study would detect a gap to {title(baseline)} of {detectable:.3f} or more, {POWER:.0%} of the time."
+        )
     return sentences
