@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from domainvec.analysis.scores import Scores
-from domainvec.grid import METHODS
 from domainvec.stored import read_json, write_json
 
 Facts = dict[str, Any]
@@ -43,8 +42,7 @@ def publish(run: Path, reference: Path) -> list[int]:
         values = {**{cell: runs for cell, runs in published.items() if cell.dim in kept}, **values}
 
     reference.mkdir(parents=True, exist_ok=True)
-    order = sorted(values, key=lambda cell: (list(METHODS).index(cell.method), cell.dim or 0))
-    Scores({cell: values[cell] for cell in order}).write(reference / "scores.csv")
+    Scores.ordered(values).write(reference / "scores.csv")
     if max(ran) > max(kept, default=0):  # Table 3 is of the largest dim
         shutil.copy(run / "neighbors.json", reference)
     facts["config"]["dims"] = sorted(ran | kept)

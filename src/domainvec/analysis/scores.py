@@ -36,6 +36,10 @@ class Scores:
             for cell, content in cells.items()
         }
         values |= {Cell.parse(alias): values[Cell.parse(cell)] for alias, cell in aliases.items()}
+        return cls.ordered(values)
+
+    @classmethod
+    def ordered(cls, values: Mapping[Cell, Mapping[str, NDArray[np.float64]]]) -> "Scores":
         order = sorted(values, key=lambda cell: (list(METHODS).index(cell.method), cell.dim or 0, cell.setting or 0))
         return cls({cell: values[cell] for cell in order})
 
