@@ -17,10 +17,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def shared_data():
-    folder = Path(__file__).parents[2] / "shared/data"
-    if not folder.is_dir():
-        pytest.skip("The replication's data is not in ../shared/data")
-    return folder
+    for name in ("data", "../shared/data"):
+        folder = Path(__file__).parents[1] / name
+        if (folder / "malwaretextdb-2.0.tar.xz").is_file():
+            return folder
+    pytest.skip("MalwareTextDB is in neither data/ nor ../shared/data")
 
 
 @pytest.hookimpl(tryfirst=True)
