@@ -10,7 +10,7 @@ domain:
   - path: cti-eacl24.tar.xz # security vendors' reports, collected by Bae et al., EACL 2024
     url: https://github.com/cwbae10-purdue/CTI-EACL24/archive/5990586483b6ba4c7e6eef0ddb1c3698a740308b.tar.gz
     members: "*/threat-reports-*/*.txt"
-  - path: threat-intelligence-corpus.tar.xz # security articles, collected by the owner of this repository
+  - path: threat-intelligence-corpus.tar.xz # security articles, collected by eyalmazuz
     url: https://github.com/eyalmazuz/ThreatIntelligenceCorpus/archive/c47f9d2b7ba92e0cbba71c67b938a49e055c5cdc.tar.gz
     members: "*/Corpus/*.txt"
 task: # MalwareTextDB 2.0, labelled by Lim et al. (ACL 2017) and Phandi et al. (SemEval-2018 Task 8)
