@@ -132,3 +132,10 @@ def test_a_runs_test_labels_change_none_of_its_choices():
     assert after[1] == before[1]
     assert flipped_score < score
     assert all(after[0][choice] != before[0][choice] for choice in ("trained", "λ and N"))
+
+
+def test_training_on_a_cluster_gives_no_advice_about_srun(tmp_path, monkeypatch, recwarn):
+    (tmp_path / "srun").touch(mode=0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    Judge(world.task(world.labelled(100)), next(iter(recipes())), epochs=1).fit(0)
+    assert not [warning for warning in recwarn if "srun" in str(warning.message)]

@@ -54,7 +54,7 @@ class Batches:
 def trainer(epochs: int, callbacks: list[pl.Callback], accelerator: str | None = None) -> pl.Trainer:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    warnings.filterwarnings("ignore", module="pytorch_lightning")
+        warnings.filterwarnings("ignore", module=name)
     accelerator = accelerator or ("cuda" if torch.cuda.is_available() else "cpu")
     return pl.Trainer(
         max_epochs=epochs,
