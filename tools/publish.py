@@ -5,10 +5,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from domainvec.analysis.scores import Scores
 from domainvec.stored import read_json, write_json
+from domainvec.study import load_study
 
 Facts = dict[str, Any]
+
+# The docs' tables have a place for each cell and run of a shipped study, and for no others.
+GRID = ("lambdas", "repeats", "rivals", "runs", "split", "compare_with_paper")
 
 
 def _one_piece(facts: Facts) -> Facts:
@@ -23,11 +29,30 @@ def _differences(old: Facts, new: Facts) -> list[str]:
     return [key for key in old | new if old.get(key) != new.get(key)]
 
 
-def publish(run: Path, reference: Path) -> list[int]:
-    """Return the dims that are now published. An earlier piece that shares a dim with the run is replaced whole."""
+def _finished(run: Path) -> Facts:
     if not (run / "report.html").is_file():
         sys.exit(f"{run} holds no finished study.")
-    facts, values = _one_piece(read_json(run / "provenance.json")), Scores.read(run / "scores.csv").values
+    return read_json(run / "provenance.json")
+
+
+def require_shipped_grid(run: Path, study_file: Path) -> None:
+    if not study_file.is_file():
+        sys.exit(f"Only a shipped study can be published, and there is no {study_file}.")
+    ran = _finished(run)["config"]
+    shipped = load_study(yaml.safe_load(study_file.read_text(encoding="utf-8"))).model_dump(mode="json")
+    differences = [key for key in GRID if ran[key] != shipped[key]]
+    if not set(ran["dims"]) <= set(shipped["dims"]):
+        differences.append("dims")
+    if differences:
+        sys.exit(
+            f"The run differs from {study_file} in: {', '.join(differences)}. "
+            "The docs' tables need its whole grid, at one or more of its dims."
+        )
+
+
+def publish(run: Path, reference: Path) -> list[int]:
+    """Return the dims that are now published. An earlier piece that shares a dim with the run is replaced whole."""
+    facts, values = _one_piece(_finished(run)), Scores.read(run / "scores.csv").values
     ran = set(facts["config"]["dims"])
     old = read_json(reference / "provenance.json") if reference.is_dir() else {"pieces": []}
     pieces = [piece for piece in old["pieces"] if ran.isdisjoint(piece["dims"])]
@@ -54,5 +79,7 @@ def publish(run: Path, reference: Path) -> list[int]:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit("Name one study: make publish STUDY=replication")
-    dims = publish(Path("results", sys.argv[1]), Path("results/reference", sys.argv[1]))
-    print(f"The published dims of {sys.argv[1]}: {', '.join(map(str, dims))}")
+    name = sys.argv[1]
+    require_shipped_grid(Path("results", name), Path("workflow/studies", f"{name}.yaml"))
+    dims = publish(Path("results", name), Path("results/reference", name))
+    print(f"The published dims of {name}: {', '.join(map(str, dims))}")

@@ -1,11 +1,16 @@
 """A study that is published a dim at a time has the scores of one that is published whole."""
 
 import itertools
+import os
+import shutil
+import subprocess
+import sys
 
 import pytest
 
 from domainvec.analysis.scores import Scores
 from domainvec.stored import read_json, write_json
+from support.project import ROOT
 from support.scores import planted
 from tools.publish import publish
 
@@ -60,3 +65,33 @@ def test_a_piece_of_another_study_is_refused_and_nothing_is_lost(tmp_path, chang
     with pytest.raises(SystemExit, match="no finished study"):
         publish(tmp_path / "missing", reference)
     assert contents(reference) == before
+
+
+def publish_command(folder, name, **change):
+    """Publish the replication's own scores as the study `name`, with these settings in their provenance."""
+    shutil.copytree(ROOT / "workflow/studies", folder / "workflow/studies")
+    run = shutil.copytree(ROOT / "results/reference/replication", folder / "results" / name)
+    facts = read_json(run / "provenance.json")
+    write_json(run / "provenance.json", facts | {"config": facts["config"] | change, "stages": {}})
+    (run / "report.html").touch()
+    command, env = [sys.executable, "-m", "tools.publish", name], os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "named"),
+    [
+        ("replication", {"lambdas": [0.0, 0.5], "repeats": [1]}, "in: lambdas, repeats."),
+        ("replication", {"dims": [50, 100], "rivals": [], "runs": 3}, "in: rivals, runs, dims."),
+        ("clinic", {}, "Only a shipped study"),
+    ],
+)
+def test_a_grid_that_the_docs_cannot_show_is_refused_before_anything_is_written(tmp_path, name, change, named):
+    done = publish_command(tmp_path, name, **change)
+    assert done.returncode == 1
+    assert named in done.stderr
+    assert not (tmp_path / "results/reference").exists()
+
+
+def test_some_dims_of_the_shipped_grid_are_accepted(tmp_path):
+    assert publish_command(tmp_path, "replication", dims=[100, 300]).stdout.endswith("replication: 100, 300\n")
