@@ -6,16 +6,19 @@ for a changed one.
 
 import ast
 import hashlib
+import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from domainvec.sources.locate import hidden_in, paths
+from domainvec.stored import sha256
 
 PACKAGE = Path(__file__).parent
 # What these decide reaches a job through its params and inputs, or does not change its result.
 NEUTRAL = ("study", "cell", "plan", "methods.method", "methods.axes", "job", "errors", "progress", "stored")
-SMALL_FILES, SMALL_BYTES = 1000, 50_000_000
+READ_FILES, READ_BYTES = 1000, 500_000_000  # all of which every launch reads
+WHOLE_BYTES = 50_000_000
 
 
 def _spelled(node: object) -> object:
@@ -67,12 +70,22 @@ def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[st
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
 
 
+@cache
+def _hashed(path: Path, _changed: int) -> bytes:
+    """A launch asks for a source's digest several times."""
+    return sha256(path).encode()
+
+
+def _content(path: Path, facts: os.stat_result) -> bytes:
+    return path.read_bytes() if facts.st_size <= WHOLE_BYTES else _hashed(path.absolute(), facts.st_ctime_ns)
+
+
 def data_digest(sources: Sequence[str]) -> str:
-    """Of the content of a few small files, else of names, sizes and times."""
+    """Of the files' content where that is quick to read, else of their names, sizes and times."""
     files = {path: path.stat() for source in sources for path in paths(source) if not hidden_in(Path(source), path)}
-    small = len(files) <= SMALL_FILES and sum(facts.st_size for facts in files.values()) <= SMALL_BYTES
+    quick = len(files) <= READ_FILES and sum(facts.st_size for facts in files.values()) <= READ_BYTES
     digest = hashlib.sha256()
     for path, facts in files.items():
         digest.update(bytes(path) + b"%d" % facts.st_size)
-        digest.update(path.read_bytes() if small else b"%d" % facts.st_mtime_ns)
+        digest.update(_content(path, facts) if quick else b"%d" % facts.st_mtime_ns)
     return digest.hexdigest()[:16]

@@ -27,3 +27,25 @@ def test_the_digest_of_a_kv_file_covers_the_array_beside_it(tmp_path, monkeypatc
     assert digest() == before
     np.save("v[1].kv.vectors.npy", 2 * vectors.vectors)
     assert digest() != before
+
+
+def test_a_copy_of_an_archive_as_large_as_the_replication_s_counts_by_its_content(tmp_path):
+    path = tmp_path / "wikipedia.tar.xz"
+
+    def digest(last, time):
+        with path.open("wb") as stream:
+            stream.seek(111_000_000)
+            stream.write(last)
+        os.utime(path, (time, time))
+        return data_digest([str(path)])
+
+    assert digest(b"a", time=1) == digest(b"a", time=2) != digest(b"b", time=2)
+
+
+def test_a_source_past_the_limit_counts_by_its_size_and_time(tmp_path):
+    path = tmp_path / "wikipedia.tar.xz"
+    path.touch()
+    os.truncate(path, 501_000_000)
+    before = data_digest([str(path)])
+    os.utime(path, (1, 1))
+    assert data_digest([str(path)]) != before
