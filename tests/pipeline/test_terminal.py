@@ -1,5 +1,6 @@
 """What `domainvec run` shows, on a terminal and off one, and the same study from Python."""
 
+import io
 import logging
 import os
 import pty
@@ -14,11 +15,14 @@ from unittest.mock import Mock
 
 import pandas as pd
 import pytest
+from rich.console import Console
+from snakemake_interface_logger_plugins.common import LogEvent
 
 import domainvec
 from domainvec.forecast import Forecast, Outlook, Step
 from domainvec.sources.locate import locate
 from domainvec.study import load_study
+from domainvec.terminal import logger
 from domainvec.terminal.board import Board
 from support.project import Project, planned
 
@@ -93,6 +97,22 @@ def test_the_time_left_follows_the_pace_of_finished_jobs():
     assert board.left() == 45
     board.done[0] = 30
     assert board.left() == 8 * 30 / 2
+
+
+def test_off_a_terminal_a_long_stage_is_not_silent():
+    handler = logger.LogHandler(common_settings=Mock(nocolor=True), settings=None)
+    handler.console = Console(file=io.StringIO())
+
+    def tell(**facts):
+        handler.emit(logging.makeLogRecord({"levelno": logging.INFO, **facts}))
+
+    tell(outlook=Outlook("x", {job: Step("train", 200, 1) for job in range(6)}, cores=1))
+    for job in range(6):
+        tell(event=LogEvent.JOB_INFO, jobid=job, rule_name="train", wildcards={}, log=[])
+        handler.board.began -= 200
+        tell(event=LogEvent.JOB_FINISHED, job_id=job)
+    lines = re.findall(r"^0:(\d\d):\d\d (.*): (\d) of 6 jobs", handler.console.file.getvalue(), re.M)
+    assert lines == [("06", "so far", "2"), ("13", "so far", "4"), ("20", "train is done", "6")]
 
 
 def test_from_python_a_study_gives_its_scores_and_answer_and_leaves_the_caller_alone(finished, monkeypatch, capsys):

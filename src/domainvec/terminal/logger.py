@@ -22,6 +22,7 @@ from domainvec.forecast import Outlook
 from domainvec.terminal.board import Board, counted, roughly
 
 JOBS_SHOWN = 8
+QUIET_SECONDS = 300  # off a terminal, a job that ends after so long a silence gets a line
 # Snakemake's own words around a failed job, which say nothing that the job has not said.
 AFTER_A_FAILURE = (
     "CalledProcessError",
@@ -60,6 +61,7 @@ class LogHandler(LogHandlerBase):
         self.board: Board | None = None
         self.live: Live | None = None
         self.stopped = False
+        self.told = 0.0  # the run's seconds at the last line of progress
         self.logs: dict[int, str] = {}
 
     def emit(self, record: Any) -> None:
@@ -77,7 +79,9 @@ class LogHandler(LogHandlerBase):
             self.board.start(record.jobid, " ".join([record.rule_name, *record.wildcards.values()]))
         elif event == LogEvent.JOB_FINISHED and self.board:
             if rule := self.board.finish(record.job_id):
-                self._stage_done(self.board, rule)
+                self._progress(self.board, f"{rule} is done")
+            elif self.board.elapsed - self.told >= QUIET_SECONDS:
+                self._progress(self.board, "so far")
         elif message.startswith("Terminating processes"):
             self.stopped = True
             self.console.print("Stopping. The same command goes on from here.")
@@ -129,11 +133,12 @@ class LogHandler(LogHandlerBase):
             )
             self.live.start()
 
-    def _stage_done(self, board: Board, rule: str) -> None:
+    def _progress(self, board: Board, news: str) -> None:
         if not self.live:
+            self.told = board.elapsed
             done, total = len(board.done), len(board.outlook.steps)
             left = f", about {roughly(board.left())} left" if done < total else ""
-            self.console.print(f"{_clock(board.elapsed)} {rule} is done: {done} of {total} jobs{left}", soft_wrap=True)
+            self.console.print(f"{_clock(self.told)} {news}: {done} of {total} jobs{left}", soft_wrap=True)
 
     def _picture(self) -> Group:
         assert self.board
