@@ -58,6 +58,14 @@ def compare(shown: Recipe, words: Iterable[str], cap: int, count: int = 10) -> d
     return {word: {name: nearest(space, word, count) for name, space in spaces.items()} for word in words}
 
 
+def _content_words(space: Space) -> list[str]:
+    """A space's frequent words, less English grammar, whose vectors move far in training without changing meaning."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import, and `look_up` needs none
+
+    frequent = space.words[: FREQUENT[0]]
+    return [word for word in frequent if word.isalpha() and len(word) > 2 and word not in ENGLISH_STOP_WORDS]
+
+
 def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
     """Frequent words whose first vector, carried by the cell's map, lies farthest from the one that the domain gave."""
     spaces, method = shown.parts.spaces, shown.cell.method
@@ -66,7 +74,7 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
     names = method if method in spaces else "domain", next(name for name in spaces if name not in ("domain", method))
     home, other = (spaces[name] for name in names)
     common = set(other.words[: FREQUENT[1]])
-    words = [word for word in home.words[: FREQUENT[0]] if word in common and word.isalpha() and len(word) > 2]
+    words = [word for word in _content_words(home) if word in common]
     if other.pieces:  # a word in several pieces had no meaning to lose
         whole = [word for word in words if len(other.pieces.ids(word)) == 1]
         words = whole if len(whole) >= SHIFTED else words
@@ -84,7 +92,7 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
 
 def _own_words(domain: Space, shifted: list[dict[str, Any]]) -> list[str]:
     """The words that changed most, or else frequent ones that are unlikely to be mere grammar."""
-    frequent = [word for word in domain.words[: FREQUENT[0]] if word.isalpha() and len(word) > 3]
+    frequent = [word for word in _content_words(domain) if len(word) > 3]
     return ([entry["word"] for entry in shifted] or frequent[STOP_WORDS:] or frequent)[:OWN_WORDS]
 
 

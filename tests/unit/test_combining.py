@@ -144,3 +144,13 @@ def test_the_word_whose_meaning_was_changed_is_the_most_shifted():
     spaces = {"domain": Space(words, domain), "general": Space(words, general)}
     shown = recipe("interpol-d4-l0.5", spaces, align(spaces["general"], spaces["domain"]))
     assert shifted_words(shown)[0]["word"] == words[20]
+
+
+def test_a_word_of_grammar_is_not_shown_as_changed_in_meaning():
+    words = ["there", "been", *(a + b + "x" for a in "abcdef" for b in "abcdef")]
+    general = np.random.default_rng(0).normal(size=(38, 4)).astype(np.float32)
+    domain = general * np.where(np.arange(38) < 3, -1, 1)[:, None]
+    spaces = {"domain": Space(words, domain), "general": Space(words, general)}
+    shown = recipe("interpol-d4-l0.5", spaces, align(spaces["general"], spaces["domain"]))
+    found = [entry["word"] for entry in shifted_words(shown)]
+    assert found[0] == "aax" and not {"there", "been"} & set(found)
