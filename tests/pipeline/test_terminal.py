@@ -36,17 +36,31 @@ def test_off_a_terminal_come_the_plan_a_line_per_stage_and_the_answer(finished):
     assert len(lines) <= 70 and lines[-1].startswith("Open results/tiny/report.html") and "\x1b" not in finished.output
 
 
-def test_a_terminal_gets_a_live_bar_and_its_cursor_back(tmp_path):
+def on_a_terminal(project, *targets, columns=100):
     ours, theirs = pty.openpty()
-    variables = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
-    process = Project(tmp_path).start("run", "study.yaml", FOLDS, stdout=theirs, env=variables)
+    variables = os.environ | {"TERM": "xterm", "COLUMNS": str(columns)}
+    process = project.start("run", "study.yaml", *targets, stdout=theirs, env=variables)
     os.close(theirs)
     shown = b""
     with suppress(OSError):  # how Linux ends a terminal's output
         while chunk := os.read(ours, 4096):
             shown += chunk
     os.close(ours)
-    assert process.wait() == 0 and b"is done" not in shown
+    assert process.wait() == 0
+    return shown
+
+
+def test_on_a_terminal_the_answer_breaks_between_words(finished):
+    summary = (finished.results / "work/summary.txt").read_text(encoding="utf-8")
+    shown = on_a_terminal(finished, columns=70).decode()
+    answer = shown[shown.index(summary[:20]) :]
+    assert max(map(len, answer.splitlines())) <= 70 < max(map(len, summary.splitlines()))
+    assert " ".join(answer.split()).startswith(" ".join(summary.split()))
+
+
+def test_a_terminal_gets_a_live_bar_and_its_cursor_back(tmp_path):
+    shown = on_a_terminal(Project(tmp_path), FOLDS)
+    assert b"is done" not in shown
     parts = [b"Plan: folds 1.", b"0 of 1 jobs", b" folds ", b"\x1b[?25h", b"Ran 1 of 1 job", b"The results are in"]
     assert re.search(b".*".join(map(re.escape, parts)), shown, re.S), shown
 

@@ -3,8 +3,10 @@
 import atexit
 import os
 import re
+import shutil
 import sys
 import tempfile
+import textwrap
 from contextlib import suppress
 from typing import IO
 
@@ -22,6 +24,12 @@ def hold_output() -> None:
     atexit.register(_release, held)
 
 
+def _wrapped(content: bytes) -> bytes:
+    """A terminal would break a long line inside a word or a number."""
+    wrapper = textwrap.TextWrapper(shutil.get_terminal_size().columns, break_long_words=False, break_on_hyphens=False)
+    return os.fsencode("\n".join(map(wrapper.fill, os.fsdecode(content).split("\n"))))
+
+
 def _release(held: dict[int, tuple[int, IO[bytes]]]) -> None:
     sys.stdout.flush()
     sys.stderr.flush()
@@ -32,5 +40,7 @@ def _release(held: dict[int, tuple[int, IO[bytes]]]) -> None:
         if number == 2 and b"Traceback" not in content:
             last_of_each = reversed(dict.fromkeys(reversed(content.splitlines())))
             content = b"".join(line + b"\n" for line in last_of_each if line.strip())
+        elif number == 1 and os.isatty(1):
+            content = _wrapped(content)
         with suppress(OSError), open(number, "wb", closefd=False) as stream:
             stream.write(content)
