@@ -69,7 +69,8 @@ def on_vectors(scores: Scores, compare: Compare) -> list[str]:
     detectable = sorted(gap.detectable for gap in gaps.values())[len(gaps) // 2]
     if detectable > HOPELESS:
         return [*sentences, "This study could detect hardly any gap. Give it more runs, or more labelled sentences."]
-    return [*sentences, f"Between vectors, it would detect a gap of about {detectable:.3f}, {POWER:.0%} of the time."]
+    power = f"This study would detect a gap of about {detectable:.3f} between vectors, {POWER:.0%} of the time."
+    return [*sentences, power]
 
 
 def guessing(found: Findings) -> str:
