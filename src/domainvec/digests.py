@@ -6,19 +6,17 @@ for a changed one.
 
 import ast
 import hashlib
-import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from domainvec.sources.locate import hidden_in, paths
-from domainvec.stored import sha256
 
 PACKAGE = Path(__file__).parent
 # What these decide reaches a job through its params and inputs, or does not change its result.
 NEUTRAL = ("study", "cell", "plan", "methods.method", "methods.axes", "job", "errors", "progress", "stored")
 READ_FILES, READ_BYTES = 1000, 500_000_000  # all of which every launch reads
-WHOLE_BYTES = 50_000_000
+CACHED_BYTES = 50_000_000  # less is read anew, since an edit within one tick of the clock leaves a file's times alone
 
 
 def _spelled(node: object) -> object:
@@ -70,22 +68,25 @@ def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[st
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
 
 
-@cache
-def _hashed(path: Path, _changed: int) -> bytes:
-    """A launch asks for a source's digest several times."""
-    return sha256(path).encode()
+def _files_digest(files: tuple[tuple[Path, int, int, int], ...]) -> str:
+    """Of files with their size, mtime and ctime."""
+    quick = len(files) <= READ_FILES and sum(size for _, size, _, _ in files) <= READ_BYTES
+    digest = hashlib.sha256()
+    for path, size, modified, _ in files:
+        digest.update(bytes(path) + b"%d" % size)
+        if quick:
+            with path.open("rb") as stream:
+                hashlib.file_digest(stream, lambda: digest)
+        else:
+            digest.update(b"%d" % modified)
+    return digest.hexdigest()[:16]
 
 
-def _content(path: Path, facts: os.stat_result) -> bytes:
-    return path.read_bytes() if facts.st_size <= WHOLE_BYTES else _hashed(path.absolute(), facts.st_ctime_ns)
+_cached_digest = cache(_files_digest)  # a launch asks several times
 
 
 def data_digest(sources: Sequence[str]) -> str:
     """Of the files' content where that is quick to read, else of their names, sizes and times."""
     files = {path: path.stat() for source in sources for path in paths(source) if not hidden_in(Path(source), path)}
-    quick = len(files) <= READ_FILES and sum(facts.st_size for facts in files.values()) <= READ_BYTES
-    digest = hashlib.sha256()
-    for path, facts in files.items():
-        digest.update(bytes(path) + b"%d" % facts.st_size)
-        digest.update(_content(path, facts) if quick else b"%d" % facts.st_mtime_ns)
-    return digest.hexdigest()[:16]
+    digest = _cached_digest if sum(s.st_size for s in files.values()) > CACHED_BYTES else _files_digest
+    return digest(tuple((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in files.items()))
