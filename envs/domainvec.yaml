@@ -27,5 +27,5 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.1
-  - tokenizers>=0.20
+  - tokenizers<1,>=0.20
   - urllib3>=2

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -76,7 +77,7 @@ def test_the_installed_tool_runs_the_demo_and_a_reinstall_reruns_nothing(source,
 
 def test_a_server_needs_only_the_packages_that_the_docs_name(tmp_path):
     [packages] = re.findall(r"^pip install (numpy.*)", (ROOT / "docs/python.md").read_text("utf-8"), re.M)
-    install(tmp_path / "server", *packages.split())
+    install(tmp_path / "server", *shlex.split(packages))
     install(tmp_path / "server", "--no-deps", ROOT)
     best = ROOT / "tests/formats/2/best"
     code = "import sys, domainvec; print(domainvec.load(sys.argv[1]).predict(['netba netxa', 'zooba zoobe']))"
