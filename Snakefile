@@ -8,8 +8,8 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-from domainvec.forecast import Forecast
-from domainvec.reruns.hooks import attach
+from domainvec.running.eta import Eta
+from domainvec.running.reruns.hooks import attach
 
 # In a module, `workflow.basedir` would be the importer's folder.
 PIPELINE = Path(str(workflow.current_basedir)).absolute()
@@ -63,12 +63,12 @@ rule curves:
 
 
 # Takes the lock, keeps the records that decide reruns, and clears leftovers.
-attach(workflow, launch, Forecast(study, inputs, RESULTS), PIPELINE)
+attach(workflow, lock, Eta(study, inputs, RESULTS), PIPELINE)
 
 
 onsuccess:
-    launch.conclude(SUMMARY)
+    lock.conclude(SUMMARY)
 
 
 onerror:
-    launch.repeat_errors()
+    lock.repeat_errors()

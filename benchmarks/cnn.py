@@ -15,11 +15,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data import Data
 from benchmarks.timing import Row, around, faster, in_turns, seconds
 from benchmarks.versions import release
-from domainvec.corpus.tokeniser import tokenise
-from domainvec.inference.embedding import Batch, Matrix, Sentences
-from domainvec.learners.descent import probabilities
-from domainvec.learners.fitting import BATCH, Batches, run
-from domainvec.learners.network import FastCNN, KimCNN, plain_pool
+from domainvec.classifiers.cnn_cpu import probabilities
+from domainvec.classifiers.cnn_torch import FastCNN, KimCNN, plain_pool
+from domainvec.classifiers.cnn_training import BATCH, Batches, run
+from domainvec.model.embedding import Batch, Matrix, Sentences
+from domainvec.model.tokeniser import tokenise
 
 DIMS = (100, 300)
 SHARE = 4  # `Conv1d` is timed on every fourth training sentence

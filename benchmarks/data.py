@@ -6,14 +6,14 @@ from pathlib import Path
 
 import yaml
 
-from domainvec import demo
-from domainvec.corpus.cleaning import Steps, clean
-from domainvec.corpus.corpus import Corpus
-from domainvec.corpus.reading import read_corpus
-from domainvec.sources.locate import locate
+from domainvec.data.files.locate import locate
+from domainvec.data.labels.prepare import prepare_task
+from domainvec.data.labels.task import Task
+from domainvec.data.text.cleaning import Steps, clean
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.reading import read_corpus
+from domainvec.running import demo
 from domainvec.study import Source, load_study
-from domainvec.task.folds import prepare_task
-from domainvec.task.task import Task
 
 REPLICATION = Path(__file__).parents[1] / "workflow/studies/replication.yaml"
 

@@ -9,8 +9,8 @@ from benchmarks.data import REPLICATION, Data
 from benchmarks.skipgram import words_per_second
 from benchmarks.studies import job_seconds
 from benchmarks.timing import Row, faster
-from domainvec.learners.fitting import default_epochs
-from domainvec.plan import Plan
+from domainvec.classifiers.cnn_training import default_epochs
+from domainvec.methods.plan import Plan
 from domainvec.study import load_study
 
 DIM = 100

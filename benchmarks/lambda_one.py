@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from domainvec.cell import Cell
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.loop import score_cell
+from domainvec.methods.cell import Cell
 from domainvec.methods.method import Parts
-from domainvec.recipe import Recipe
-from domainvec.scoring.loop import score_cell
+from domainvec.methods.recipe import Recipe
 from domainvec.study import FOLDS
-from domainvec.task.task import Task
 from domainvec.vectors.space import Fit, Matrix, Space
 
 GENERAL = Cell.parse("general-d100")

@@ -9,20 +9,20 @@ from gensim.test.utils import datapath
 
 from benchmarks.data import Data
 from benchmarks.timing import Row
-from domainvec.cell import Cell
-from domainvec.corpus.corpus import Corpus
+from domainvec.data.labels.task import Task
+from domainvec.data.text.corpus import Corpus
+from domainvec.evaluation.loop import score_cell
+from domainvec.methods.cell import Cell
 from domainvec.methods.method import Parts
-from domainvec.recipe import Recipe
-from domainvec.scoring.loop import score_cell
+from domainvec.methods.recipe import Recipe
 from domainvec.study import Word2VecSettings
-from domainvec.task.task import Task
-from domainvec.vectors.mixture import Mixture
 from domainvec.vectors.space import Space
+from domainvec.vectors.training_text import TrainingText
 from domainvec.vectors.word2vec import train
 
 
 def _spaces(corpus: Corpus) -> list[Space]:
-    text = Mixture([(corpus, 1)], 5)
+    text = TrainingText([(corpus, 1)], 5)
     return [train(text, 100, Word2VecSettings(engine=engine), threads=2) for engine in ("gensim", "numba")]
 
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from benchmarks.data import Data, write_lines
 from benchmarks.timing import Row
-from domainvec.corpus.cleaning import Steps, clean
-from domainvec.corpus.corpus import Corpus
-from domainvec.corpus.reading import read_corpus
+from domainvec.data.text.cleaning import Steps, clean
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.reading import read_corpus
 from domainvec.study import Source, Word2VecSettings
-from domainvec.vectors.mixture import Mixture
+from domainvec.vectors.training_text import TrainingText
 from domainvec.vectors.word2vec import train
 
 
@@ -57,7 +57,7 @@ def _prepare(files: list[Path], read: Path, stored: Path) -> int:
 
 
 def _train(parts: list[tuple[Path, int]], min_count: int = 5) -> int:
-    text = Mixture([(Corpus(folder), repeats) for folder, repeats in parts], min_count)
+    text = TrainingText([(Corpus(folder), repeats) for folder, repeats in parts], min_count)
     return len(train(text, 100, Word2VecSettings(engine="numba", epochs=2)).words)
 
 

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data import Data, write_lines
 from benchmarks.timing import Row, around, seconds
 from domainvec.study import Word2VecSettings
-from domainvec.vectors.mixture import Mixture
+from domainvec.vectors.training_text import TrainingText
 from domainvec.vectors.word2vec import train
 
 WORDS = 3_000_000
@@ -20,7 +20,7 @@ WORDS = 3_000_000
 def words_per_second(data: Data, dim: int, threads: int) -> tuple[float, float]:
     """Of gensim in the faster of its two modes, and of ours. One thread is timed on the CPU, and two on the wall."""
     corpus = data.corpus("domain", WORDS)
-    text, lines = Mixture([(corpus, 1)], 5), write_lines(corpus, data.scratch / "lines.txt")
+    text, lines = TrainingText([(corpus, 1)], 5), write_lines(corpus, data.scratch / "lines.txt")
 
     def engine(name: str) -> None:
         train(text, dim, Word2VecSettings(engine=name, epochs=1), threads=threads)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from domainvec.job import job
 from domainvec.methods import METHODS
+from domainvec.running.job import job
 from domainvec.vectors.space import Space
 
 with job(snakemake) as out:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from domainvec.cell import Cell
-from domainvec.export import train_export
-from domainvec.job import job
-from domainvec.recipe import Recipe, files_of
-from domainvec.scoring.results import CELL
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.final_model import train_export
+from domainvec.evaluation.results import CELL
+from domainvec.methods.cell import Cell
+from domainvec.methods.recipe import Recipe, files_of
+from domainvec.running.job import job
 from domainvec.vectors.vocabulary import vocabulary
 
 with job(snakemake) as out:

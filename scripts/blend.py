@@ -1,11 +1,11 @@
 """Score the blend."""
 
-from domainvec.blending import score_blend
-from domainvec.cell import Cell
-from domainvec.job import job
-from domainvec.recipe import Recipe
-from domainvec.scoring.results import Scored
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.blending import score_blend
+from domainvec.evaluation.results import Scored
+from domainvec.methods.cell import Cell
+from domainvec.methods.recipe import Recipe
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

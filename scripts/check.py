@@ -1,6 +1,6 @@
 """Check that the two vocabularies can be aligned."""
 
-from domainvec.job import job
+from domainvec.running.job import job
 from domainvec.vectors.vocabulary import VOCABULARY, check_shared, vocabulary
 
 with job(snakemake) as out:

@@ -1,9 +1,9 @@
 """Test the paper's claims, and the rivals'."""
 
-from domainvec.analysis.claims import claims
-from domainvec.analysis.findings import Findings
-from domainvec.job import job
+from domainvec.evaluation.claims import claims
+from domainvec.evaluation.findings import Findings
 from domainvec.report.tables import claims_table
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     found = Findings.load(snakemake.input, snakemake.params.trainings)

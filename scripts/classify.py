@@ -1,10 +1,10 @@
 """Score one cell."""
 
-from domainvec.cell import Cell
-from domainvec.job import job
-from domainvec.recipe import Recipe
-from domainvec.scoring.loop import score_cell
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.loop import score_cell
+from domainvec.methods.cell import Cell
+from domainvec.methods.recipe import Recipe
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -1,9 +1,9 @@
 """Clean, sample and shuffle a corpus."""
 
-from domainvec.corpus.cleaning import Steps, clean
-from domainvec.corpus.corpus import Corpus
-from domainvec.job import job
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.data.text.cleaning import Steps, clean
+from domainvec.data.text.corpus import Corpus
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     training, everything = [], []

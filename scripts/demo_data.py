@@ -1,7 +1,7 @@
 """Write the demo's inputs."""
 
-from domainvec.demo import write_demo
-from domainvec.job import job
+from domainvec.running.demo import write_demo
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     write_demo(out.general, out.domain, out.task)

@@ -1,7 +1,7 @@
 """Download one source."""
 
-from domainvec.job import job
-from domainvec.sources.download import download
+from domainvec.data.files.download import download
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     given = snakemake.params

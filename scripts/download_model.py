@@ -2,8 +2,8 @@
 
 import shutil
 
-from domainvec.job import job
-from domainvec.sources.hub import ORIGIN, ORIGIN_FILE, download
+from domainvec.data.files.hub import ORIGIN, ORIGIN_FILE, download
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     _, origin = download(**snakemake.params.model, folder=out.folder)

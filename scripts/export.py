@@ -1,8 +1,8 @@
 """Write a cell's vectors for its whole vocabulary."""
 
-from domainvec.cell import Cell
-from domainvec.job import job
-from domainvec.recipe import Recipe, files_of
+from domainvec.methods.cell import Cell
+from domainvec.methods.recipe import Recipe, files_of
+from domainvec.running.job import job
 from domainvec.vectors.vocabulary import vocabulary
 from domainvec.vectors.writing import write_word2vec
 

@@ -1,8 +1,8 @@
 """Draw Figure 1."""
 
-from domainvec.analysis.scores import Scores
-from domainvec.job import job
+from domainvec.evaluation.scores import Scores
 from domainvec.report.figures import figure1, save
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     scores = Scores.read(snakemake.input.scores)

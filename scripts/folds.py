@@ -1,8 +1,8 @@
 """Read the labelled sentences, and give each its fold."""
 
-from domainvec.job import job
+from domainvec.data.labels.prepare import prepare_task
+from domainvec.running.job import job
 from domainvec.study import Source
-from domainvec.task.folds import prepare_task
 
 with job(snakemake) as out:
     params = snakemake.params

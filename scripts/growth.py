@@ -1,11 +1,11 @@
 """Collect and draw the curves."""
 
-from domainvec.corpus.corpus import Corpus
-from domainvec.job import job
+from domainvec.data.labels.task import Task
+from domainvec.data.text.corpus import Corpus
+from domainvec.evaluation.results import read_cells
 from domainvec.report import curves
 from domainvec.report.figures import save
-from domainvec.scoring.results import read_cells
-from domainvec.task.task import Task
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     files = snakemake.input

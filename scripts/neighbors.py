@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from domainvec.job import job
-from domainvec.neighbourhood import SURVEY, survey
+from domainvec.evaluation.neighbors import SURVEY, survey
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     results = Path(snakemake.output.survey).parent

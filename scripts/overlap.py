@@ -1,9 +1,9 @@
 """Count the task's sentences in each corpus."""
 
-from domainvec.corpus.corpus import Corpus
-from domainvec.corpus.overlap import OVERLAP, count_overlap
-from domainvec.job import job
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.overlap import OVERLAP, count_overlap
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     files = dict(snakemake.input.items())

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from domainvec.analysis.findings import Findings
-from domainvec.job import job
+from domainvec.evaluation.findings import Findings
 from domainvec.report import overview
 from domainvec.report.classes import write_errors
 from domainvec.report.figures import save
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     found = Findings.load(snakemake.input, snakemake.params.trainings)

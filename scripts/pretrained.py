@@ -1,6 +1,6 @@
 """Import pretrained vectors."""
 
-from domainvec.job import job
+from domainvec.running.job import job
 from domainvec.study import Source
 from domainvec.vectors.pretrained import import_vectors
 

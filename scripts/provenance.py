@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from domainvec.job import job
 from domainvec.report.provenance import PROVENANCE, provenance
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     PROVENANCE.write(

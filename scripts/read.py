@@ -1,7 +1,7 @@
 """Tokenise and count a role's text."""
 
-from domainvec.corpus.reading import read_corpus
-from domainvec.job import job
+from domainvec.data.text.reading import read_corpus
+from domainvec.running.job import job
 from domainvec.study import Source
 
 with job(snakemake) as out:

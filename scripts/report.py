@@ -1,12 +1,12 @@
 """Write the answer, the page, and the summary for the terminal."""
 
-from domainvec.analysis.answer import ANSWER, answer, unscored
-from domainvec.analysis.findings import Findings
-from domainvec.cell import Cell
-from domainvec.job import job
-from domainvec.neighbourhood import SURVEY
+from domainvec.evaluation.answer import ANSWER, answer, unscored
+from domainvec.evaluation.findings import Findings
+from domainvec.evaluation.neighbors import SURVEY
+from domainvec.methods.cell import Cell
 from domainvec.report.page import page, summary
 from domainvec.report.provenance import PROVENANCE
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -1,9 +1,9 @@
 """Write Tables 1 and 2."""
 
-from domainvec.analysis.scores import Scores
-from domainvec.corpus.corpus import CORPUS
-from domainvec.job import job
+from domainvec.data.text.corpus import CORPUS
+from domainvec.evaluation.scores import Scores
 from domainvec.report.tables import table1, table2
+from domainvec.running.job import job
 
 with job(snakemake) as out:
     files = dict(snakemake.input.items())

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from domainvec.job import job
+from domainvec.running.job import job
 from domainvec.vectors.token_table import import_table
 
 with job(snakemake) as out:

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from domainvec.cell import Cell
-from domainvec.corpus.corpus import Corpus
-from domainvec.job import job
-from domainvec.spaces import train_space
+from domainvec.data.text.corpus import Corpus
+from domainvec.methods.cell import Cell
+from domainvec.methods.spaces import train_space
+from domainvec.running.job import job
 from domainvec.study import Word2VecSettings
 from domainvec.vectors.space import Space
 from domainvec.vectors.token_table import load_table

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from domainvec.analysis import paper
-from domainvec.analysis.answer import on_vectors
-from domainvec.analysis.claims import Claim
-from domainvec.analysis.intervals import corrected_t, over_runs
+from domainvec.evaluation import paper
+from domainvec.evaluation.answer import on_vectors
+from domainvec.evaluation.claims import Claim
+from domainvec.evaluation.intervals import corrected_t, over_runs
 from domainvec.methods import METHODS
 from domainvec.report import details, tables
 from domainvec.report.layout import Entry, Table, entries, markdown

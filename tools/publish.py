@@ -9,7 +9,7 @@ import yaml
 
 from benchmarks import lambda_one
 from benchmarks.domains.studies import DOMAINS, finished
-from domainvec.analysis.scores import Scores
+from domainvec.evaluation.scores import Scores
 from domainvec.report.provenance import PROVENANCE
 from domainvec.study import load_study
 

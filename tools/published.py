@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from domainvec.analysis.claims import claims
-from domainvec.analysis.intervals import over_runs
-from domainvec.analysis.scores import Scores
-from domainvec.neighbourhood import SURVEY
+from domainvec.evaluation.claims import claims
+from domainvec.evaluation.intervals import over_runs
+from domainvec.evaluation.neighbors import SURVEY
+from domainvec.evaluation.scores import Scores
 from domainvec.report.provenance import PROVENANCE
 
 

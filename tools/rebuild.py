@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from benchmarks.domains import summary
-from domainvec.analysis.paper import IN_FIGURE1
+from domainvec.evaluation.paper import IN_FIGURE1
 from domainvec.report import figures, tables
 from domainvec.report.layout import markdown
 from tools.excerpts import EXCERPTS

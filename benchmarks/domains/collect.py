@@ -14,15 +14,15 @@ from benchmarks.domains.costs import Cost, costs, job_seconds
 from benchmarks.domains.estimates import read_scores
 from benchmarks.domains.official import on_official_split
 from benchmarks.domains.studies import OUTSIDE, PUBLISHED
-from domainvec.analysis.scores import COLUMNS, Scores
-from domainvec.paths import Paths
-from domainvec.plan import Plan
+from domainvec.data.files.base_model import place
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.measures import MEASURE, resampled_f1
+from domainvec.evaluation.results import CELL, predictions
+from domainvec.evaluation.scores import COLUMNS, Scores
+from domainvec.methods.plan import Plan
 from domainvec.report.provenance import PROVENANCE
-from domainvec.scoring.measures import MEASURE, resampled_f1
-from domainvec.scoring.results import CELL, predictions
-from domainvec.sources.base_model import place
+from domainvec.running.paths import Paths
 from domainvec.study import load_study
-from domainvec.task.task import Task
 
 
 def _task(study: Path) -> Task:

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.timing import seconds
-from domainvec.analysis.scores import Scores
-from domainvec.cell import Cell
-from domainvec.inference.encoder import Encoder
-from domainvec.inference.model import MODEL, Model
-from domainvec.inference.vectors import VectorFile
-from domainvec.paths import Paths
-from domainvec.plan import BLEND, ENCODER, TFIDF
-from domainvec.scoring.measures import MEASURE
-from domainvec.scoring.results import CELL
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.measures import MEASURE
+from domainvec.evaluation.results import CELL
+from domainvec.evaluation.scores import Scores
+from domainvec.methods.cell import Cell
+from domainvec.methods.plan import BLEND, ENCODER, TFIDF
+from domainvec.model.classifier import MODEL, Model
+from domainvec.model.encoder import Encoder
+from domainvec.model.vector_file import VectorFile
+from domainvec.running.paths import Paths
 
 SAMPLE = slice(None, None, 3)  # the sentences on which prediction is timed
 ENCODER_SAMPLE = slice(None, None, 30)

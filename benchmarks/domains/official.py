@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
-from domainvec.scoring.results import CellCard, predictions
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.results import CellCard, predictions
 
 RESAMPLES = 1000
 

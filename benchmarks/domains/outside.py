@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.domains.costs import SAMPLE, per_second
 from benchmarks.domains.studies import OUTSIDE
-from domainvec.scoring.loop import choose, record
-from domainvec.scoring.measures import MEASURE
-from domainvec.task.task import Task
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.loop import choose, record
+from domainvec.evaluation.measures import MEASURE
 
 
 def score(learner: Any, task: Task, runs: int, seed: int = 0) -> dict[str, Any]:

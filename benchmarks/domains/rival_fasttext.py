@@ -10,10 +10,10 @@ from typing import Any
 import fasttext
 import numpy as np
 
-from domainvec.corpus.tokeniser import tokenise
-from domainvec.inference.decision import Labels, Probabilities
-from domainvec.learners.learner import Indices, Offer
-from domainvec.task.task import Task
+from domainvec.classifiers.learner import Indices, OnPredictor
+from domainvec.data.labels.task import Task
+from domainvec.model.decision import Labels, Probabilities
+from domainvec.model.tokeniser import tokenise
 
 LABEL = "__label__"
 THREADS = 12  # its own default. With fewer than 11, version 0.9.3 leaves a part of its weights uninitialised.
@@ -71,7 +71,7 @@ class Learner:
         path.write_text("".join(lines), encoding="utf-8")
         return str(path)
 
-    def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: Offer) -> None:
+    def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         run, positive = seed[-1], self.task.positive
         with tempfile.TemporaryDirectory() as folder:
             shuffled = np.random.default_rng(seed).permutation(train)  # fastText reads in the file's order

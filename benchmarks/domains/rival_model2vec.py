@@ -7,10 +7,10 @@ from pathlib import Path
 from model2vec import StaticModel
 from model2vec.train import StaticModelForClassification
 
-from domainvec.corpus.tokeniser import without_markup
-from domainvec.inference.decision import Labels
-from domainvec.learners.learner import Indices, Offer
-from domainvec.task.task import Task
+from domainvec.classifiers.learner import Indices, OnPredictor
+from domainvec.data.labels.task import Task
+from domainvec.model.decision import Labels
+from domainvec.model.tokeniser import without_markup
 
 
 def distil(base_model: str, folder: str) -> None:
@@ -30,7 +30,7 @@ class Learner:
     def _texts(self, which: Indices) -> list[str]:
         return [without_markup(self.task.texts[at]) for at in which]
 
-    def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: Offer) -> None:
+    def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         run = seed[-1]
         dev, model = self.task.split(run).dev, StaticModelForClassification.from_static_model(model=self.static)
         on_dev = {"X_val": self._texts(dev), "y_val": self.task.labels[dev].tolist()}

@@ -11,9 +11,9 @@ from matplotlib.lines import Line2D
 
 from benchmarks.domains.estimates import Estimate
 from benchmarks.domains.studies import OUTSIDE, PUBLISHED, finished
-from domainvec.analysis.intervals import Interval
-from domainvec.cell import Cell
+from domainvec.evaluation.intervals import Interval
 from domainvec.methods import METHODS
+from domainvec.methods.cell import Cell
 from domainvec.report.figures import save
 from domainvec.report.layout import Entry, Table, entries
 from domainvec.report.provenance import PROVENANCE

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from domainvec.estimators import DomainVectors, TextClassifier
-    from domainvec.inference.model import Model
+    from domainvec.model.classifier import Model
 
 __all__ = ["DomainVectors", "InputError", "TextClassifier", "load", "neighbors", "predict", "run", "tokenise"]
 
@@ -33,7 +33,7 @@ def tokenise(text: str) -> list[str]:
     >>> tokenise("EBITDA fell; see cmd.exe")
     ['ebitda', 'fell', ';', 'see', 'cmd.exe']
     """
-    from domainvec.corpus import tokeniser
+    from domainvec.model import tokeniser
 
     return tokeniser.tokenise(text)
 
@@ -44,7 +44,7 @@ def load(folder: str | Path) -> "Model":
     >>> model = load("results/clinic/best")
     >>> model.predict(["Chest pain since noon."]), model.predict_proba(["Chest pain since noon."]), model.classes_
     """
-    from domainvec.inference.model import Model
+    from domainvec.model.classifier import Model
 
     return Model.load(Path(folder).expanduser())
 
@@ -63,7 +63,7 @@ def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list
 
     A space that lacks the word gives an empty list.
     """
-    from domainvec.neighbourhood import look_up
+    from domainvec.evaluation.neighbors import look_up
 
     return look_up(Path(results).expanduser(), word, count)
 
@@ -76,6 +76,6 @@ def run(study: Mapping[str, Any] | str | Path, *, cores: int | None = None, quie
     >>> scores = run({"name": "clinic", "general": "wiki.txt", "domain": "notes/", "task": "labelled.csv"})
     >>> print(scores.attrs["answer"])
     """
-    from domainvec import studies
+    from domainvec.running import studies
 
     return studies.run(study, cores, quiet)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import domainvec
 from domainvec.errors import InputError, plain_errors
-from domainvec.running import TARGETS, init, run
+from domainvec.running.commands import TARGETS, init, run
 
 
 def neighbors(options: argparse.Namespace) -> None:
-    from domainvec.neighbourhood import SURVEY
+    from domainvec.evaluation.neighbors import SURVEY
     from domainvec.report.layout import terminal
     from domainvec.report.tables import table3
 
@@ -24,8 +24,8 @@ def neighbors(options: argparse.Namespace) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
-    from domainvec.labelling import write_predictions
-    from domainvec.sources.texts import records
+    from domainvec.data.files.texts import records
+    from domainvec.running.predict import write_predictions
 
     found = records(options.file, options.text, options.encoding, options.keep)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -33,15 +33,15 @@ def predict(options: argparse.Namespace) -> None:
     write_predictions(domainvec.load(options.model), found, options.keep, options.all, sys.stdout)
 
 
-def evaluate(options: argparse.Namespace) -> None:
-    from domainvec import labelling
-    from domainvec.sources.texts import check_file
+def score(options: argparse.Namespace) -> None:
+    from domainvec.data.files.texts import check_file
+    from domainvec.running.predict import evaluate
     from domainvec.study import Source
 
     check_file(options.file, options.encoding)
     source = Source(path=options.file, text=options.text, label=options.label, encoding=options.encoding)
     try:
-        print(labelling.evaluate(domainvec.load(options.model), source))
+        print(evaluate(domainvec.load(options.model), source))
     except InputError as error:  # the readers speak of a study's keys, which here are flags
         raise InputError(re.sub(r"task\.(text|label)\b(?: in the study)?", r"--\1", str(error))) from None
 
@@ -75,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     scoring.add_argument("model", type=Path, help="results/NAME/best")
     scoring.add_argument("file", help="labelled sentences, as a study's task has them")
     scoring.add_argument("--label", default="label", metavar="COLUMN", help="the column of labels (default: label)")
-    scoring.set_defaults(action=evaluate)
+    scoring.set_defaults(action=score)
     for reader in (command, scoring):
         reader.add_argument("--text", default="text", metavar="COLUMN", help="the column of a table (default: text)")
         reader.add_argument("--encoding", help="otherwise a file's is detected, and standard input is UTF-8")

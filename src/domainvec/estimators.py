@@ -15,29 +15,29 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from domainvec.blending import score_blend
-from domainvec.cell import Cell
-from domainvec.corpus.cleaning import Steps, clean
-from domainvec.corpus.corpus import Corpus
-from domainvec.corpus.reading import store_texts
-from domainvec.corpus.tokeniser import tokenise
+from domainvec.data.files import hub
+from domainvec.data.files.base_model import place
+from domainvec.data.files.columns import as_string
+from domainvec.data.labels.classes import spelling
+from domainvec.data.labels.prepare import task_from_lists
+from domainvec.data.text.cleaning import Steps, clean
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.reading import store_texts
 from domainvec.errors import InputError
-from domainvec.export import train_export
-from domainvec.inference.arrays import Matrix
-from domainvec.inference.embedding import Sentences
-from domainvec.inference.model import checked
+from domainvec.evaluation.blending import score_blend
+from domainvec.evaluation.final_model import train_export
+from domainvec.evaluation.loop import score_cell
 from domainvec.methods.axes import DIM
+from domainvec.methods.cell import Cell
 from domainvec.methods.method import Parts
-from domainvec.plan import DIM_WITHOUT_GENERAL, ENCODER, TFIDF
-from domainvec.recipe import Recipe
-from domainvec.scoring.loop import score_cell
-from domainvec.sources import hub
-from domainvec.sources.base_model import place
-from domainvec.sources.columns import as_string
-from domainvec.spaces import train_space
+from domainvec.methods.plan import DIM_WITHOUT_GENERAL, ENCODER, TFIDF
+from domainvec.methods.recipe import Recipe
+from domainvec.methods.spaces import train_space
+from domainvec.model.arrays import Matrix
+from domainvec.model.classifier import checked
+from domainvec.model.embedding import Sentences
+from domainvec.model.tokeniser import tokenise
 from domainvec.study import FOLDS, Word2VecSettings
-from domainvec.task.folds import task_from_lists
-from domainvec.task.labels import spelling
 from domainvec.vectors.token_table import read_table
 from domainvec.vectors.writing import write_word2vec
 

@@ -13,7 +13,7 @@ Content = TypeVar("Content", bound=Mapping[str, Any])
 
 
 @dataclass(frozen=True)
-class Kind(Generic[Content]):
+class FileFormat(Generic[Content]):
     """A kind of file. It is declared beside the code that writes it, so a new version reruns only that code."""
 
     version: int = 1

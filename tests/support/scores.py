@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from domainvec.analysis.scores import COLUMNS, Scores
-from domainvec.cell import Cell
+from domainvec.evaluation.scores import COLUMNS, Scores
+from domainvec.methods.cell import Cell
 
 
 def planted(means, seed=0, runs=10, noise=0.02):

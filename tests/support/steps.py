@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from domainvec.inference.embedding import Batch, Sentences
-from domainvec.learners.descent import Step
+from domainvec.classifiers.cnn_cpu import Step
+from domainvec.model.embedding import Batch, Sentences
 
 
 def table(dim, seed=0):

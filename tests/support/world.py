@@ -4,14 +4,14 @@ import csv
 
 import numpy as np
 
-from domainvec.cell import Cell
-from domainvec.corpus.cleaning import Steps, clean
-from domainvec.corpus.corpus import Corpus
-from domainvec.corpus.reading import read_corpus
+from domainvec.data.labels.task import Task
+from domainvec.data.text.cleaning import Steps, clean
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.reading import read_corpus
+from domainvec.methods.cell import Cell
 from domainvec.methods.method import Parts
-from domainvec.recipe import Recipe
+from domainvec.methods.recipe import Recipe
 from domainvec.study import Source
-from domainvec.task.task import Task
 from domainvec.vectors.space import Space
 
 TOPICS = {topic: [topic + a + b for a in "bdkm" for b in "aeiou"] for topic in ("zoo", "net", "sky", "law", "art")}

@@ -29,7 +29,9 @@ rule classify:
         seed=study.seed,
         epochs=lambda wildcards: study.classifier.epochs if cell_of(wildcards).has_vectors else None,
         code=lambda wildcards: digest(
-            "classify.py", cell_of(wildcards).method, unused=[] if cell_of(wildcards).has_vectors else ["learners.cnn"]
+            "classify.py",
+            cell_of(wildcards).method,
+            unused=[] if cell_of(wildcards).has_vectors else ["classifiers.cnn"],
         ),
     script:
         "../../scripts/classify.py"

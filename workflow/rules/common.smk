@@ -2,16 +2,16 @@
 
 import sys
 
-from domainvec import demo
-from domainvec.cell import PATTERN, Cell
-from domainvec.digests import code_digest, data_digest
+from domainvec.running import demo
+from domainvec.methods.cell import PATTERN, Cell
+from domainvec.running.digests import code_digest, data_digest
 from domainvec.errors import plain_errors
-from domainvec.launch import Launch
+from domainvec.running.lock import StudyLock
 from domainvec.methods.axes import LABELS, TEXT
-from domainvec.paths import Paths
-from domainvec.plan import BLEND, Plan, follows_table
-from domainvec.sources.base_model import place
-from domainvec.sources.locate import locate
+from domainvec.running.paths import Paths
+from domainvec.methods.plan import BLEND, Plan, follows_table
+from domainvec.data.files.base_model import place
+from domainvec.data.files.locate import locate
 from domainvec.study import ROLES, load_study
 from domainvec.study.file import check_study_files
 from domainvec.vectors.formats import width
@@ -39,7 +39,7 @@ SUMMARY = WORK / "summary.txt"
 GROWTH = RESULTS / "curves.csv"
 TASK = {"table": RESULTS / "task.csv", "card": WORK / "task.json"}
 MISSING_MODEL = [MODEL.folder] if MODEL and MODEL.missing else []
-launch = Launch(RESULTS, [*inputs.downloads, *MISSING_MODEL, *demo.FILES.values()])
+lock = StudyLock(RESULTS, [*inputs.downloads, *MISSING_MODEL, *demo.FILES.values()])
 
 
 wildcard_constraints:

@@ -1,6 +1,6 @@
 # What each kind of job asks of a cluster, as functions of its wildcards, input and threads.
 
-from domainvec import resources
+from domainvec.running import resources
 
 
 def memory(need):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from domainvec.errors import InputError
-from domainvec.inference.embedding import embed
 from domainvec.methods.method import Map, Method, Parts, Settings, Training
+from domainvec.model.embedding import embed
 from domainvec.vectors.alignment import procrustes, shared_rows
 from domainvec.vectors.reduction import reduction, scale_at
 from domainvec.vectors.space import Fit, Space

@@ -1,11 +1,11 @@
 """The encoder: the base model itself, frozen, as a rival without word vectors."""
 
-from domainvec.learners.learner import Examples, Learner
+from domainvec.classifiers.learner import Examples, Learner
 from domainvec.methods.method import Method, Parts
 
 
 def learner(examples: Examples, parts: Parts) -> Learner:
-    from domainvec.learners.encoder import EncoderLearner
+    from domainvec.classifiers.encoder import EncoderLearner
 
     assert parts.model
     return EncoderLearner(examples, parts.model)

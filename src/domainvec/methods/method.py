@@ -11,9 +11,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.inference.pieces import Pieces
-from domainvec.learners.learner import Examples, Learner
+from domainvec.classifiers.learner import Examples, Learner
 from domainvec.methods.axes import DIM, Axis, Point
+from domainvec.model.pieces import Pieces
 from domainvec.study import Study
 from domainvec.vectors.space import Fit, Matrix, Space
 

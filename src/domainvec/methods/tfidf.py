@@ -1,11 +1,11 @@
 """TF-IDF, the rival without vectors."""
 
-from domainvec.learners.learner import Examples, Learner
+from domainvec.classifiers.learner import Examples, Learner
 from domainvec.methods.method import Method, Parts
 
 
 def learner(examples: Examples, _: Parts) -> Learner:
-    from domainvec.learners.tfidf import TfidfLearner
+    from domainvec.classifiers.tfidf import TfidfLearner
 
     return TfidfLearner(examples)
 

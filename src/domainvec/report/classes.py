@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.analysis.findings import Findings
-from domainvec.inference.decision import Labels, Probabilities
+from domainvec.data.spreadsheets import as_text
+from domainvec.evaluation.findings import Findings
+from domainvec.evaluation.measures import MEASURE
+from domainvec.evaluation.results import key
+from domainvec.model.decision import Labels, Probabilities
 from domainvec.report.layout import Table, entries
-from domainvec.scoring.measures import MEASURE
-from domainvec.scoring.results import key
-from domainvec.spreadsheets import as_text
 
 CONFUSIONS = 10
 

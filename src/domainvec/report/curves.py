@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from domainvec.cell import Cell
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.results import CellCard
 from domainvec.methods import METHODS
 from domainvec.methods.axes import LABELS, TEXT
+from domainvec.methods.cell import Cell
 from domainvec.report.figures import canvas, style
-from domainvec.scoring.results import CellCard
-from domainvec.task.task import Task
 
 AMOUNTS = {LABELS: "Labelled training sentences", TEXT: "Words of domain text"}
 

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
-from domainvec.analysis import paper
-from domainvec.analysis.scores import Scores
-from domainvec.cell import Cell
-from domainvec.corpus.overlap import PHRASE
+from domainvec.data.text.overlap import PHRASE
+from domainvec.evaluation import paper
+from domainvec.evaluation.neighbors import Survey
+from domainvec.evaluation.results import CellCard
+from domainvec.evaluation.scores import Scores
 from domainvec.methods import METHODS
-from domainvec.neighbourhood import Survey
+from domainvec.methods.cell import Cell
 from domainvec.report.layout import Row, Table, entries
 from domainvec.report.provenance import Provenance, Stage
 from domainvec.report.tables import lines
-from domainvec.scoring.results import CellCard
 
 STEPS = {
     "exact_duplicates": "exact duplicates",

@@ -13,11 +13,11 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from domainvec.analysis import paper
-from domainvec.analysis.claims import Claim
-from domainvec.analysis.scores import Scores
-from domainvec.cell import Cell
+from domainvec.evaluation import paper
+from domainvec.evaluation.claims import Claim
+from domainvec.evaluation.scores import Scores
 from domainvec.methods import METHODS
+from domainvec.methods.cell import Cell
 
 # Okabe and Ito's colours and Tol's, and a dash each, so that lines differ for every reader and in print.
 COLOURS = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from domainvec.spreadsheets import as_text
+from domainvec.data.spreadsheets import as_text
 
 
 @dataclass(frozen=True)

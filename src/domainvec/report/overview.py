@@ -4,11 +4,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from domainvec.analysis.answer import guessing
-from domainvec.analysis.findings import GUESS, Findings
-from domainvec.analysis.intervals import Interval
+from domainvec.evaluation.answer import guessing
+from domainvec.evaluation.findings import GUESS, Findings
+from domainvec.evaluation.intervals import Interval
 from domainvec.methods import METHODS
-from domainvec.plan import BLEND
+from domainvec.methods.plan import BLEND
 from domainvec.report.figures import canvas
 from domainvec.report.layout import Table, entries
 

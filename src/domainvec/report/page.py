@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from domainvec.analysis.answer import Answer
-from domainvec.analysis.claims import claims
-from domainvec.analysis.findings import Findings
+from domainvec.evaluation.answer import Answer
+from domainvec.evaluation.claims import claims
+from domainvec.evaluation.findings import Findings
+from domainvec.evaluation.neighbors import Survey
 from domainvec.methods import METHODS
-from domainvec.neighbourhood import Survey
 from domainvec.report import classes, curves, details, figures, overview, tables
 from domainvec.report.layout import terminal
 from domainvec.report.provenance import Provenance

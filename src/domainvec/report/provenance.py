@@ -8,10 +8,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from domainvec.corpus.corpus import CORPUS, CorpusCard
-from domainvec.corpus.overlap import OVERLAP, Overlap
-from domainvec.stored import Kind
-from domainvec.task.task import TASK, TaskCard
+from domainvec.data.labels.task import TASK, TaskCard
+from domainvec.data.text.corpus import CORPUS, CorpusCard
+from domainvec.data.text.overlap import OVERLAP, Overlap
+from domainvec.stored import FileFormat
 from domainvec.vectors.space import SPACE, SpaceCard
 from domainvec.vectors.token_table import TABLE, TableCard
 from domainvec.vectors.vocabulary import VOCABULARY, VocabularyCard
@@ -38,7 +38,7 @@ class Provenance(TypedDict):
     stages: dict[str, Stage]
 
 
-PROVENANCE = Kind[Provenance]()
+PROVENANCE = FileFormat[Provenance]()
 
 
 def versions() -> dict[str, str]:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.analysis import paper
-from domainvec.analysis.claims import Claim
-from domainvec.analysis.scores import Picks, Scores
-from domainvec.cell import Cell
+from domainvec.evaluation import paper
+from domainvec.evaluation.claims import Claim
+from domainvec.evaluation.neighbors import Neighbors
+from domainvec.evaluation.scores import Picks, Scores
 from domainvec.methods import METHODS
 from domainvec.methods.axes import DIM
-from domainvec.neighbourhood import Neighbors
+from domainvec.methods.cell import Cell
 from domainvec.report.layout import Entry, Table, entries
 
 TABLE1_COLUMNS = ("dev_f1", "test_f1", "test_tuned_f1")

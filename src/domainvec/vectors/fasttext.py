@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from domainvec.data.files.file import File
 from domainvec.errors import InputError
-from domainvec.sources.file import File
 from domainvec.vectors.space import Matrix
 
 MAGIC = b"\xba\x16\x4f\x2f"

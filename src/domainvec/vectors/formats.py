@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from domainvec.data.files.file import File
+from domainvec.data.files.walk import Tally, read_files
 from domainvec.errors import InputError
-from domainvec.sources.file import File
-from domainvec.sources.walk import Tally, read_files
 from domainvec.study import Source
 from domainvec.vectors import fasttext
 from domainvec.vectors.space import Matrix

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from domainvec.corpus.tokeniser import fold
+from domainvec.data.files.checksums import describe
+from domainvec.data.files.walk import Tally
+from domainvec.data.progress import Progress
 from domainvec.errors import InputError
-from domainvec.progress import Progress
-from domainvec.sources.checksums import describe
-from domainvec.sources.walk import Tally
+from domainvec.model.tokeniser import fold
 from domainvec.study import Source
 from domainvec.vectors.formats import Entry, read_vectors
 from domainvec.vectors.space import SpaceCard, save_words

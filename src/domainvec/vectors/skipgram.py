@@ -17,15 +17,15 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.compiled import compiled
-from domainvec.corpus.corpus import END, Ids
-from domainvec.progress import Progress
+from domainvec.data.progress import Progress
+from domainvec.data.text.corpus import END, Ids
 from domainvec.study import Word2VecSettings
 from domainvec.vectors import simd
 from domainvec.vectors.checkpoint import Checkpoint
-from domainvec.vectors.mixture import Mixture
+from domainvec.vectors.compiled import compiled
 from domainvec.vectors.simd import if_less, pointers, prefetch, registers, row, splat, totals, with_lane
 from domainvec.vectors.space import Matrix
+from domainvec.vectors.training_text import TrainingText
 
 # gensim's defaults
 NEGATIVES = 5
@@ -149,7 +149,7 @@ def noise_table(counts: NDArray[np.int64]) -> Ids:
     return np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(slots, prepend=0))
 
 
-def _schedule(text: Mixture, phases: list[tuple[int, bool]]) -> Iterator[tuple[np.float32, bool]]:
+def _schedule(text: TrainingText, phases: list[tuple[int, bool]]) -> Iterator[tuple[np.float32, bool]]:
     """For each block, the learning rate and whether the inputs are held."""
     for epochs, held in phases:
         for done in range(epochs * len(text)):
@@ -157,7 +157,7 @@ def _schedule(text: Mixture, phases: list[tuple[int, bool]]) -> Iterator[tuple[n
 
 
 def train_skipgram(
-    text: Mixture,
+    text: TrainingText,
     dim: int,
     settings: Word2VecSettings,
     seed: int,
@@ -182,7 +182,9 @@ def train_skipgram(
         yield repr((dim, settings, seed, threads == 1, np.__version__)).encode()
         yield b"" if start is None else np.ascontiguousarray(start)
         yield from text.content()
-        yield from (Path(inspect.getfile(code)).read_bytes() for code in (train_skipgram, simd, Mixture, Checkpoint))
+        yield from (
+            Path(inspect.getfile(code)).read_bytes() for code in (train_skipgram, simd, TrainingText, Checkpoint)
+        )
 
     checkpoint = folder and Checkpoint(folder, made_from, inputs=inputs[:, :dim], outputs=outputs[:, :dim])
     first = checkpoint.restore() if checkpoint else 0

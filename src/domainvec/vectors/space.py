@@ -13,10 +13,10 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.inference.arrays import Matrix
-from domainvec.inference.pieces import Pieces
-from domainvec.sources.checksums import SourceCard
-from domainvec.stored import Kind
+from domainvec.data.files.checksums import SourceCard
+from domainvec.model.arrays import Matrix
+from domainvec.model.pieces import Pieces
+from domainvec.stored import FileFormat
 
 Fit = dict[str, NDArray[Any]]  # a linear map's `matrix`, and for some a `mean` to subtract first or a `shift` to add
 
@@ -29,7 +29,7 @@ class SpaceCard(TypedDict):
     encodings: NotRequired[dict[str, int]]  # the one guessed for that file, unless UTF-8
 
 
-SPACE = Kind[SpaceCard]()
+SPACE = FileFormat[SpaceCard]()
 
 
 @dataclass(frozen=True)

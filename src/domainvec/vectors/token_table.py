@@ -9,12 +9,12 @@ from typing import Any, TypedDict
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from domainvec.data.files import hub
+from domainvec.data.files.base_model import Place
+from domainvec.data.files.hub import ORIGIN, ORIGIN_FILE, TOKENISER, WEIGHTS
 from domainvec.errors import InputError
-from domainvec.inference.pieces import Pieces, parse_tokeniser
-from domainvec.sources import hub
-from domainvec.sources.base_model import Place
-from domainvec.sources.hub import ORIGIN, ORIGIN_FILE, TOKENISER, WEIGHTS
-from domainvec.stored import Kind, sha256
+from domainvec.model.pieces import Pieces, parse_tokeniser
+from domainvec.stored import FileFormat, sha256
 
 # What the model families call their table. `embeddings` alone is model2vec's.
 _TABLE = re.compile(
@@ -30,7 +30,7 @@ class TableCard(TypedDict):
     dim: int
 
 
-TABLE = Kind[TableCard]()
+TABLE = FileFormat[TableCard]()
 
 
 def table_key(shapes: Mapping[str, Sequence[int]], model: object) -> str:

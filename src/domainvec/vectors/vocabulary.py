@@ -8,7 +8,7 @@ from typing import TypedDict
 import numpy as np
 
 from domainvec.errors import InputError
-from domainvec.stored import Kind
+from domainvec.stored import FileFormat
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ class VocabularyCard(TypedDict):
     shared: int
 
 
-VOCABULARY = Kind[VocabularyCard]()
+VOCABULARY = FileFormat[VocabularyCard]()
 
 
 def vocabulary(folder: str, min_count: int = 1) -> list[str]:

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from domainvec.corpus.corpus import END
-from domainvec.progress import Progress
+from domainvec.data.progress import Progress
+from domainvec.data.text.corpus import END
 from domainvec.study import Word2VecSettings
-from domainvec.vectors.mixture import Mixture
 from domainvec.vectors.space import Matrix, Space
+from domainvec.vectors.training_text import TrainingText
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class _Sentences:
     """A mixture as gensim wants it: lists of words, again for each epoch."""
 
-    def __init__(self, text: Mixture, epochs: int) -> None:
+    def __init__(self, text: TrainingText, epochs: int) -> None:
         self.text, self.words = text, np.array(text.words, object)
         self.progress = Progress("blocks", epochs * len(text))
 
@@ -31,7 +31,7 @@ class _Sentences:
 
 
 def _gensim(
-    text: Mixture, dim: int, settings: Word2VecSettings, seed: int, threads: int, start: Matrix | None
+    text: TrainingText, dim: int, settings: Word2VecSettings, seed: int, threads: int, start: Matrix | None
 ) -> Matrix:
     from gensim.models import Word2Vec
 
@@ -60,7 +60,7 @@ def _gensim(
 
 
 def train(
-    text: Mixture,
+    text: TrainingText,
     dim: int,
     settings: Word2VecSettings,
     seed: int = 0,

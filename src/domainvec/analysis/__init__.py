@@ -1,1 +1,0 @@
-"""Scores to findings: choosing on dev, intervals, claims."""

@@ -1,1 +1,0 @@
-"""Documents to token ids: the tokeniser, duplicates, filters, the stored corpus."""

@@ -1,0 +1,1 @@
+"""What users bring: files, text and labels."""

@@ -1,0 +1,176 @@
+"""One open file of a source: its encoding, its format and its lines."""
+
+import codecs
+import io
+import json
+import mimetypes
+import shutil
+import string
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import IO
+
+import chardet
+
+from domainvec.data.files.tagged import has_tagged_tokens
+from domainvec.errors import InputError
+from domainvec.study import Source
+
+HEAD_BYTES = 1 << 22  # the encoding and the format are told from this much of a file
+MAX_DOCUMENT_BYTES = 50_000_000
+
+# A file's format, by its suffix. Any other file is told by how it starts.
+SUFFIXES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".tokens", ".bio", ".iob", ".iob2", ".conll", ".conllu"), "bio"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    ".csv": "csv",
+    ".parquet": "parquet",
+    ".pdf": "pdf",
+    ".docx": "docx",
+    ".kv": "kv",
+}
+OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html": "html", "<html": "html"}
+NOT_PROSE = (".rtf", ".css", ".js", ".ini", ".lnk")
+
+
+class Unreadable(InputError):
+    """A file that gives no text, such as a scan. Among other files it is skipped."""
+
+
+@dataclass
+class File:
+    """One decompressed file, on disk or in an archive."""
+
+    name: str  # as messages show it
+    stream: io.BufferedReader
+    source: Source
+
+    def __post_init__(self) -> None:
+        self.head = self.stream.peek(HEAD_BYTES)
+        self.guessed: str | None = None  # set once the file is read in a guessed encoding other than UTF-8
+
+    @classmethod
+    def of(cls, name: str, content: bytes, source: Source) -> "File":
+        return cls(name, io.BufferedReader(io.BytesIO(content), min(len(content) + 1, HEAD_BYTES)), source)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether `head` is all of it."""
+        return len(self.head) < HEAD_BYTES
+
+    @cached_property
+    def suffix(self) -> str:
+        suffixes = [s for s in PurePosixPath(self.name.lower()).suffixes if s not in (".gz", ".bz2", ".xz")]
+        return suffixes[-1] if suffixes else ""
+
+    @cached_property
+    def detected(self) -> str | None:
+        """The encoding that the file declares or seems to have, or None if it is not text."""
+        # Without its first letters, since chardet takes text that opens with "BMW" for a bitmap.
+        sample = self.head.lstrip(string.ascii_letters.encode() + string.digits.encode())
+        # In ASCII, code can pass for these two.
+        guesses = chardet.detect_all(sample, True, max_bytes=HEAD_BYTES, exclude_encodings=("utf-7", "hz"))
+        # Among near ties the commoner encoding is meant, the more so if accents are few: else "crème" is "crčme".
+        few = len(sample.decode("ascii", "ignore")) > 0.995 * len(sample)
+        leads = {"Windows-1252": 2 if few else 1.2, "Windows-1250": 1.1}
+        found = max(guesses, key=lambda guess: guess["confidence"] * leads.get(str(guess["encoding"]), 1))["encoding"]
+        return "utf-8" if found and sample.isascii() and sample.decode(found, "replace") == sample.decode() else found
+
+    @cached_property
+    def format(self) -> str | None:
+        """None for a file of no kind that we read."""
+        if known := self.source.format or SUFFIXES.get(self.suffix):
+            return known
+        if self.suffix in (".tsv", ".tab"):
+            return "bio" if self._has_tagged_tokens() else "tsv"
+        kind = mimetypes.types_map.get(self.suffix, "")
+        vouched_for = self.source.encoding and self.name == self.source.path
+        if self.suffix in NOT_PROSE or kind.startswith(("image", "audio", "video")):
+            return None
+        if not (vouched_for or self.detected):
+            return None
+        start = self.opening(1000).lstrip().lower()
+        if start.startswith('{"') and (not self.suffix or self._starts_with_record()):
+            return "jsonl"
+        declared = start.startswith("<?xml")
+        start = start.partition("?>")[2].lstrip() if declared else start
+        if name := next((name for opening, name in OPENINGS.items() if start.startswith(opening)), None):
+            return name
+        if self.suffix in (".xml", ".nxml") or (declared and self.suffix != ".txt"):
+            return "xml"
+        return "bio" if self._has_tagged_tokens() else "text"
+
+    def _starts_with_record(self) -> bool:
+        try:
+            record = json.loads(self.opening(HEAD_BYTES).lstrip().partition("\n")[0])
+        except ValueError:
+            return False
+        return self.source.text.casefold() in map(str.casefold, record)
+
+    def _has_tagged_tokens(self) -> bool:
+        if self.source.header is not None or self.source.separator:
+            return False
+        start = self.opening(20_000).lstrip()
+        first = start.partition("\n")[0].casefold().split("\t")
+        is_header = self.source.text.casefold() in map(str.strip, first)
+        return not is_header and has_tagged_tokens(start.splitlines())
+
+    def opening(self, size: int) -> str:
+        """The start of the text, without consuming it."""
+        return self.head[:size].decode(self._text_encoding(), "ignore").replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def text(self) -> io.TextIOWrapper:
+        encoding = self._text_encoding()
+        name = codecs.lookup(encoding).name
+        if not (self.source.encoding or name.startswith("utf-8")):
+            self.guessed = name
+        return io.TextIOWrapper(self.stream, encoding)
+
+    def spare_broken_characters(self) -> bool:
+        """Read the file as UTF-8 with its faults replaced, if most of its other characters are whole."""
+        start = self.head.decode("utf-8", "replace")
+        broken, plain = start.count("\ufffd"), len(start.encode("ascii", "ignore"))
+        named = self.source.encoding
+        if spared := codecs.lookup(named).name == "utf-8" if named else 2 * broken <= len(start) - plain:
+            self.text = io.TextIOWrapper(self.stream, "utf-8-sig", errors="replace")
+        return spared
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number."""
+        for number, line in enumerate(iter(lambda: self.text.readline(MAX_DOCUMENT_BYTES + 1), ""), 1):
+            yield number, self.within_limit(line, f", line {number}")
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """For formats that are read out of order. A step back in a compressed stream would start it over."""
+        if self.is_small:
+            yield io.BytesIO(self.head)
+        elif isinstance(getattr(self.stream.raw, "raw", None), io.FileIO):
+            yield self.stream
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(self.stream, copy)
+                copy.seek(0)  # which also writes the last bytes out
+                yield copy
+
+    def within_limit(self, text: str, place: str = "") -> str:
+        self.check_size(len(text), place)
+        return text
+
+    def check_size(self, characters: int, place: str = "") -> None:
+        if characters > MAX_DOCUMENT_BYTES:
+            raise InputError(
+                f"{self.name}{place} holds a document over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB. Split it."
+            )
+
+    def _text_encoding(self) -> str:
+        if not (encoding := self.source.encoding or self.detected):
+            raise InputError(f"{self.name} is not a text file. Save it as text, or set the source's format.")
+        return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding

@@ -1,0 +1,133 @@
+"""A source that holds its labels: beside each text, or in the names of folders."""
+
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from domainvec.data.files.columns import Columns, Row
+from domainvec.data.files.documents import READERS
+from domainvec.data.files.file import File, Unreadable
+from domainvec.data.files.rows import TABLES, is_table, rows
+from domainvec.data.files.walk import Reader, Tally, damage_named, read_files
+from domainvec.data.labels.parts import part_within
+from domainvec.errors import InputError
+from domainvec.study import Source
+
+log = logging.getLogger(__name__)
+
+DOCUMENTS = ("text", "lines", "html", "xml", "pdf", "docx")
+LINES = ("text", "lines", "jsonl", "bio")
+WANTED = "labelled sentences (a table, lines with labels, BIO tags, or a folder for each class)"
+
+Found = tuple[str, Row]  # a row, and its file
+
+
+@dataclass
+class Held:
+    """A file that is no table by its format. What it is depends on the files beside it."""
+
+    name: str
+    format: str | None
+    content: bytes
+    source: Source
+    tally: Tally
+
+    def read(self, reader: Reader[Row]) -> list[Found]:
+        file = File.of(self.name, self.content, self.source)
+        try:
+            with damage_named(self.name):
+                return [(self.name, row) for row in reader(file)]
+        except Unreadable as error:
+            log.warning(f"Skipped: {error}")
+            return []
+        finally:
+            self.tally.note_encoding(file)
+
+
+def whole(file: File) -> Iterator[Row]:
+    text = "\n".join(document.plain() for document in READERS[file.format](file)).strip()
+    yield Row(file.name, {"text": text}, unlabelled=None if text else "are empty files")
+
+
+def walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[Path] = ()) -> list[list[Found] | Held]:
+    def tables(file: File) -> Iterator[list[Found] | Held]:
+        yield [(file.name, row) for row in rows(file, columns)]
+
+    def hold(file: File) -> Iterator[list[Found] | Held]:
+        yield Held(file.name, file.format, file.stream.read(), source, tally)
+
+    def choose(file: File) -> Reader[list[Found] | Held] | None:
+        if Path(file.name).absolute() in leave_out:
+            return None
+        # One document among thousands may look like JSON or like tagged tokens.
+        by_its_looks = file.format in TABLES and file.suffix in ("", ".txt") and not (source.format or source.labels)
+        if is_table(file) and not by_its_looks:
+            return tables
+        return hold if by_its_looks or file.format in DOCUMENTS else None
+
+    return list(read_files(source, choose, WANTED, tally))
+
+
+def _are_tables(files: Sequence[Held], columns: Columns) -> bool:
+    """By a few of them, spread over the source."""
+
+    def is_one(held: Held) -> bool:
+        try:
+            return (
+                held.format in LINES
+                and next(rows(File.of(held.name, held.content, held.source), columns), None) is not None
+            )
+        except (InputError, UnicodeError):
+            return False
+
+    sample = files[:: len(files) // 9 + 1]
+    return sum(map(is_one, sample)) > len(sample) / 2
+
+
+def _class_folders(files: Sequence[Held], columns: Columns) -> list[Found]:
+    """The class is the first folder in which the paths differ, unless that one says train, dev or test."""
+    folders = {file.name: PurePath(file.name).parts[:-1] for file in files}
+    parts = None
+    for level in range(max(map(len, folders.values()))):
+        names = {path[level] for path in folders.values() if len(path) > level}
+        if len(names) > 1 and all(part_within(name) is not None for name in names):
+            parts = level
+        elif len(names) > 1:
+            break
+    else:
+        return []
+    if _are_tables(files, columns):
+        return []
+    deep = [file for file in files if len(folders[file.name]) > level]
+    log.warning(f"Each of {len(deep):,} files is one example, labelled by its folder, such as {min(names)}.")
+    if strays := [name for name, path in folders.items() if len(path) <= level]:
+        log.warning(f"Skipped {len(strays):,} file(s) in no class's folder, such as {strays[0]}.")
+    found = [item for file in deep for item in file.read(whole)]
+    for name, row in found:
+        row.values["label"] = folders[name][level]
+        if parts is not None:
+            row.values["split"] = folders[name][parts]
+    return found
+
+
+def labels_within(source: Source, columns: Columns, tally: Tally) -> list[Found]:
+    files = walk(source, columns, tally)
+    held = [file for file in files if isinstance(file, Held)]
+    if len(held) == len(files) > 1 and (found := _class_folders(held, columns)):
+        return found
+    # Beside tables, a text file that the source does not name is a stray.
+    named = source.format or source.members or len(held) == len(files)
+    found = []
+    for file in files:
+        if not isinstance(file, Held):
+            found += file
+        elif file.format in TABLES or (named and file.format in LINES and not _is_about_the_others(file)):
+            found += file.read(lambda file: rows(file, columns))
+        else:
+            log.info(f"Skipped {file.name}")
+    return found
+
+
+def _is_about_the_others(file: Held) -> bool:
+    return file.name != file.source.path and PurePath(file.name).stem.lower() in ("readme", "license", "licence")

@@ -1,0 +1,103 @@
+"""The prepared task: `task.csv`, its card, and each run's training, dev and test sentences."""
+
+import csv
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, NotRequired, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.data.files.checksums import SourceCard
+from domainvec.data.spreadsheets import as_text, from_text
+from domainvec.stored import FileFormat
+from domainvec.study import FOLDS
+
+
+class TaskCard(TypedDict):
+    sources: list[SourceCard]
+    classes: dict[str, int]  # the sentences of each
+    positive: str | None
+    measure: str  # a sentence that says what is scored
+    split: str
+    repeated_across_folds: int
+    distinct: NotRequired[int]  # sentences that differ in their tokens
+    multilabel: NotRequired[bool]
+    left_out: NotRequired[dict[str, int]]  # rows that are no examples, by reason
+    encodings: NotRequired[dict[str, int]]  # the files read in each guessed encoding, UTF-8 aside
+
+
+TASK = FileFormat[TaskCard]()
+
+
+def _indicators(held: Sequence[Sequence[int]], classes: int) -> NDArray[np.int64]:
+    """A row for each sentence, with 1 in the columns of its classes."""
+    matrix = np.zeros((len(held), classes), np.int64)
+    for row, numbers in zip(matrix, held, strict=True):
+        row[list(numbers)] = 1
+    return matrix
+
+
+class Split(NamedTuple):
+    train: NDArray[np.intp]
+    dev: NDArray[np.intp]
+    test: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Task:
+    texts: list[str]
+    labels: NDArray[np.int64]  # positions in `classes`; if `multilabel`, a row of 0 and 1 for each sentence
+    folds: NDArray[np.int64]
+    card: TaskCard
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.card["classes"])
+
+    @property
+    def multilabel(self) -> bool:
+        return self.card.get("multilabel", False)
+
+    @property
+    def positive(self) -> int | None:
+        """None where there are more than two classes, or several labels to a sentence."""
+        return None if self.card["positive"] is None else self.classes.index(self.card["positive"])
+
+    def split(self, run: int) -> Split:
+        """Run r tests on fold r and tunes on fold r + 1. The runs of a given split differ in their seed alone."""
+        fold = 0 if self.card["split"] == "given" else run
+        test, dev = self.folds == fold, self.folds == (fold + 1) % FOLDS
+        return Split(np.flatnonzero(~test & ~dev), np.flatnonzero(dev), np.flatnonzero(test))
+
+    def save(self, table: Path, card: Path) -> None:
+        classes = self.classes
+        if self.multilabel:  # as a JSON list, since a name may hold any mark that could join them
+            labels = [json.dumps([classes[n] for n in np.flatnonzero(row)], ensure_ascii=False) for row in self.labels]
+        else:
+            labels = [as_text(classes[number]) for number in self.labels]
+        with table.open("w", encoding="utf-8", newline="") as stream:
+            writer = csv.writer(stream)
+            writer.writerow(("text", "label", "fold"))
+            writer.writerows(zip(map(as_text, self.texts), labels, self.folds, strict=True))
+        TASK.write(card, self.card)
+
+    @classmethod
+    def load(cls, table: str | Path, card: str | Path) -> "Task":
+        facts = TASK.read(card)
+        numbers = {name: number for number, name in enumerate(facts["classes"])}
+        csv.field_size_limit(2**31 - 1)
+        with Path(table).open(encoding="utf-8", newline="") as stream:
+            rows = list(csv.DictReader(stream))
+        if facts.get("multilabel"):
+            labels = _indicators([[numbers[name] for name in json.loads(row["label"])] for row in rows], len(numbers))
+        else:
+            labels = np.array([numbers[from_text(row["label"])] for row in rows])
+        return cls(
+            [from_text(row["text"]) for row in rows],
+            labels,
+            np.array([int(row["fold"]) for row in rows]),
+            facts,
+        )

@@ -1,0 +1,1 @@
+"""Documents to token ids: duplicates, filters, the stored corpus."""

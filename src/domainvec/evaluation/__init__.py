@@ -1,0 +1,1 @@
+"""Score each cell and the blend, compare them, and train the final model."""

@@ -1,0 +1,79 @@
+"""A finished study's scores with all that it takes to compare them, and with the baseline that only guesses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.intervals import Compare, Interval, comparison
+from domainvec.evaluation.measures import MEASURE, MEASURES, f1
+from domainvec.evaluation.results import CellCard, RunCard, predictions, read_cells
+from domainvec.evaluation.scores import COLUMNS, Picks, Scores
+from domainvec.methods.cell import Cell
+from domainvec.methods.plan import BLEND
+from domainvec.model.decision import Labels
+
+GUESS = Cell("guess")  # it is no method, and is in no file
+
+
+@dataclass(frozen=True)
+class Findings:
+    scores: Scores
+    cells: Mapping[Cell, CellCard]
+    task: Task
+    trainings: int = 1
+
+    @classmethod
+    def load(cls, files: Any, trainings: int) -> "Findings":
+        """From a job's inputs."""
+        return cls(Scores.read(files.scores), read_cells(files.cells), Task.load(files.table, files.card), trainings)
+
+    @cached_property
+    def guess(self) -> Labels:
+        """The best answer without reading: the positive class, or else the commonest, or every label."""
+        task = self.task
+        if task.multilabel:
+            return np.ones(len(task.classes), np.int64)
+        return np.array(np.bincount(task.labels).argmax() if task.positive is None else task.positive)
+
+    @cached_property
+    def compare(self) -> Compare:
+        task, values = self.task, []
+        runs: list[RunCard] = []
+        for run in range(self.scores.runs):
+            truth = task.labels[task.split(run).test]
+            guessed = np.broadcast_to(self.guess, truth.shape)
+            values.append(f1(truth, guessed, len(task.classes), task.positive))
+            chosen: dict[str, Any] = {"test_predictions": " ".join(map(str, guessed.ravel()))}
+            runs.append(dict.fromkeys(MEASURES, chosen | ({"thresholds": []} if task.multilabel else {})))
+        card: CellCard = {"cell": str(GUESS), "width": None, "coverage": None, "classes": task.classes, "runs": runs}
+        scores = Scores({**self.scores.values, GUESS: dict.fromkeys(COLUMNS, np.array(values))})
+        return comparison(scores, {**self.cells, GUESS: card}, task, self.trainings)
+
+    def picks(self, method: str) -> Picks:
+        """Each run's own choice among a method's cells, at any dim."""
+        if method == GUESS.method:
+            return [GUESS] * self.scores.runs
+        return self.scores.choose(self.scores.candidates(method), MEASURE)
+
+    def level(self, method: str) -> Interval:
+        found = self.compare([self.picks(method)], [], MEASURE)
+        return replace(found, low=max(found.low, 0))
+
+    def gap(self, first: str, second: str) -> Interval:
+        return self.compare([self.picks(first)], [self.picks(second)], MEASURE)
+
+    @property
+    def distinct_runs(self) -> range:
+        """The runs whose test sentences differ."""
+        return range(1 if self.task.card["split"] == "given" else self.scores.runs)
+
+    @cached_property
+    def tested(self) -> tuple[Labels, Labels]:
+        """The true labels of the tested sentences, and the blend's."""
+        truth = [self.task.labels[self.task.split(run).test] for run in self.distinct_runs]
+        predicted = [predictions(self.cells[BLEND], run, MEASURE) for run in self.distinct_runs]
+        return np.concatenate(truth), np.concatenate(predicted)

@@ -1,0 +1,120 @@
+"""95% intervals for the paired difference between two models' test scores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import nctdtrinc, ndtri, stdtrit  # scipy.stats is slow to import
+
+from domainvec.data.labels.task import Task
+from domainvec.evaluation.measures import RESAMPLES, resampled_f1
+from domainvec.evaluation.results import CellCard, predictions
+from domainvec.evaluation.scores import Picks, Scores
+from domainvec.methods.cell import Cell
+from domainvec.study import FOLDS
+
+LEVEL, POWER = 0.95, 0.8
+TEST_TO_TRAIN = 1 / (FOLDS - 2)
+NARROWEST = 0.001  # half the width of an interval, at least; it is printed to three decimals
+
+Models = Sequence[Picks]  # one model, or several whose scores are averaged
+
+
+@dataclass(frozen=True)
+class Interval:
+    difference: float
+    low: float
+    high: float
+    detectable: float  # the true gap that would be found POWER of the time
+
+    @property
+    def verdict(self) -> str:
+        return "supported" if self.low > 0 else "contradicted" if self.high < 0 else "undecided"
+
+
+Compare = Callable[[Models, Models, str], Interval]
+
+
+def _detectable_errors(degrees: int) -> float:
+    """The true gap, in standard errors, at which a t interval leaves out zero POWER of the time."""
+    return float(nctdtrinc(degrees, 1 - POWER, stdtrit(degrees, (1 + LEVEL) / 2)))  # of the noncentral t
+
+
+def _interval(difference: float, low: float, high: float, detectable: float, sentences: int) -> Interval:
+    """Scores that never differed on so many test sentences still might on three in as many: the rule of three."""
+    least = max(3 / sentences if high - low < 1e-9 else 0, NARROWEST)
+    low, high = min(low, difference - least), max(high, difference + least)
+    return Interval(difference, max(low, -1), min(high, 1), max(detectable, least))
+
+
+def _between_trainings(differences: NDArray[np.float64], trainings: int) -> float:
+    """What the mean's variance gains since runs share trainings of word2vec, by a one-way analysis of variance."""
+    runs = len(differences)
+    if not 1 < trainings < runs:
+        return 0
+    groups = [differences[first::trainings] for first in range(trainings)]
+    between = sum(len(group) * (group.mean() - differences.mean()) ** 2 for group in groups) / (trainings - 1)
+    within = sum(np.sum((group - group.mean()) ** 2) for group in groups) / (runs - trainings)
+    return max(between - within, 0) / runs
+
+
+def corrected_t(differences: NDArray[np.float64], trainings: int = 1, sentences: int = 3000) -> Interval:
+    """Nadeau and Bengio (2003): runs share most of their training data, so the usual variance is too small."""
+    runs, mean = len(differences), float(differences.mean())
+    variance = differences.var(ddof=1) * (1 / runs + TEST_TO_TRAIN) + _between_trainings(differences, trainings)
+    error, critical = float(np.sqrt(variance)), float(stdtrit(runs - 1, (1 + LEVEL) / 2))
+    low, high = mean - critical * error, mean + critical * error
+    return _interval(mean, low, high, _detectable_errors(runs - 1) * error, sentences)
+
+
+def percentile(difference: float, resampled: NDArray[np.float64], sentences: int) -> Interval:
+    low, high = np.quantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
+    detectable = float(ndtri([(1 + LEVEL) / 2, POWER]).sum() * resampled.std())
+    return _interval(difference, low, high, detectable, sentences)
+
+
+def _mean(values: Sequence[NDArray[np.float64]]) -> Any:
+    """No model at all scores zero, so comparing with it gives the interval of a score itself."""
+    return np.mean(values, axis=0) if values else 0
+
+
+def _differences(scores: Scores, first: Models, second: Models, measure: str) -> NDArray[np.float64]:
+    means = [_mean([scores.of(picks, f"test_{measure}") for picks in side]) for side in (first, second)]
+    return means[0] - means[1]
+
+
+def over_runs(scores: Scores, trainings: int = 1, sentences: int = 3000) -> Compare:
+    return lambda first, second, measure: corrected_t(
+        _differences(scores, first, second, measure), trainings, sentences
+    )
+
+
+def over_sentences(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, trainings: int = 1) -> Compare:
+    """For runs that all test on the same sentences: a paired bootstrap of those, and a draw for word2vec's noise."""
+    truth = task.labels[task.split(0).test]
+
+    @cache
+    def resampled(cell: Cell, run: int, measure: str) -> NDArray[np.float64]:
+        return resampled_f1(truth, predictions(cells[cell], run, measure), len(task.classes), task.positive)
+
+    def compare(first: Models, second: Models, measure: str) -> Interval:
+        means = [
+            _mean([resampled(cell, run, measure) for picks in side for run, cell in enumerate(picks)])
+            for side in (first, second)
+        ]
+        differences, noise = _differences(scores, first, second, measure), np.zeros(RESAMPLES)
+        if trainings > 1:
+            error = np.std([differences[at::trainings].mean() for at in range(trainings)], ddof=1) / trainings**0.5
+            noise = error * np.random.default_rng(1).standard_t(trainings - 1, RESAMPLES)
+        return percentile(float(differences.mean()), means[0] - means[1] + noise, len(truth))
+
+    return compare
+
+
+def comparison(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, trainings: int = 1) -> Compare:
+    if scores.runs == 1 or task.card["split"] == "given":
+        return over_sentences(scores, cells, task, trainings)
+    return over_runs(scores, trainings, sum(len(task.split(run).test) for run in range(scores.runs)))

@@ -1,0 +1,121 @@
+"""Nearest words in the spaces of Table 3, and the words whose meaning the domain changes most."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from domainvec.errors import InputError
+from domainvec.methods.cell import Cell
+from domainvec.methods.recipe import Recipe
+from domainvec.model.tokeniser import fold, is_word
+from domainvec.stored import FileFormat
+from domainvec.vectors.space import Matrix, Space
+
+Neighbors = list[tuple[str, float]]
+
+OWN_WORDS, STOP_WORDS = 3, 100  # how many words Table 3 chooses itself, from below how many of the commonest
+SHIFTED, FREQUENT = 15, (3000, 20_000)  # how many words to show, from how many of each space's most frequent
+
+
+class Survey(TypedDict):
+    cell: str
+    files: dict[str, str]  # where `look_up` finds the spaces
+    settings: dict[str, Any]
+    words: dict[str, dict[str, Neighbors]]  # by word and space
+    shifted: list[dict[str, Any]]
+
+
+SURVEY = FileFormat[Survey]()
+
+
+def _unit(matrix: Matrix) -> Matrix:
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+
+
+def nearest(space: Space, word: str, count: int = 10) -> Neighbors:
+    """The closest other words by cosine, punctuation aside. Empty if the space lacks the word."""
+    word = "_".join(fold(word).split())
+    if not len(vector := space.subset([word]).matrix):
+        return []
+    lengths = np.sqrt(np.einsum("ij,ij->i", space.matrix, space.matrix))
+    cosines = space.matrix @ _unit(vector[0]) / np.maximum(lengths, 1e-12)
+    found: Neighbors = []
+    for row in np.argsort(-cosines, kind="stable"):
+        if len(found) == count:
+            break
+        if space.words[row] != word and is_word(space.words[row]):
+            found.append((space.words[row], round(float(cosines[row]), 4)))
+    return found
+
+
+def compare(shown: Recipe, words: Iterable[str], cap: int, count: int = 10) -> dict[str, dict[str, Neighbors]]:
+    """Each word's neighbours in the spaces behind a cell, and in the cell."""
+    words = list(words)
+    spaces = {name: space for name, space in shown.parts.spaces.items() if name != shown.cell.method}
+    spaces[shown.cell.method] = shown.build_all(shown.parts.spaces["domain"].index, cap, also=set(map(fold, words)))
+    return {word: {name: nearest(space, word, count) for name, space in spaces.items()} for word in words}
+
+
+def _content_words(space: Space) -> list[str]:
+    """A space's frequent words, less English grammar, whose vectors move far in training without changing meaning."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import, and `look_up` needs none
+
+    frequent = space.words[: FREQUENT[0]]
+    return [word for word in frequent if word.isalpha() and len(word) > 2 and word not in ENGLISH_STOP_WORDS]
+
+
+def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
+    """Frequent words whose first vector, carried by the cell's map, lies farthest from the one that the domain gave."""
+    spaces, method = shown.parts.spaces, shown.cell.method
+    if not shown.parts.fit:
+        return []
+    names = method if method in spaces else "domain", next(name for name in spaces if name not in ("domain", method))
+    home, other = (spaces[name] for name in names)
+    common = set(other.words[: FREQUENT[1]])
+    words = [word for word in _content_words(home) if word in common]
+    if other.pieces:  # a word in several pieces had no meaning to lose
+        whole = [word for word in words if len(other.pieces.ids(word)) == 1]
+        words = whole if len(whole) >= SHIFTED else words
+    carried = Space(words, other.rows(words)).mapped(shown.parts.fit).matrix
+    cosines = np.sum(_unit(home.rows(words)) * _unit(carried), axis=1)
+    return [
+        {
+            "word": words[at],
+            "cosine": round(float(cosines[at]), 4),
+            **{name: [word for word, _ in nearest(spaces[name], words[at], 4)] for name in names},
+        }
+        for at in np.argsort(cosines, kind="stable")[:SHIFTED]
+    ]
+
+
+def _own_words(domain: Space, shifted: list[dict[str, Any]]) -> list[str]:
+    """The words that changed most, or else frequent ones that are unlikely to be mere grammar."""
+    frequent = [word for word in _content_words(domain) if len(word) > 3]
+    return ([entry["word"] for entry in shifted] or frequent[STOP_WORDS:] or frequent)[:OWN_WORDS]
+
+
+def survey(cell: str, files: Mapping[str, str], settings: Mapping[str, Any], results: Path) -> Survey:
+    """The content of `neighbors.json`. Where the settings have no `words`, it chooses some."""
+    recipe = Recipe.load(Cell.parse(cell), files, settings)
+    shifted, words = shifted_words(recipe), settings["words"]
+    words = _own_words(recipe.parts.spaces["domain"], shifted) if words is None else words
+    return {
+        "cell": cell,
+        "files": {name: Path(path).relative_to(results).as_posix() for name, path in files.items()},
+        "settings": dict(settings),
+        "words": compare(recipe, words, settings["cap"]),
+        "shifted": shifted,
+    }
+
+
+def look_up(results: Path, word: str, count: int) -> dict[str, Neighbors]:
+    if not (results / "neighbors.json").is_file():
+        raise InputError(f"{results} is not the folder of a finished study. Give results/NAME, after running it.")
+    saved = SURVEY.read(results / "neighbors.json")
+    files = {name: results / path for name, path in saved["files"].items()}
+    if not all(path.exists() for path in files.values()):
+        raise InputError(f"{results} lacks its work folder, which holds the vectors. Run the study again.")
+    recipe = Recipe.load(Cell.parse(saved["cell"]), files, saved["settings"])
+    return compare(recipe, [word], saved["settings"]["cap"], count)[word]

@@ -1,0 +1,85 @@
+"""What a scored cell stores: `cells/CELL.json`, and its probabilities in `cells/CELL.npz`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+
+from domainvec.classifiers.learner import Coverage
+from domainvec.methods.cell import Cell
+from domainvec.model.decision import Labels, Probabilities
+from domainvec.stored import FileFormat
+
+# A run has its number and, for each measure M, `dev_M`, `test_M`, and under M the choices and the test fold's results.
+RunCard = dict[str, Any]
+
+
+class BlendCard(TypedDict):
+    """How to train the export: what the runs' dev folds chose, taken together."""
+
+    cell: str
+    settings: dict[str, float]  # the epochs or the C of each member
+    shares: dict[str, float]
+    decision: dict[str, Any]
+
+
+class CellCard(TypedDict):
+    cell: str
+    width: int | None
+    coverage: Coverage | None
+    classes: list[str]
+    runs: list[RunCard]
+    export: NotRequired[BlendCard]  # of the blend alone
+
+
+CELL = FileFormat[CellCard]()
+
+
+def key(run: int, measure: str, fold: str) -> str:
+    """The name of an array of probabilities. `fold` is dev or test."""
+    return f"{run}/{measure}/{fold}"
+
+
+class _Arrays(Mapping[str, Probabilities]):
+    """An .npz file that is open only while it is read, since a grid can have more cells than a process has files."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __getitem__(self, name: str) -> Probabilities:
+        with np.load(self.path) as arrays:
+            return arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        with np.load(self.path) as arrays:
+            return iter(arrays.files)
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+
+@dataclass(frozen=True)
+class Scored:
+    card: CellCard
+    probabilities: Mapping[str, Probabilities]
+
+    @classmethod
+    def load(cls, card: str | Path) -> "Scored":
+        return cls(CELL.read(card), _Arrays(Path(card).with_suffix(".npz")))
+
+    def save(self, card: Path, probabilities: Path) -> None:
+        CELL.write(card, self.card)
+        np.savez_compressed(probabilities, allow_pickle=False, **self.probabilities)
+
+
+def read_cells(paths: Iterable[str | Path]) -> dict[Cell, CellCard]:
+    return {Cell.parse(card["cell"]): card for card in map(CELL.read, paths)}
+
+
+def predictions(card: CellCard, run: int, measure: str) -> Labels:
+    """The labels that a run gave its test sentences."""
+    chosen = card["runs"][run][measure]
+    labels = np.array(chosen["test_predictions"].split(), np.int64)
+    return labels.reshape(-1, len(card["classes"])) if "thresholds" in chosen else labels

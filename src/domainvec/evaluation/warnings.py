@@ -1,0 +1,86 @@
+"""Why a study may have measured nothing, and what else its reader should be warned of."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.evaluation.findings import GUESS, Findings
+from domainvec.evaluation.measures import f1
+from domainvec.methods.plan import BLEND
+
+ENOUGH_PER_FOLD, HOPELESS_PER_FOLD = 5, 2  # sentences of a class, among a run's dev or test sentences
+HARDLY_KNOWN = 0.1  # of the task's distinct tokens
+FEW_DISTINCT = 100
+SHUFFLES, CHANCE = 500, 0.01
+NAMED = 5
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _quoted(names: Sequence[str]) -> str:
+    more = [f"{len(names) - NAMED} more"] if len(names) > NAMED else []
+    return listed([*(f"“{name}”" for name in names[:NAMED]), *more])
+
+
+def _per_fold(found: Findings, fold: str) -> NDArray[np.int64]:
+    """The sentences of each class in the dev or test fold, with a row per run."""
+    task = found.task
+    folds = (task.labels[getattr(task.split(run), fold)] for run in found.distinct_runs)
+    return np.array([y.sum(axis=0) if task.multilabel else np.bincount(y, minlength=len(task.classes)) for y in folds])
+
+
+def _by_chance(found: Findings) -> bool:
+    """Whether the blend's labels, dealt out to the sentences at random, would often score as well."""
+    (truth, predicted), task, random = found.tested, found.task, np.random.default_rng(0)
+    real = f1(truth, predicted, len(task.classes), task.positive)
+    dealt = [f1(truth, random.permutation(predicted), len(task.classes), task.positive) for _ in range(SHUFFLES)]
+    return bool(np.mean(np.array(dealt) >= real) > CHANCE)
+
+
+def causes(found: Findings) -> Iterator[str]:
+    """Each reason to trust none of the scores. The most telling comes first."""
+    task, total = found.task, len(found.task.texts)
+    known = max(coverage["words"] for card in found.cells.values() if (coverage := card["coverage"]))
+    if known < HARDLY_KNOWN:
+        yield (
+            f"The vectors know {f'only {known:.0%}' if known >= 0.005 else 'none'} of the words in the labelled "
+            "sentences. Check that the texts and the task are in one language and encoding."
+        )
+    if 2 * (repeated := task.card["repeated_across_folds"]) > total:
+        yield (
+            f"{repeated:,} of the {total:,} sentences are repeated in another fold, so the scores reward memory. "
+            "Remove the repeats."
+        )
+    if (distinct := task.card.get("distinct", total)) < min(FEW_DISTINCT, total / 2):
+        yield (
+            f"The {total:,} labelled sentences are only {distinct} distinct ones, repeated: too few to judge by. "
+            "Label other sentences."
+        )
+    if task.positive is not None and (held := _per_fold(found, "test")[:, task.positive].mean()) < HOPELESS_PER_FOLD:
+        yield (
+            f"A test fold has {f'only {held:.2g}' if held else 'no'} sentence of the positive class "
+            f"“{task.classes[task.positive]}”, too few to judge by. Label more of them."
+        )
+    blend, guess = found.level(BLEND.method).difference, found.level(GUESS.method).difference
+    if blend <= guess or _by_chance(found):
+        yield (
+            f"The best model cannot be told apart from guessing: it scores {blend:.3f}, and always giving the same "
+            f"answer scores {guess:.3f}. Check that the labels belong to their sentences, or label more."
+        )
+
+
+def cautions(found: Findings) -> Iterator[str]:
+    fewest = np.minimum(_per_fold(found, "dev"), _per_fold(found, "test")).min(axis=0)
+    if rare := [found.task.classes[at] for at in np.argsort(fewest, kind="stable") if fewest[at] < ENOUGH_PER_FOLD]:
+        yield (
+            f"{_quoted(rare)} {'has' if len(rare) == 1 else 'have'} fewer than {ENOUGH_PER_FOLD} sentences in a dev "
+            "or test fold: too few to judge well. More labels there help most."
+        )
+    if (coverage := found.cells[BLEND]["coverage"]) and coverage["lacking"] and coverage["words"] >= HARDLY_KNOWN:
+        yield (
+            f"The recommended vectors lack frequent words of the task: {_quoted(coverage['lacking'])}. "
+            "Text that uses those words would give them vectors of their own."
+        )

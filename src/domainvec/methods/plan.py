@@ -1,0 +1,145 @@
+"""What a study runs: its cells, the spaces behind them, and the methods that it leaves out."""
+
+import itertools
+from collections.abc import Mapping
+from functools import cached_property
+
+from domainvec.errors import InputError
+from domainvec.methods import METHODS
+from domainvec.methods.axes import DIM, LABELS, LAMBDA, TEXT, TRAINING, Axis
+from domainvec.methods.cell import Cell
+from domainvec.study import Study
+
+MAX_CELLS = 2000
+DIM_WITHOUT_GENERAL = 300
+TABLE3_LAMBDA = 0.5
+UNEVALUATED_LAMBDA = 0.4  # with the smallest dim, the paper's best model
+CURVE_PERCENTS = (10, 25, 50, 100)
+BLEND, TFIDF, ENCODER = Cell("blend"), Cell("tfidf"), Cell("encoder")
+
+
+def follows_table(study: Study) -> bool:
+    """Whether the study's dims depend on the width of its base model's table."""
+    return bool(study.base_model) and _has_one_dim(study)
+
+
+def _has_one_dim(study: Study) -> bool:
+    return "dims" not in study.model_fields_set and not study.has("general")
+
+
+class Plan:
+    def __init__(self, study: Study, widths: Mapping[str, int] | None = None, table_width: int | None = None) -> None:
+        """`widths` gives the dimensions of the study's pretrained vectors, by role."""
+        self.study, self.widths, self.dims = study, dict(widths or {}), tuple(study.dims)
+        if "domain" in self.widths:
+            self.dims = (self.widths["domain"],)
+        elif _has_one_dim(study):
+            self.dims = (min(DIM_WITHOUT_GENERAL, table_width or DIM_WITHOUT_GENERAL),)
+        rivals = [name for name, method in METHODS.items() if method.rival and not method.blends]
+        if unknown := set(study.rivals) - set(rivals):
+            raise InputError(f'In the study, rivals should be among {", ".join(rivals)}, but has "{min(unknown)}".')
+
+        self.members = (TFIDF, ENCODER) if study.export_encoder else (TFIDF,)  # of the blend, beside the CNNs
+        asked = [*study.rivals, *(cell.method for cell in self.members[1:])]
+        wanted = [name for name, method in METHODS.items() if not method.rival or name in asked]
+        lacks = {name: lack for name in wanted if (lack := self._lack(name))}
+        self.left_out = {name: self._why_not([n for n in lacks if lacks[n] == lack]) for name, lack in lacks.items()}
+        if study.base_model and study.task and not {"base", "adapted"} & set(asked):
+            self.left_out["adapted"] = "ADAPTED is left out, since rivals does not list it: no vectors use base_model."
+        self.methods = [name for name in wanted if name not in lacks]
+        grid = [cell for name in self.methods for cell in self._grid(name)] if study.task else []
+        if len(grid) > MAX_CELLS:
+            raise InputError(
+                f"The grid has {len(grid):,} cells, over the limit of {MAX_CELLS:,}: "
+                "list fewer dims, lambdas or repeats."
+            )
+        self.cells = tuple(dict.fromkeys(map(self.resolve, grid)))  # one classifier job each
+        self.aliases = {cell: self.resolve(cell) for cell in grid if cell.is_alias}  # share another cell's scores
+
+    def _lack(self, name: str) -> str | None:
+        """What the study lacks for a method, as the end of a sentence."""
+        method, study = METHODS[name], self.study
+        if name in self.widths:
+            return None
+        if method.base_model and not study.base_model:
+            return "a base_model"
+        if any(study.pretrained(role) for role in method.texts):
+            return f"{'both texts' if len(method.texts) > 1 else 'domain text'}, and this study has pretrained vectors"
+        if any(not study.texts(role) for role in method.texts):
+            return "general text, and this study has none"
+        if method.start and not self.start(name):
+            return "a base_model, general text or general_vectors to start from"
+        return next(filter(None, map(self._lack, method.spaces)), None)
+
+    def _why_not(self, names: list[str]) -> str:
+        *others, last = (METHODS[name].title for name in names)
+        if others:
+            return f"{', '.join(others)} and {last} are left out: they need {self._lack(names[0])}."
+        return f"{last} is left out: it needs {self._lack(names[0])}."
+
+    def start(self, name: str) -> str | None:
+        """The method whose space this one starts from."""
+        return next((other for other in METHODS[name].start if not self._lack(other)), None)
+
+    def _trained(self, name: str) -> list[str]:
+        """The methods whose spaces are trained in this study for a method's vectors."""
+        method = METHODS[name]
+        own = [name] if method.texts and name not in self.widths else []
+        return own + [n for other in filter(None, (*method.spaces, self.start(name))) for n in self._trained(other)]
+
+    def _grid(self, name: str) -> list[Cell]:
+        axes = METHODS[name].axes
+        values = [self.dims if axis is DIM else axis.values(self.study) for axis in axes]
+        return [Cell.of(name, dict(zip(axes, point, strict=True))) for point in itertools.product(*values)]
+
+    def resolve(self, cell: Cell) -> Cell:
+        """The cell that has the same vectors and is no alias, without the conditions that mean nothing to it."""
+        if cell.is_alias and cell.spec.alias:
+            cell = Cell.of(cell.spec.alias.method, cell.point)
+        if self._lack(cell.method):
+            raise InputError(self._why_not([cell.method]))
+        if "domain" in self.widths and cell.dim not in (None, *self.widths.values()):
+            raise InputError(f"There is no {cell}, since domain_vectors has {self.dims[0]} dimensions.")
+        point, trained = cell.point, [METHODS[name] for name in self._trained(cell.method)]
+        if cell.method in self.widths:
+            point[DIM] = self.widths[cell.method]
+        if not any(method.seeded for method in trained):
+            point.pop(TRAINING, None)
+        if not any("domain" in method.texts for method in trained):
+            point.pop(TEXT, None)
+        return Cell.of(cell.method, point)
+
+    def space(self, name: str, cell: Cell) -> Cell:
+        """The space of the method `name` that goes with a cell."""
+        return self.resolve(Cell.of(name, {axis: value for axis, value in cell.values if axis is not LABELS}))
+
+    def spaces(self, cell: Cell) -> dict[str, Cell]:
+        """The trained or imported spaces that a cell is built from, by their method."""
+        names = (cell.method if cell.spec.texts else None, *cell.spec.spaces, self.start(cell.method))
+        return {name: self.space(name, cell) for name in names if name}
+
+    def trainings(self, cell: Cell) -> list[Cell]:
+        """The cell from each training of word2vec."""
+        points = (cell.point | {TRAINING: number} for number in range(self.study.trainings))
+        return list(dict.fromkeys(self.resolve(Cell.of(cell.method, point)) for point in points))
+
+    def curve(self, axis: Axis) -> list[Cell]:
+        """The cells that show how the score grows along a condition."""
+        names = [name for name in self.methods if METHODS[name].curves]
+        cells = [Cell.of(name, {DIM: self.dims[-1], axis: percent}) for name in names for percent in CURVE_PERCENTS]
+        return list(dict.fromkeys(map(self.resolve, cells)))
+
+    def _showcase(self, dim: int, weight: float, *names: str) -> Cell:
+        name = next(name for name in (*names, "domain") if not self._lack(name))
+        return Cell.of(name, {DIM: dim, LAMBDA: weight})
+
+    @cached_property
+    def shown(self) -> Cell:
+        """The cell of Table 3."""
+        return self._showcase(self.dims[-1] if self.study.task else self.dims[0], TABLE3_LAMBDA, "interpol", "adapted")
+
+    @cached_property
+    def unevaluated(self) -> Cell:
+        """What a study without a task exports."""
+        names = ("adapted", "interpol") if self.study.base_model else ("interpol",)
+        return self._showcase(self.dims[0], UNEVALUATED_LAMBDA, *names)

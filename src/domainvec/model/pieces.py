@@ -1,0 +1,57 @@
+"""A vector for any word, from the pieces into which a base model's tokeniser splits it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.model.arrays import Matrix, from_bytes, to_bytes
+
+
+@cache
+def parse_tokeniser(description: str) -> Any:
+    from tokenizers import Tokenizer
+
+    tokeniser = Tokenizer.from_str(description)
+    tokeniser.no_padding()
+    tokeniser.no_truncation()
+    return tokeniser
+
+
+@dataclass(frozen=True)
+class Pieces:
+    tokeniser: str  # the content of a tokenizer.json
+    prefix: str  # the space that marks the start of a word, where the tokeniser needs one
+    table: Matrix  # a row per piece
+    shift: Matrix  # added to each word's vector
+
+    def ids(self, word: str) -> list[int]:
+        return parse_tokeniser(self.tokeniser).encode(self.prefix + word, add_special_tokens=False).ids
+
+    def rows(self, words: Sequence[str]) -> Matrix:
+        """The sum of each word's pieces, over the square root of their number."""
+        result = np.tile(self.shift, (len(words), 1))
+        for row, word in zip(result, words, strict=True):
+            if ids := self.ids(word):
+                row += self.table[ids].sum(axis=0) / len(ids) ** 0.5
+        return result
+
+    def mapped(self, matrix: NDArray[Any], shift: NDArray[Any]) -> "Pieces":
+        """The pieces that give `self.rows(words) @ matrix + shift`."""
+        table, shift = self.table @ matrix.astype(np.float32), self.shift @ matrix + shift
+        return replace(self, table=table, shift=shift.astype(np.float32))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            "tokeniser": to_bytes(self.tokeniser),
+            "prefix": to_bytes(self.prefix),
+            "table": self.table,
+            "shift": self.shift,
+        }
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, NDArray[Any]]) -> "Pieces":
+        return cls(from_bytes(arrays["tokeniser"]), from_bytes(arrays["prefix"]), arrays["table"], arrays["shift"])

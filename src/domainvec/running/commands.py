@@ -1,0 +1,99 @@
+"""The commands `run` and `init`."""
+
+import argparse
+import itertools
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from domainvec.running import pipeline
+from domainvec.running.job import writing_to
+from domainvec.study.file import check_study_files
+
+TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves")
+# Snakemake's options whose values may look like targets or study files.
+TAKE_TARGETS = ("--until", "-U", "--forcerun", "-R", "--omit-from", "-O", "--prioritize", "-P", "--allowed-rules")
+TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--report")
+SET_CORES = ("--cores", "-c", "--jobs", "-j")
+
+
+def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The study files, and Snakemake's arguments. Targets go first, since some options swallow what follows."""
+    studies, targets, rest, option = [], [], [], ""
+    for previous, argument in itertools.pairwise(["", *arguments]):
+        option = argument if argument.startswith("-") else option
+        if argument in ("--configfile", "--configfiles"):
+            continue
+        is_value = previous.endswith("-profile") or (previous in TAKE_ONE and not _is_study(argument))
+        if argument.startswith("-") or "=" in argument or is_value:
+            rest.append(argument)
+        elif _is_study(argument) or previous in ("--configfile", "--configfiles"):
+            studies.append(argument)
+        elif option not in TAKE_TARGETS and (argument in TARGETS or _is_result(argument)):
+            targets.append(os.path.normpath(argument))
+        else:
+            rest.append(argument)
+    if not any(argument.startswith((*SET_CORES, "--profile")) for argument in rest):
+        rest += ["--cores", "all"]
+    return studies, [*targets, *rest, *(["--configfile", *studies] if studies else [])]
+
+
+def _is_study(argument: str) -> bool:
+    return argument.lower().endswith((".yaml", ".yml", ".json")) and not _is_result(argument)
+
+
+def _is_result(argument: str) -> bool:
+    return Path(argument).parts[:1] == ("results",)
+
+
+def _try_writing(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
+
+
+def _working_folder(arguments: Sequence[str]) -> Path:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--directory", "-d", nargs="?")
+    return Path(parser.parse_known_args(arguments)[0].directory or ".").absolute()
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """The variables for a run in `folder`. It also takes the caches, if the home cannot."""
+    with writing_to(folder):
+        _try_writing(folder / ".snakemake")
+    variables = dict(os.environ)
+    try:
+        _try_writing(Path(variables.get("XDG_CACHE_HOME") or Path.home() / ".cache", "snakemake"))
+    except (OSError, RuntimeError):  # RuntimeError: the user has no home at all
+        variables["XDG_CACHE_HOME"] = str(folder / ".snakemake/cache")
+        variables.setdefault("MPLCONFIGDIR", str(folder / ".snakemake/cache/matplotlib"))
+    return variables
+
+
+def run(arguments: Sequence[str]) -> None:
+    studies, arguments = snakemake_arguments(arguments)
+    check_study_files(studies)
+    if verbose := "--verbose" in arguments:
+        arguments.remove("--verbose")  # a second one reaches Snakemake, and adds its debugging lines
+    if not studies and Path("study.yaml").exists():
+        print("This runs the demo. For your own study: domainvec run study.yaml", file=sys.stderr)
+    os.environ |= environment(_working_folder(arguments))
+    from domainvec.running.terminal.start import start  # only now, since Snakemake reads the variables on import
+
+    start([*arguments, "--snakefile", str(pipeline() / "Snakefile")], verbose)
+
+
+def init(_: argparse.Namespace) -> None:
+    files = {"study.yaml": "workflow/study.template.yaml", "profiles/slurm/config.yaml": "profiles/slurm/config.yaml"}
+    for target, template in files.items():
+        if Path(target).exists():
+            print(f"Kept {target}, which exists.")
+        else:
+            with writing_to(Path(target).parent):
+                Path(target).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(pipeline() / template, target)
+            print(f"Wrote {target}.")
+    print("Name your files in study.yaml, then: domainvec run study.yaml")

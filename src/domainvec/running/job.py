@@ -1,0 +1,100 @@
+"""What surrounds each job's script: its log, plain errors, and outputs that appear whole."""
+
+import errno
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from domainvec.classifiers import process
+from domainvec.errors import InputError
+
+log = logging.getLogger(__name__)
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+DISK_FULL = "The disk is full. Make room, and run the same command again."
+
+
+def staging_prefix(results: Path) -> str:
+    return f".partial-{results.name}@"
+
+
+def _plain(error: Exception) -> str | None:
+    """The message for a fault that the user can mend."""
+    if not isinstance(error, OSError):
+        return str(error) if isinstance(error, InputError) else None
+    if error.errno in NO_ROOM:
+        return DISK_FULL
+    if error.errno in (errno.EACCES, errno.EROFS) and error.filename:
+        return f"{error.filename} cannot be used ({error.strerror}). Check its permissions and its folder's."
+    return None
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise InputError(DISK_FULL) from None
+        raise InputError(
+            f"Cannot write to {folder.absolute()} ({error.strerror}). Check its permissions, or work in another folder."
+        ) from None
+
+
+def _start_log(path: Path) -> None:
+    """Everything goes to the job's log. Our warnings also reach the terminal."""
+    logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(asctime)s %(message)s")
+    logging.captureWarnings(True)
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    logging.getLogger("domainvec").setLevel(logging.INFO)
+    logging.getLogger("domainvec").addHandler(terminal)
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[SimpleNamespace]:
+    """Give a script a temporary path for each named output, and move them all into place if it succeeds."""
+    process.become_job(wants_gpu=bool(snakemake.resources.get("gpu")))
+    results = Path(*Path(snakemake.log[0]).parts[:2])
+    staged: dict[Path, Path] = {}
+
+    def stage(output: str) -> Path:
+        folder = tempfile.mkdtemp(prefix=staging_prefix(results), dir=Path(output).parent)
+        return staged.setdefault(Path(output), Path(folder, Path(output).name))
+
+    try:
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
+        _start_log(Path(snakemake.log[0]))
+        outputs = snakemake.output.items()
+        yield SimpleNamespace(**{k: stage(v) if isinstance(v, str) else [*map(stage, v)] for k, v in outputs})
+        for path in staged.values():
+            _flush(path)
+        for output, path in staged.items():
+            shutil.rmtree(output, ignore_errors=True)
+            path.replace(output)
+        log.info("Done")
+    except Exception as error:
+        if (message := _plain(error)) is None:
+            logging.exception("Failed")
+            raise
+        with suppress(OSError):
+            (results / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
+            logging.error(message)
+        sys.exit(message)
+    finally:
+        for path in staged.values():
+            shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def _flush(path: Path) -> None:
+    """Some file systems report a full disk only now, and a power cut must not leave a named but empty file."""
+    for file in filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]):
+        with file.open("rb") as stream:
+            os.fsync(stream.fileno())

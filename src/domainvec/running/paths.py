@@ -1,0 +1,112 @@
+"""Where a study's files go, and which of them each job reads."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from domainvec.errors import InputError
+from domainvec.evaluation.paper import IN_FIGURE1
+from domainvec.methods import METHODS
+from domainvec.methods.axes import DIM, TEXT, TRAINING
+from domainvec.methods.cell import Cell
+from domainvec.methods.plan import Plan
+from domainvec.study import ROLES
+
+TABLE_FORMS = (".csv", ".md", ".tex")
+
+
+class Paths:
+    def __init__(self, plan: Plan, results: Path, base_model: Path | None = None) -> None:
+        self.plan, self.results, self.work = plan, results, results / "work"
+        self.corpora = {role: self.work / "corpus" / role for role in ROLES if plan.study.texts(role)}
+        self.pretrained = {role: self.work / "pretrained" / role for role in ROLES if plan.study.pretrained(role)}
+        self.material = self.corpora | self.pretrained
+        self.token_table = self.work / "token_table"
+        self.base_model = base_model
+
+    def table(self, name: str) -> list[Path]:
+        return [self.results / "tables" / f"{name}{form}" for form in TABLE_FORMS]
+
+    def targets(self, *names: str) -> list[Path]:
+        """The files behind the named targets. Without a task, nothing is scored."""
+        files = {
+            "tables": self.table("table3"),
+            "figures": [],
+            "vectors": [self.results / "best/vectors.bin"],
+            "report": [self.results / "provenance.json", self.results / "report.html"],
+        }
+        if self.plan.study.task:
+            names_of_tables = ("table1", "table2", "claims", "methods")
+            files["tables"] += [file for name in names_of_tables for file in self.table(name)]
+            files["figures"] += [self.results / "figures/methods.png"]
+            files["report"] += [self.results / "errors.csv"]
+            if IN_FIGURE1 in self.plan.methods:
+                files["figures"] += [self.results / "figures/figure1.png"]
+        return [file for name in names for file in files[name]]
+
+    def space(self, cell: Cell) -> Path:
+        return self.pretrained.get(cell.method) or self.work / "spaces" / str(cell)
+
+    def spaces(self, cell: Cell) -> dict[str, Path]:
+        """The folders of the spaces that a cell is built from, by their method."""
+        return {name: self.space(space) for name, space in self.plan.spaces(cell).items()}
+
+    def training(self, cell: Cell) -> dict[str, Path]:
+        """What the space of a cell is trained from: its corpora by role, and any `start` or `table`."""
+        files = {role: self.corpora[role] for role in cell.passes}
+        if start := self.plan.start(cell.method):
+            files["start"] = self.space(self.plan.space(start, cell))
+        if cell.spec.base_model:
+            files["table"] = self.token_table
+        return files
+
+    def ingredients(self, cell: Cell) -> dict[str, Path]:
+        """A cell's spaces, its linear map as `fit`, and the base `model` if it runs that."""
+        files = self.spaces(cell)
+        if cell.spec.map:
+            point = "".join(f"-{a.letter}{a.show(value)}" for a, value in cell.values if a in (DIM, TEXT, TRAINING))
+            files["fit"] = self.work / f"alignment/{cell.spec.map.name}{point}.npz"
+        if cell.spec.base_model == "whole" and self.base_model:
+            files["model"] = self.base_model
+        return files
+
+    def recipes(self, *cells: Cell) -> dict[str, Path]:
+        """The ingredients of several cells, as a job's inputs. `recipe.files_of` takes them apart again."""
+        return {f"{cell}:{name}": path for cell in cells for name, path in self.ingredients(cell).items()}
+
+    def export(self, cell: Cell) -> dict[str, Path]:
+        """What it takes to write a cell's vectors."""
+        if not cell.has_vectors:
+            raise InputError(f"{cell.spec.title} has no word vectors to write. Name a cell such as domain-d100.")
+        return self.recipes(cell) | {"domain": self.material["domain"]}
+
+    def all_trainings(self, *cells: Cell) -> dict[str, Path]:
+        return self.recipes(*(training for cell in cells for training in self.plan.trainings(cell)))
+
+    def shown(self) -> dict[str, Path]:
+        """The spaces of Table 3, which always has DOMAIN."""
+        return {"domain": self.space(self.plan.space("domain", self.plan.shown))} | self.ingredients(self.plan.shown)
+
+    def cells(self, cells: Iterable[Cell], suffix: str = "json") -> list[Path]:
+        return [self.results / f"cells/{cell}.{suffix}" for cell in dict.fromkeys(cells)]
+
+    def mapped(self, name: str, point: str) -> Cell:
+        """A cell that needs the map in `alignment/NAME-POINT.npz`, and so says what it is fitted to."""
+        method = next(method for method, spec in METHODS.items() if spec.map and spec.map.name == name)
+        anywhere = {axis: axis.limits[0] for axis in METHODS[method].axes}
+        return Cell.of(method, anywhere | Cell.parse(f"domain-{point}").point)
+
+    def benchmarks(self, crawls: list[str]) -> dict[str, list[str]]:
+        """The benchmark files of this plan, by stage, from the results' folder."""
+        needed = {*self.all_trainings(*self.plan.cells).values(), *self.shown().values()}
+        stages: dict[str, list[str]] = {
+            "crawl": [Path(path).stem for path in crawls],
+            "read": list(self.corpora),
+            "corpus": list(self.corpora),
+            "pretrained": list(self.pretrained),
+            "train": [path.name for path in needed if path.parent.name == "spaces"],
+            "align": [path.stem for path in needed if path.parent.name == "alignment"],
+            "classify": [*map(str, self.plan.cells)],
+            "blend": ["blend"] if self.plan.study.task else [],
+            "best": ["best"] if self.plan.study.task else [],
+        }
+        return {stage: sorted(f"benchmarks/{stage}/{job}.tsv" for job in jobs) for stage, jobs in stages.items()}

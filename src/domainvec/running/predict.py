@@ -1,0 +1,89 @@
+"""The commands `predict` and `evaluate`."""
+
+import csv
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TextIO
+
+import numpy as np
+
+from domainvec.data.spreadsheets import as_text
+from domainvec.errors import InputError
+from domainvec.model.classifier import Model
+from domainvec.model.decision import Labels
+from domainvec.study import Source
+
+NAMED = 20
+
+
+def _rows(model: Model, records: Iterable[tuple[str, list[str]]], every_class: bool) -> Iterator[list[str]]:
+    """A blank text keeps its row, but gets no label."""
+    records, again = itertools.tee(records)
+    for (_, kept), (text, label, sure, row) in zip(records, model.stream(text for text, _ in again), strict=True):
+        name = json.dumps(label, ensure_ascii=False) if model.multilabel else as_text(label)
+        said = [name, *(f"{value:.6f}" for value in (sure, *(row if every_class else ())))]
+        yield [*map(as_text, kept), as_text(text), *(said if text.strip() else [""] * len(said))]
+
+
+def _kept_names(keep: Sequence[str], ours: Sequence[str]) -> Iterator[str]:
+    """A kept column gives way to one of ours, whatever the case of either, and takes no other kept column's name."""
+    reserved = {name.casefold() for name in ours}
+    taken = reserved | {name.casefold() for name in keep}
+    for name in keep:
+        if name.casefold() in reserved:
+            while name.casefold() in taken:
+                name = f"input_{name}"
+        yield name
+
+
+def write_predictions(
+    model: Model, records: Iterable[tuple[str, list[str]]], keep: Sequence[str], every_class: bool, stream: TextIO
+) -> None:
+    ours = ["text", "label", "probability", *(f"p_{name}" for name in model.card["classes"] if every_class)]
+    header = [*_kept_names(keep, ours), *ours]
+    rows = _rows(model, records, every_class)
+    first = list(itertools.islice(rows, 1))  # a faulty file is named before any output
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(as_text, header))
+    writer.writerows(itertools.chain(first, rows))
+
+
+def _labelled(model: Model, source: Source) -> tuple[list[str], Labels]:
+    """The texts, and a row of 0 and 1 for each in the order of the model's classes."""
+    from domainvec.data.labels.classes import spelling
+    from domainvec.data.labels.labelled import read_sentences
+
+    classes = model.card["classes"]
+    numbers = {spelling(name): number for number, name in enumerate(classes)}
+    sentences = read_sentences([source.model_copy(update={"multilabel": model.multilabel})])
+    held = np.zeros((len(sentences), len(classes)), np.int64)
+    for row, sentence in zip(held, sentences, strict=True):
+        whole = " ".join(sentence.labels)  # the reader may have split one name at its spaces
+        for label in [whole] if spelling(whole) in numbers else sentence.labels:
+            if spelling(label) not in numbers:
+                known = ", ".join(classes[:NAMED]) + (", …" if len(classes) > NAMED else "")
+                raise InputError(f'{sentence.place} has the label "{label}", but the model knows {known}. Correct it.')
+            row[numbers[spelling(label)]] = 1
+    return [sentence.text for sentence in sentences], held
+
+
+def evaluate(model: Model, source: Source) -> str:
+    """The model's score on labelled sentences, in the study's own measure, and how it does on each class."""
+    from domainvec.evaluation.measures import f1, resampled_f1
+    from domainvec.report.classes import per_class
+    from domainvec.report.layout import terminal
+
+    classes, positive, (texts, held) = model.card["classes"], model.decision.positive, _labelled(model, source)
+    truth = held if model.multilabel else held.argmax(axis=1)
+    predicted = model.decision.labels(model.probabilities(texts))
+
+    low, high = np.quantile(resampled_f1(truth, predicted, len(classes), positive), [0.025, 0.975]).clip(0, 1)
+    measure = "Macro F1" if positive is None else f'F1 of "{classes[positive]}"'
+    interval = f" (95% interval {low:.3f} to {high:.3f})" if high - low >= 0.001 else ""
+    lines = [f"{measure}: {f1(truth, predicted, len(classes), positive):.3f} on {len(truth):,} sentences{interval}."]
+    if not model.multilabel:
+        lines.append(f"Accuracy: {np.mean(truth == predicted):.3f}.")
+    if absent := int(np.sum(held.sum(axis=0) == 0)):
+        lines.append(f"The file lacks {absent} of the model's classes. Such a class counts only if it is predicted.")
+    return "\n".join([*lines, "", terminal(per_class(truth, predicted, classes))])

@@ -1,0 +1,96 @@
+"""`domainvec.run`. Snakemake changes logging, signals and more, so it runs in a process of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from domainvec.errors import InputError, plain_errors
+from domainvec.running import commands
+from domainvec.running.lock import StudyLock
+from domainvec.study import load_study
+from domainvec.study.file import read_study_file
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _as_json(value: Any) -> Any:
+    """What a notebook's dict may hold besides JSON's own types."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, range):
+        return list(value)
+    if hasattr(value, "tolist") and getattr(value, "ndim", 0) < 2:
+        return value.tolist()
+    raise InputError(f"A study cannot hold a {type(value).__name__}. Save it to a file, and give that file's path.")
+
+
+def run(study: Mapping[str, Any] | str | Path, cores: int | None, quiet: bool) -> "pd.DataFrame":
+    with tempfile.TemporaryDirectory() as folder:
+        if isinstance(study, Mapping):
+            file = Path(folder, "study.json")
+            file.write_text(json.dumps(dict(study), default=_as_json), encoding="utf-8")
+            settings = json.loads(file.read_bytes())
+        else:
+            file = Path(study).expanduser().absolute()
+            settings = read_study_file(str(file))
+        checked = load_study(settings)
+        results = Path("results", checked.name)
+        _run(["--configfile", str(file), "--cores", str(cores or "all")], results, Path(folder, "refusal"), quiet)
+    return _scores(results, bool(checked.task))
+
+
+def _run(arguments: list[str], results: Path, refusal: Path, quiet: bool) -> None:
+    began, lines = time.time(), []
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, refusal, *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        env=os.environ | {"PYTHONIOENCODING": "utf-8", "TTY_COMPATIBLE": "0"},
+        process_group=0,
+    ) as process:
+        try:
+            for line in process.stdout or []:
+                lines.append(line)
+                if not quiet:
+                    print(line, end="", flush=True)
+        except BaseException:  # an interrupted notebook cell stops the jobs too
+            os.killpg(process.pid, signal.SIGINT)
+            process.communicate()
+            raise
+    if process.returncode:
+        refused = [refusal.read_text(encoding="utf-8")] if refusal.exists() else StudyLock(results).errors(since=began)
+        if refused:
+            raise InputError("\n".join(refused))
+        raise RuntimeError(f"The study failed:\n{''.join(lines[-40:])}")
+
+
+def _scores(results: Path, scored: bool) -> "pd.DataFrame":
+    import pandas as pd
+
+    scores = pd.read_csv(results / "scores.csv") if scored else pd.DataFrame()
+    found = json.loads((results / "answer.json").read_bytes())
+    answer = " ".join([found["headline"], *found["sentences"], *found["warnings"]])
+    scores.attrs = {"answer": answer, "results": str(results.absolute())}
+    return scores
+
+
+if __name__ == "__main__":
+    refusal, *arguments = sys.argv[1:]
+    try:
+        with plain_errors():
+            commands.run(arguments)
+    except SystemExit as stop:
+        if isinstance(stop.code, str):  # how the workflow refuses a study
+            Path(refusal).write_text(stop.code, encoding="utf-8")
+        sys.exit(bool(stop.code))

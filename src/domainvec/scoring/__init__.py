@@ -1,1 +1,0 @@
-"""Score a cell: the measures, the one loop over runs, and what it stores."""

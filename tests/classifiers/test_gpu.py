@@ -1,0 +1,51 @@
+"""The classifier on a CUDA GPU."""
+
+import numpy as np
+import pytest
+import torch
+
+from domainvec.classifiers.cnn_cpu import probabilities
+from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
+from domainvec.classifiers.cnn_training import Batches, run
+from support import steps
+from support.project import Project
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
+
+
+@pytest.mark.parametrize("lengths", [[1, 887, 2, 25, 0], [13_000, 0, 7]])
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_the_gpu_has_the_cpus_gradients(lengths, multilabel):
+    step, model = steps.step(lengths, multilabel), steps.network(KimCNN, 100).to("cuda")
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        model.training_step(step, 0).backward()
+    for name, gradient in steps.network(FastCNN, 100).descent.gradients(step).items():
+        found = model.get_parameter(name).grad.cpu()
+        np.testing.assert_allclose(found, gradient[..., : found.shape[-1]], atol=1e-4)
+
+
+def test_a_batch_of_documents_of_100_000_tokens_needs_little_memory():
+    """Padded, its vectors alone would take 6 GB."""
+    step, model = steps.step([100_000] * 50), steps.network(KimCNN, 300).to("cuda")
+    torch.cuda.reset_peak_memory_stats()
+    model.training_step(step, 0).backward()
+    assert torch.cuda.max_memory_allocated() < 600e6
+
+
+def test_the_gpu_learns_the_same_bytes_twice_and_the_cpu_can_use_them():
+    (sentences, labels), epochs = steps.task(400), []
+    for _ in range(2):
+        batches = Batches(sentences, np.arange(300), labels[:300], np.random.default_rng(0))
+        run(steps.network(KimCNN, 30), batches, 20, lambda _, weights: epochs.append(weights), "cuda")
+    assert all(epochs[19][name].tobytes() == weights.tobytes() for name, weights in epochs[39].items())
+    found = probabilities(epochs[-1], steps.table(30), sentences, np.arange(300, 400))
+    assert np.mean(found.argmax(axis=1) == labels[300:]) > 0.95
+
+
+def test_only_a_job_with_the_resource_takes_the_gpu(tmp_path):
+    project, target = Project(tmp_path), "results/tiny/cells/domain-d8.json"
+    project.run(target)
+    assert "Training on cpu" in project.read("logs/classify/domain-d8.log")
+    (tmp_path / target).unlink()
+    project.run(target, "--set-resources", "classify:gpu=1")
+    assert "Training on cuda" in project.read("logs/classify/domain-d8.log")

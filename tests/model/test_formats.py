@@ -1,0 +1,68 @@
+"""What a release stored still opens. tests/formats/N holds the tiny study in format N, and is never rewritten."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import domainvec
+from domainvec.errors import InputError
+from domainvec.evaluation.scores import Scores
+from domainvec.model import format1
+from domainvec.stored import FileFormat
+from support.project import ROOT
+
+
+@pytest.fixture(params=sorted(path.name for path in ROOT.glob("tests/formats/*")))
+def stored(request):
+    return ROOT / f"tests/formats/{request.param}"
+
+
+def test_a_format_2_export_gives_the_probabilities_seen_then():
+    seen = json.loads((ROOT / "tests/formats/2/seen.json").read_bytes())
+    model = domainvec.load(ROOT / "tests/formats/2/best")
+    assert model.predict(seen["texts"]).tolist() == seen["labels"]
+    np.testing.assert_allclose(model.predict_proba(seen["texts"]), seen["probabilities"], atol=1e-5)
+
+
+def test_a_format_1_export_gives_the_probabilities_seen_then():
+    stored = ROOT / "tests/formats/1"
+    facts = json.loads((stored / "best/model.json").read_text())
+    texts = pd.read_csv(stored / "task.csv").query("fold == 0")["text"]
+    for (_, label, probability), seen in zip(
+        domainvec.predict(stored / "best", texts), facts["fold_0_probabilities"], strict=True
+    ):
+        assert label == facts["classes"][seen[1] >= facts["threshold"]]
+        assert probability == pytest.approx(seen[facts["classes"].index(label)], abs=1e-5)
+
+
+def test_scores_open_whole(stored, tmp_path):
+    Scores.read(stored / "scores.csv").write(tmp_path / "scores.csv")
+    before = pd.read_csv(stored / "scores.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "scores.csv")[before.columns], before)
+
+
+def test_stored_spaces_give_the_neighbours_seen_then(stored):
+    seen = json.loads((stored / "neighbors.json").read_text())["words"]["bug"]
+    found = domainvec.neighbors(stored, "bug")
+    assert len(seen) == 3
+    for space, neighbors in seen.items():
+        assert dict(found[space]) == pytest.approx(dict(neighbors), abs=2e-4)
+
+
+def test_a_format_1_export_keeps_the_tokens_that_it_was_trained_on():
+    text = "Don’t run C++ or cmd.exe 10⁶× — İ™ so\xadft"
+    assert " ".join(format1.tokenise(text)) == "don ’ t run c + + or cmd.exe 106 × — i̇tm soft"
+    model = domainvec.load(ROOT / "tests/formats/1/best")
+    np.testing.assert_allclose(*model.predict_proba(["netba C++ 10⁶", "netba c + + 106"]), atol=1e-6)
+
+
+def test_each_kind_upgrades_its_own_older_files_and_refuses_later_ones_by_name(tmp_path):
+    first = FileFormat()
+    third = FileFormat(3, {1: lambda card: card | {"b": 2}, 2: lambda card: card | {"c": card["b"] + 1}})
+    first.write(tmp_path / "old.json", {"a": 1})
+    third.write(tmp_path / "new.json", {"a": 1})
+    assert third.read(tmp_path / "old.json") == {"a": 1, "b": 2, "c": 3}
+    with pytest.raises(InputError, match=r"new\.json has format 3.*Upgrade"):
+        first.read(tmp_path / "new.json")

@@ -1,0 +1,105 @@
+"""The six-domain benchmark: its workflow, its intervals, and the outside rivals' learners."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import lambda_one
+from benchmarks.domains import outside
+from benchmarks.domains.estimates import Estimate
+from benchmarks.domains.official import on_official_split
+from benchmarks.domains.studies import DOMAINS
+from domainvec.evaluation.intervals import over_runs
+from support import models, world
+from support.project import ROOT, planned
+from support.scores import planted
+
+MEANS = {"domain-d8": 0.6, "fusion-d8-n3": 0.62, "fusion-d8-n10": 0.62, "adapted-d8": 0.65}
+
+
+def estimate(folder, seed):
+    scores = planted(MEANS, seed)
+    scores.write(folder / "scores.csv")
+    return scores, Estimate.load(folder)
+
+
+def test_one_workflow_plans_every_study_and_downloads_each_file_once(tmp_path):
+    snakefile = ROOT / "benchmarks/domains/Snakefile"
+    command = [sys.executable, "-m", "snakemake", "-n", "--allow-ambiguity", "-s", snakefile]
+    jobs = planned(subprocess.check_output(command, cwd=tmp_path, text=True))
+    assert [jobs[f"{domain}_classify"] for domain in DOMAINS] == [11] * 6
+    assert [jobs[f"{domain}_official_blend"] for domain in DOMAINS] == [1] * 6
+    assert [jobs[rule] for rule in ("distil", "fasttext", "model2vec", "collect", "summary")] == [1, 6, 6, 6, 1]
+    assert sum("download" in rule for rule in jobs) == 14 + 1  # the archives, and the base model
+
+
+def test_a_domains_gap_is_the_studys_own_with_each_setting_chosen_on_dev(tmp_path):
+    scores, found = estimate(tmp_path, 0)
+    sides = ([scores.choose(scores.candidates(name), "tuned_f1")] for name in ("adapted", "fusion"))
+    ours, theirs = found.gap("adapted", "fusion"), over_runs(scores)(*sides, "tuned_f1")
+    assert (ours.difference, ours.low, ours.high) == pytest.approx(
+        (theirs.difference, theirs.low, theirs.high), abs=1e-5
+    )
+
+
+def test_the_mean_of_four_like_domains_has_half_the_interval(tmp_path):
+    one = estimate(tmp_path, 0)[1]
+    single, mean = one.gap("adapted", "domain"), Estimate.mean_of([one] * 4).gap("adapted", "domain")
+    assert (mean.difference, mean.high - mean.low) == pytest.approx((single.difference, (single.high - single.low) / 2))
+
+
+def test_runs_on_one_test_set_take_the_bootstraps_covariance(tmp_path):
+    names = ["adapted", "domain"]
+    pd.DataFrame([[0.0005, 0.0003], [0.0003, 0.0005]], names, names).to_csv(tmp_path / "covariance.csv")
+    gap = estimate(tmp_path, 0)[1].gap(*names)
+    assert gap.high - gap.difference == pytest.approx(2.262 * 0.02, abs=1e-4)
+
+
+@pytest.mark.parametrize(("measure", "score"), [("accuracy", 0.75), ("F1", 0.4)])
+def test_an_official_score_has_the_published_measure_and_the_decision_that_suits_it(measure, score):
+    task = world.task([("x", "yes" if at < 10 else "no") for at in range(40)], "given")  # test: yes no no no
+    run = {"f1": {"test_predictions": "0 0 0 0", "cell": "a"}, "tuned_f1": {"test_predictions": "1 1 1 1", "cell": "a"}}
+    found = on_official_split({"runs": [run]}, task, measure)
+    assert found.score == pytest.approx(score) and found.low < score < found.high
+
+
+@pytest.mark.parametrize("rival", ["fasttext", "model2vec"])
+def test_an_outside_rival_learns_three_topics_through_our_loop(rival, tmp_path):
+    pytest.importorskip(rival, reason="needs the extra benchmark: make rivals")
+    if rival == "model2vec":
+        from model2vec import StaticModel
+
+        tokeniser = models.tokeniser("wordpiece")
+        tokeniser.no_padding()
+        table = np.random.default_rng(0).normal(size=(tokeniser.get_vocab_size(), 32)).astype(np.float32)
+        StaticModel(table, tokeniser).save_pretrained(tmp_path)
+    topics = ["zoo"] * 200 + ["net"] * 100 + ["sky"] * 100  # in the worst order for a learner that does not shuffle
+    task = world.task(list(zip(world.documents(0, topics, len(topics), words=8), topics, strict=True)))
+    scored = outside.score(outside.learner_for(rival, task, tmp_path, 3), task, runs=1)
+    assert scored["runs"][0]["test_tuned_f1"] > 0.9 and scored["per_second"] > 0
+
+
+def test_an_autotune_that_would_run_for_an_hour_is_ended_with_a_model(tmp_path):
+    pytest.importorskip("fasttext", reason="needs the extra benchmark: make rivals")
+    from benchmarks.domains import rival_fasttext as rival
+
+    lines = tmp_path / "lines"
+    lines.write_text("__label__zoo lion\n__label__net port\n" * 200)
+    files = dict.fromkeys(("input", "autotuneValidationFile"), str(lines))
+    model = rival.autotuned(5, **files, **rival.SIZE, wordNgrams=2, thread=rival.THREADS, autotuneDuration=3600)
+    assert model.test(str(lines))[1] == 1
+
+
+def test_each_form_of_the_general_vectors_undoes_or_imitates_what_its_name_says():
+    random = np.random.default_rng(0)
+    shared, mapping = random.normal(3, 2, (500, 6)), random.normal(size=(6, 6)) * np.logspace(-1, -3, 6)
+    forms = lambda_one.forms(shared, mapping)
+    _, mapped, centred, scaled, whitened, squeezed = (
+        np.linalg.eigvalsh(np.cov(shared @ fit["matrix"], rowvar=False)) for fit in forms.values()
+    )
+    np.testing.assert_allclose(scaled / mapped, centred.sum() / mapped.sum())
+    np.testing.assert_allclose(whitened, centred.mean())
+    np.testing.assert_allclose(squeezed, scaled)

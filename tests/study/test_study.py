@@ -1,0 +1,110 @@
+import re
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from domainvec.data.files.locate import locate
+from domainvec.errors import InputError
+from domainvec.methods.axes import DIM, LAMBDA, REPEATS
+from domainvec.methods.cell import Cell
+from domainvec.methods.plan import Plan
+from domainvec.study import load_study
+from support.project import ROOT
+
+MINIMAL = {"name": "x", "general": "g.txt", "domain": "d.txt", "task": "t.csv"}
+
+
+def study(**changes):
+    return load_study(MINIMAL | changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"lamdas": [0.1]}, 'unknown key "lamdas"; did you mean "lambdas"'),
+        ({"word2vec": {"epoch": 3}}, 'word2vec has an unknown key "epoch"; did you mean "epochs"'),
+        ({"task": {"path": "t.csv", "lable": "y"}}, 'did you mean "label"'),
+        ({"lambdas": [0.5, 1.5]}, "lambdas should be less than or equal to 1, but is 1.5"),
+        ({"lambdas": []}, "lambdas is empty"),
+        ({"dims": []}, "dims is empty"),
+        ({"dims": [True]}, "dims should be a number"),
+        ({"runs": 11}, "runs should be less than or equal to 10"),
+        ({"domain": None}, "exactly one of domain"),
+        ({"export_encoder": True}, "needs a base_model"),
+        ({"general_vectors": "glove.txt"}, "only one of general"),
+        ({"task": None, "corpus": {"exclude_task": True}}, "needs a task"),
+        ({"word2vec": {"engine": "numba", "architecture": "cbow"}}, "needs engine: gensim"),
+        ({"domain": {"path": "d", "encoding": "klingon"}}, "unknown encoding"),
+        ({"rivals": ["bert"]}, 'among reverse, svd, cca, base, adapted, tfidf, encoder, but has "bert"'),
+        ({"dims": list(range(1, 100))}, "over the limit of 2,000"),
+        *(({"name": name}, "becomes a folder in results/") for name in ("../up", "/tmp/x", "..", "a/b", "a b", "{x}")),
+    ],
+)
+def test_a_wrong_study_gets_one_sentence(changes, words):
+    with pytest.raises(InputError, match=words) as error:
+        Plan(study(**changes))
+    assert "\n" not in str(error.value)
+
+
+def test_a_missing_file_is_named_with_its_key(tmp_path):
+    (tmp_path / "g.txt").write_text("words")
+    with pytest.raises(InputError, match=r"domain names .*d\.txt, which does not exist"):
+        locate(study(data_dir=str(tmp_path)), tmp_path)
+
+
+def test_the_defaults_are_the_papers_grid():
+    grid = Plan(study(rivals=[]))
+    assert len(grid.cells) == 3 * (3 + 10 + 9)
+    assert grid.aliases[Cell.parse("interpol-d200-l0.0")] == Cell.parse("domain-d200")
+    assert grid.aliases[Cell.parse("fusion-d300-n0")] == Cell.parse("general-d300")
+
+
+def test_pretrained_general_vectors_are_scored_once_and_leave_fusion_out():
+    grid = Plan(study(general=None, general_vectors="glove.txt"), {"general": 50})
+    assert [str(cell) for cell in grid.cells if cell.method in ("general", "fusion")] == ["general-d50"]
+    assert "needs both texts" in grid.left_out["fusion"]
+    assert grid.spaces(Cell.parse("concat-d200")) == {
+        "domain": Cell.parse("domain-d200"),
+        "general": Cell.parse("general-d50"),
+    }
+
+
+def test_pretrained_domain_vectors_set_the_dims():
+    assert Plan(study(domain=None, domain_vectors="mine.vec"), {"domain": 24}).dims == (24,)
+
+
+def test_a_lambda_keeps_its_short_name():
+    assert str(Cell.of("interpol", {DIM: 100, LAMBDA: 0.1 + 0.2})) == "interpol-d100-l0.3"
+
+
+@given(st.integers(1, 4096), st.integers(0, 10**6), st.integers(0, 10_000))
+def test_a_cell_is_parsed_back_from_its_name(dim, millionths, repeats):
+    point = {DIM: dim, LAMBDA: millionths / 1e6, REPEATS: repeats}
+    for cell in (Cell.of(method, point) for method in ("interpol", "fusion", "svd", "tfidf")):
+        assert Cell.parse(str(cell)) == cell
+
+
+@pytest.mark.parametrize("name", ["interpol-d100", "interpol-d100-l1.5", "domain-d100-n3", "glove-d50", "domain"])
+def test_a_wrong_cell_is_refused(name):
+    with pytest.raises(InputError, match="is not a cell"):
+        Cell.parse(name)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("workflow/studies/*.yaml")), ids=lambda path: path.stem)
+def test_a_visitor_can_fetch_every_source_of_a_shipped_study(path):
+    shipped = load_study(yaml.safe_load(path.read_text()))
+    assert all(source.url or source.sites for source in (*shipped.general, *shipped.domain, *shipped.task))
+    assert shipped.corpus.exclude_task
+
+
+def test_the_template_is_the_three_line_study_and_shows_the_true_defaults():
+    text = (ROOT / "workflow/study.template.yaml").read_text()
+    active = yaml.safe_load(text)
+    assert list(active) == ["name", "base_model", "domain", "task"]
+    defaults = yaml.safe_load("\n".join(re.findall(r"^# ([a-z_\d]+: .*)", text, re.M)))
+    active["general"] = defaults.pop("general")
+    assert defaults.pop("runs") == study().run_count
+    assert defaults.pop("positive") and len(defaults) > 5
+    assert load_study(active | defaults).model_dump() == load_study(active).model_dump()

@@ -1,0 +1,148 @@
+"""The scikit-learn interface."""
+
+import io
+import logging
+import pickle
+import random
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+import domainvec
+from domainvec import DomainVectors, InputError, TextClassifier
+from domainvec.running.predict import write_predictions
+from support import models, world
+
+TOPICS = ["zoo", "net", "sky"]
+TEXTS, LABELS = world.documents(1, TOPICS, 90, words=6), TOPICS * 30
+NEW = world.documents(2, TOPICS, 30, words=8)
+QUICK = {"runs": 1, "epochs": 4}
+
+
+@pytest.fixture(scope="module")
+def vectors(tmp_path_factory):
+    folder = models.write(tmp_path_factory.mktemp("base") / "model")
+    return DomainVectors(folder, dim=8).fit(world.documents(0, TOPICS, 600))
+
+
+def test_a_saved_model_is_the_fitted_one_with_the_callers_labels_and_takes_new_words(vectors, tmp_path):
+    numbers = pd.Series([{"zoo": 10, "net": 2, "sky": -1}[label] for label in LABELS], index=range(500, 590))
+    model = TextClassifier(vectors, **QUICK).fit(pd.Series(TEXTS, index=numbers.index), numbers)
+    model.save(tmp_path / "best")
+    new = [*NEW, "netxa netxo netzz", "", "日本"]
+    for other in (domainvec.load(tmp_path / "best"), pickle.loads(pickle.dumps(model))):
+        assert other.classes_.tolist() == [-1, 2, 10]
+        assert other.predict(new)[:31].tolist() == [*[10, 2, -1] * 10, 2]
+        np.testing.assert_allclose(other.predict_proba(new), model.predict_proba(new), atol=1e-6)
+    assert model.classes_[model.predict_proba(NEW).argmax(axis=1)].tolist() == [10, 2, -1] * 10
+    assert sorted(path.name for path in (tmp_path / "best").iterdir()) == ["model.json", "vectors.bin", "weights.npz"]
+
+
+def test_they_work_in_a_pipeline_in_clones_and_in_cross_validation(vectors):
+    pipeline = make_pipeline(DomainVectors(vectors.base_model, dim=8), LogisticRegression())
+    assert cross_val_score(pipeline, TEXTS, LABELS, cv=2).min() > 0.9
+    model = TextClassifier(vectors, **QUICK)
+    assert cross_val_score(model, pd.Series(TEXTS), LABELS, cv=2, scoring="roc_auc_ovr").min() > 0.9
+    twin = clone(model.fit(TEXTS, LABELS))
+    with pytest.raises(NotFittedError):
+        twin.predict(NEW)
+    assert twin.fit(TEXTS, LABELS).vectors_ is vectors
+    with pytest.raises(InputError, match="fitted already"):
+        twin.set_params(vectors__dim=4).fit(TEXTS, LABELS)
+    search = GridSearchCV(TextClassifier(**QUICK), {"vectors": [vectors]}, cv=2).fit(TEXTS, ["1.0", "2.0", "3.0"] * 30)
+    assert search.best_estimator_.vectors_ is vectors and search.best_score_ > 0.9
+
+
+def test_fitting_leaves_the_callers_logging_warnings_and_random_state_alone(vectors, capfd):
+    def state():
+        levels = [logging.getLogger(name).level for name in (None, "domainvec")]
+        randoms = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+        return levels, list(logging.root.handlers), list(warnings.filters), randoms, torch.get_num_threads()
+
+    before = state()
+    first, again = (
+        TextClassifier(DomainVectors(vectors.base_model, 8), **QUICK).fit(TEXTS, LABELS).predict_proba(NEW)
+        for _ in range(2)
+    )
+    assert state() == before and capfd.readouterr() == ("", "")
+    assert np.array_equal(first, again)
+
+
+def test_several_labels_to_a_sentence_reach_predict(vectors, tmp_path):
+    held = [[topic for topic, bit in zip(TOPICS, f"{n % 8:03b}", strict=True) if bit == "1"] for n in range(240)]
+    draw = np.random.default_rng(0)
+    texts = [" ".join(world.text(draw, topic, 4) for topic in ["art", *topics]) for topics in held]
+    TextClassifier(vectors, runs=1, epochs=10).fit(texts, held).save(tmp_path)
+    both = "zooba zoobe zooda netba netbe netda artba"
+    assert next(domainvec.predict(tmp_path, [both]))[1] == ["net", "zoo"]
+    assert domainvec.load(tmp_path).predict([both]).tolist() == [[1, 0, 1]]
+
+
+def test_the_encoder_joins_the_blend_and_moves_with_it(tmp_path):
+    pytest.importorskip("sentence_transformers", reason="needs the extra encoder")
+    base = models.write_transformer(tmp_path / "bert")
+    model = TextClassifier(DomainVectors(base, dim=8), encoder=True, **QUICK).fit(TEXTS, LABELS)
+    model.save(tmp_path / "best")
+    base.rename(tmp_path / "gone")
+    loaded = domainvec.load((tmp_path / "best").rename(tmp_path / "moved"))
+    assert loaded.card["shares"]["encoder"] > 0.5  # of 90 labels
+    np.testing.assert_allclose(loaded.predict_proba(NEW), model.predict_proba(NEW), atol=1e-5)
+    files = [path for path in (tmp_path / "moved").rglob("*") if path.is_file()]
+    assert {path.suffix for path in files} == {".json", ".safetensors", ".npz", ".bin"}
+    assert [path.name for path in files if path.suffix == ".bin"] == ["vectors.bin"]
+    assert not any(bytes(tmp_path) in path.read_bytes() for path in files)
+
+
+def test_a_long_document_and_a_long_token_are_normal_input(vectors, tmp_path, caplog):
+    draw, token = np.random.default_rng(0), "ab" * 1500
+    texts = [world.text(draw, topic, 13_000) if at < 3 else f"{TEXTS[at]} {token}" for at, topic in enumerate(LABELS)]
+    TextClassifier(vectors, runs=1, epochs=2).fit(texts, LABELS).save(tmp_path)
+    assert token.encode() in (tmp_path / "vectors.bin").read_bytes()
+    labels = domainvec.load(tmp_path).predict([world.text(draw, "net", 13_000), world.text(draw, "sky", 101_000)])
+    assert labels.tolist() == ["net", "sky"] and "labelled by its first 100,000" in caplog.text
+
+
+def test_a_kept_column_never_shares_its_name_with_another(vectors, tmp_path):
+    TextClassifier(vectors, **QUICK).fit(TEXTS, [label.title() for label in LABELS]).save(tmp_path)
+    keep, stream = ["p_Net", "label", "input_label"], io.StringIO()
+    write_predictions(domainvec.load(tmp_path), [], keep, True, stream)
+    assert stream.getvalue().startswith("input_p_Net,input_input_label,input_label,text,label,probability,p_")
+
+
+def test_a_path_may_start_with_a_tilde(vectors, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    vectors.save("~/vectors.txt")
+    assert (tmp_path / "vectors.txt").is_file()
+    with pytest.raises(InputError) as refusal:
+        domainvec.neighbors("~/study", "bug")
+    assert str(tmp_path / "study") in str(refusal.value)
+
+
+def test_transform_is_the_mean_of_the_vectors_that_gensim_gets(vectors):
+    table = vectors.keyed_vectors(["NETxa"])
+    rows = vectors.transform(pd.DataFrame({"text": ["Zooba netxa", ""]}))
+    np.testing.assert_allclose(rows, [(table["zooba"] + table["netxa"]) / 2, np.zeros(8)], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: DomainVectors(dim=0).fit(TEXTS), "dim should be a whole number from 1"),
+        (lambda: DomainVectors(epochs=0).fit(TEXTS), "epochs is 0"),
+        (lambda: DomainVectors().fit(["a", None]), "Text 2 is None"),
+        (lambda: DomainVectors().fit([]), "holds no words"),
+        (lambda: TextClassifier().fit(TEXTS, LABELS[:-1]), "90 texts but 89 labels"),
+        (lambda: TextClassifier(encoder=True).fit(TEXTS, LABELS), "needs vectors with a base_model"),
+    ],
+)
+def test_bad_input_gets_one_sentence(call, words):
+    with pytest.raises(InputError, match=words):
+        call()

@@ -1,0 +1,55 @@
+"""The cache of compiled kernels."""
+
+import importlib
+import sys
+
+import pytest
+
+KERNEL = """
+from domainvec.vectors.compiled import compiled
+import offsets
+
+def times(factor):
+    @compiled(offsets)
+    def kernel(x):
+        return x * factor + offsets.OFFSET
+    return kernel
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Defines the kernel anew, as another job would. Gives its result, and whether it came from the cache."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    (tmp_path / "scaled.py").write_text(KERNEL)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def run(x, factor=2, offset=0):
+        (tmp_path / "offsets.py").write_text(f"OFFSET = {offset}")
+        for name in ("offsets", "scaled"):
+            sys.modules.pop(name, None)
+        kernel = importlib.import_module("scaled").times(factor)
+        return kernel(x), bool(kernel.stats.cache_hits)
+
+    return run
+
+
+def test_each_variant_is_compiled_once_and_kept_outside_the_package(run, tmp_path):
+    for cached in (False, True):
+        results = [run(3), run(0.25), run(3, factor=5), run(3, offset=1)]
+        assert results == [(6, cached), (0.5, cached), (15, cached), (7, cached)]
+    assert {path.name for path in tmp_path.iterdir()} == {"cache", "scaled.py", "offsets.py"}
+
+
+def test_a_damaged_file_is_replaced(run, tmp_path):
+    run(3)
+    (saved,) = tmp_path.glob("cache/domainvec/kernels/*")
+    saved.write_bytes(saved.read_bytes()[:500])
+    assert [run(3), run(3)] == [(6, False), (6, True)]
+
+
+def test_a_home_that_cannot_be_written_only_costs_time(run, tmp_path):
+    (tmp_path / "cache").touch()
+    assert [run(3), run(3)] == [(6, False), (6, False)]
