@@ -17,6 +17,7 @@ from domainvec.data.labels.folds import Numbers, given_folds, grouped_folds, ran
 from domainvec.data.labels.labelled import Notes, Sentence, is_multilabel, read_sentences
 from domainvec.data.labels.parts import TRAIN
 from domainvec.data.labels.task import Task, TaskCard
+from domainvec.data.text.near_copies import near_copies
 from domainvec.errors import InputError
 from domainvec.model.tokeniser import MAX_TOKENS, tokenise
 from domainvec.study import FOLDS, Source
@@ -108,8 +109,9 @@ def _task(
     multilabel: bool,
     hidden_test: bool = False,
 ) -> Task:
-    copies, members = _copies(sentences), _members(sentences)
-    _check_sizes(origin, sentences, members, copies, split)
+    same, members = _copies(sentences), _members(sentences)
+    _check_sizes(origin, sentences, members, same, split)
+    copies = near_copies([sentence.text for sentence in sentences])
     strata = _strata(members, copies)
     if split == "given":
         folds = given_folds(sentences, strata, copies, seed, hidden_test)
@@ -140,10 +142,10 @@ def _task(
         "measure": measure,
         "split": split,
         "repeated_across_folds": repeated,
-        "distinct": len(set(copies.tolist())),
+        "distinct": len(set(same.tolist())),
         "multilabel": multilabel,
     }
-    return Task([sentence.text for sentence in sentences], labels, folds, card)
+    return Task([sentence.text for sentence in sentences], labels, folds, card, copies)
 
 
 def prepare_task(sources: Sequence[Source], split: str, positive: bool | str | None, seed: int) -> Task:

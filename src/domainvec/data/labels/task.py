@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -27,6 +27,7 @@ class TaskCard(TypedDict):
     multilabel: NotRequired[bool]
     left_out: NotRequired[dict[str, int]]  # rows that are no examples, by reason
     encodings: NotRequired[dict[str, int]]  # the files read in each guessed encoding, UTF-8 aside
+    copies: NotRequired[list[list[int]]]  # in the file only: the rows of each cluster of near copies
 
 
 TASK = FileFormat[TaskCard]()
@@ -52,6 +53,12 @@ class Task:
     labels: NDArray[np.int64]  # positions in `classes`; if `multilabel`, a row of 0 and 1 for each sentence
     folds: NDArray[np.int64]
     card: TaskCard
+    # For each sentence, the position of the first of its near copies. Left out, each sentence is its own.
+    copies: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+
+    def __post_init__(self) -> None:
+        if not len(self.copies):
+            object.__setattr__(self, "copies", np.arange(len(self.texts)))
 
     @property
     def classes(self) -> list[str]:
@@ -82,7 +89,10 @@ class Task:
             writer = csv.writer(stream)
             writer.writerow(("text", "label", "fold"))
             writer.writerows(zip(map(as_text, self.texts), labels, self.folds, strict=True))
-        TASK.write(card, self.card)
+        clusters: dict[int, list[int]] = {}
+        for at, first in enumerate(self.copies.tolist()):
+            clusters.setdefault(first, []).append(at)
+        TASK.write(card, {**self.card, "copies": [rows for rows in clusters.values() if len(rows) > 1]})
 
     @classmethod
     def load(cls, table: str | Path, card: str | Path) -> "Task":
@@ -95,9 +105,13 @@ class Task:
             labels = _indicators([[numbers[name] for name in json.loads(row["label"])] for row in rows], len(numbers))
         else:
             labels = np.array([numbers[from_text(row["label"])] for row in rows])
+        copies = np.arange(len(rows))
+        for cluster in facts.pop("copies", []):
+            copies[cluster] = cluster[0]
         return cls(
             [from_text(row["text"]) for row in rows],
             labels,
             np.array([int(row["fold"]) for row in rows]),
             facts,
+            copies,
         )
