@@ -63,3 +63,32 @@ def write_transformer(folder):
     settings = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": "[PAD]", "model_max_length": 128}
     (folder / "tokenizer_config.json").write_text(json.dumps(settings))
     return folder
+
+
+def write_sentence_encoder(folder, pooling="mean", max_tokens=128, **settings):
+    """That BERT with its pooling, as sentence-transformers saves it. `settings` may hold its prompts."""
+    write_transformer(folder)
+    stages = {"": "Transformer", "1_Pooling": "Pooling", "2_Normalize": "Normalize"}
+    modes = {"pooling_mode_mean_tokens": pooling == "mean", "pooling_mode_cls_token": pooling == "cls"}
+    files = {
+        "modules.json": [
+            {"idx": at, "name": str(at), "path": path, "type": f"sentence_transformers.models.{kind}"}
+            for at, (path, kind) in enumerate(stages.items())
+        ],
+        "1_Pooling/config.json": {"word_embedding_dimension": 32, **modes},
+        "sentence_bert_config.json": {"max_seq_length": max_tokens, "do_lower_case": False},
+        "config_sentence_transformers.json": {"prompts": {}, "default_prompt_name": None, **settings},
+    }
+    (folder / "1_Pooling").mkdir()
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content))
+    return folder
+
+
+def write_static_encoder(folder):
+    """A table alone, as sentence-transformers lays it out."""
+    table = np.random.default_rng(0).normal(size=(tokeniser("wordpiece").get_vocab_size(), WIDTH)).astype(np.float32)
+    save_file({"embedding.weight": table}, write(folder / "0_StaticEmbedding") / "model.safetensors")
+    stage = {"idx": 0, "name": "0", "path": "0_StaticEmbedding", "type": "sentence_transformers.models.StaticEmbedding"}
+    (folder / "modules.json").write_text(json.dumps([stage]))
+    return folder

@@ -1,13 +1,14 @@
 """A base model's token table, and BASE and ADAPTED."""
 
-import json
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers.models import BPE, Unigram, WordPiece
 
-from domainvec.data.files import hub
 from domainvec.data.files.base_model import place
 from domainvec.errors import InputError
 from domainvec.evaluation.neighbors import nearest
@@ -15,12 +16,12 @@ from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import Plan
 from domainvec.methods.spaces import train_space
+from domainvec.model.pieces import Pieces, parse_tokeniser
 from domainvec.study import Word2VecSettings, load_study
 from domainvec.vectors.reduction import reduction
 from domainvec.vectors.space import Space
-from domainvec.vectors.token_table import read_table
+from domainvec.vectors.token_table import read_table, table_key
 from support import models, world
-from support.server import serve
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,83 @@ def test_a_word_is_the_sum_of_the_pieces_that_it_has_within_a_sentence(tmp_path,
     for word in ("netba", "zookumi"):
         ids = tokeniser.encode(f"the {word}").ids[len(tokeniser.encode("the").ids) :]
         np.testing.assert_allclose(read_table(folder).rows([word])[0], table[ids].sum(0) / len(ids) ** 0.5, atol=1e-5)
+
+
+def pieces_of(model, splitter, prefix=""):
+    """With a row of the identity for each piece, so that a vector shows its pieces."""
+    made = Tokenizer(model)
+    made.pre_tokenizer = splitter
+    size = made.get_vocab_size()
+    return Pieces(made.to_str(), prefix, np.eye(size, dtype=np.float32), np.zeros(size, np.float32))
+
+
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+WHOLE = ["Paris", "NASA", "iPhone", "Bush", "bush", "face", "with", "tears", "of", "joy", "pouting"]
+
+
+def cased(kind):
+    if kind == "wordpiece":
+        names = ["[UNK]", *WHOLE, *LETTERS, *(f"##{x}" for x in LETTERS)]
+        model = WordPiece({name: at for at, name in enumerate(names)}, unk_token="[UNK]")
+        return pieces_of(model, pre_tokenizers.BertPreTokenizer())
+    if kind == "unigram":
+        names = ["<unk>", *(f"▁{word}" for word in WHOLE), "▁", *LETTERS]
+        return pieces_of(Unigram([(name, -1.0) for name in names], 0, False), pre_tokenizers.Metaspace())
+    names = ["<s>", *(f"Ġ{word}" for word in WHOLE), "Ġ", *LETTERS]
+    model = BPE({name: at for at, name in enumerate(names)}, [], ignore_merges=True)
+    return pieces_of(model, pre_tokenizers.ByteLevel(add_prefix_space=False), " ")
+
+
+@pytest.mark.parametrize("kind", models.KINDS)
+def test_a_cased_table_gives_a_word_the_row_of_its_natural_spelling(kind):
+    pieces = cased(kind)
+    rows = [1 + WHOLE.index(word) for word in ("Paris", "NASA", "iPhone", "bush")]
+    assert np.array_equal(pieces.rows(["paris", "nasa", "iphone", "bush"]), pieces.table[rows])
+    assert len(pieces.ids("qzx")) >= 3  # and not the one unknown piece of QZX
+
+
+@pytest.mark.parametrize("kind", models.KINDS)
+def test_an_unknown_emoji_is_read_as_its_name(kind):
+    pieces = cased(kind)
+    for emoji, name in {"😂": "face with tears of joy", "😡": "pouting face"}.items():
+        assert pieces.ids(emoji) == [1 + WHOLE.index(word) for word in name.split()]
+    assert pieces.knows("paris") and not pieces.knows("😂")
+
+
+@pytest.mark.parametrize("kind", models.KINDS)
+def test_each_unknown_word_has_a_vector_of_its_own_that_follows_a_map(kind):
+    pieces, words = cased(kind), ["слово", "дело", "日", "本"]
+    rows = pieces.rows(words)
+    assert len(np.unique(rows, axis=0)) == len(words)
+    matrix, shift = np.random.default_rng(0).normal(size=(rows.shape[1], 3)), np.ones(3)
+    moved = Pieces.of(pieces.mapped(matrix, shift).arrays())
+    np.testing.assert_allclose(moved.rows(words), rows @ matrix + shift, atol=1e-5)
+
+
+def test_pieces_that_an_earlier_version_stored_give_the_vectors_that_they_gave():
+    arrays = cased("wordpiece").arrays()
+    old = Pieces.of({name: arrays[name] for name in ("tokeniser", "prefix", "table", "shift")})
+    for pieces in (old, Pieces.of(old.mapped(old.table, old.shift).arrays())):
+        assert len(pieces.ids("paris")) == 5 and pieces.ids("😂") == pieces.ids("слово") == [0]
+
+
+@pytest.mark.parametrize("installed", [None, SimpleNamespace(__version__="1.0.0")], ids=["none", "1.0"])
+def test_a_missing_or_newer_tokenizers_is_blamed_and_not_the_model(tmp_path, monkeypatch, installed):
+    folder = models.write(tmp_path / "model")
+    parse_tokeniser.cache_clear()
+    monkeypatch.setitem(sys.modules, "tokenizers", installed)
+    with pytest.raises(InputError, match=r'pip install "tokenizers>=0\.20,<1"') as error:
+        read_table(folder)
+    assert "tokenizer.json" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "key",
+    ["word_embedding", "tokens_embed", "transformer.embeddings", "text_model.embeddings.token_embedding", "w"],
+)
+def test_the_table_is_found_under_the_names_of_other_families(key):
+    shapes = {"position_embeddings.weight": [900, 8], "lang_embeddings.weight": [2, 8], f"{key}.weight": [100, 8]}
+    assert table_key(shapes | {"mlp.weight": [999, 8]}, "model") == f"{key}.weight"
 
 
 def test_model2vecs_shared_rows_and_weights_are_applied(tmp_path):
@@ -139,38 +217,3 @@ def test_other_studies_keep_their_defaults_and_adapted_prefers_the_base_model():
     assert (old.start("adapted"), plan(general="g", base_model="m").start("adapted")) == ("general", "base")
     assert "rivals does not list it" in plan(base_model="m", rivals=["encoder"]).left_out["adapted"]
     assert [*map(str, plan().cells)] == ["domain-d300", "tfidf"]
-
-
-def test_a_cached_model_in_shards_needs_no_network_unless_one_is_missing(tmp_path, monkeypatch):
-    folder = tmp_path / "models--a--b/snapshots" / (commit := "0" * 40)
-    folder.mkdir(parents=True)
-    (folder / hub.SHARDS).write_text('{"weight_map": {"x": "one.safetensors", "y": "two.safetensors"}}')
-    for name in (hub.TOKENISER, "one.safetensors", "two.safetensors"):
-        (folder / name).touch()
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert hub.cached("a/b", commit) == folder
-    (folder / "two.safetensors").unlink()
-    with pytest.raises(InputError, match="cannot be reached"):
-        hub.cached("a/b", commit)
-
-
-def test_a_mirror_that_names_a_newer_commit_than_it_holds_gives_the_one_it_holds(tmp_path, monkeypatch):
-    held, names = "0" * 40, (hub.TOKENISER, hub.WEIGHTS)
-
-    def answer(path, _):
-        if "/resolve/" in path:
-            return 200, {"X-Repo-Commit": held, "ETag": "1"}, "x"
-        if f"/tree/{held}" in path:
-            return 200, {}, json.dumps([{"type": "file", "path": name, "size": 1, "oid": "1"} for name in names])
-        if "/tree/" in path:
-            return 404, {}, "{}"
-        return 200, {}, json.dumps({"id": "a/b", "sha": "1" * 40, "siblings": [{"rfilename": name} for name in names]})
-
-    with serve(answer) as mirror:
-        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", mirror.url)
-        template = mirror.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
-        folder, origin = hub.download("a/b", None, tmp_path / "model")
-    assert origin["revision"] == held and (folder / hub.WEIGHTS).read_text() == "x"

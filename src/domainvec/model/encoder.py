@@ -1,38 +1,176 @@
-"""The base model's frozen sentence vectors. This alone needs more than NumPy: the extra `encoder`."""
+"""A sentence encoder's frozen vectors. Running one needs sentence-transformers; telling one from its files does not."""
 
-from collections.abc import Sequence
+import itertools
+import json
+import logging
+import math
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix
-from domainvec.model.tokeniser import without_markup
+from domainvec.model.pieces import parse_tokeniser
+
+log = logging.getLogger(__name__)
+
+MODULES, CONFIG = "modules.json", "config.json"
+# E5 was trained with a prefix on every text, but its repositories say so only in prose.
+_E5 = re.compile(r"(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
+
+
+def _settings(file: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def modules(folder: Path) -> dict[str, str]:
+    """The class of each stage that the model lists, by the stage's folder."""
+    try:
+        return {str(stage["path"]): str(stage["type"]) for stage in json.loads((folder / MODULES).read_bytes())}
+    except (OSError, ValueError, TypeError, KeyError):
+        return {}
+
+
+def is_sentence_encoder(folder: Path) -> bool:
+    """Whether the model says how to make one vector of a text, and needs no code of its own for that."""
+    classes = modules(folder).values()
+    return (
+        any(name.endswith((".Pooling", ".StaticEmbedding")) for name in classes)
+        and all(name.startswith("sentence_transformers.") for name in classes)
+        and "auto_map" not in _settings(folder / CONFIG)
+    )
+
+
+def _name(folder: Path) -> str:
+    """Of a download, of a snapshot in Hugging Face's cache, or else of the folder."""
+    folder = folder.absolute()
+    home = folder.parents[1] if folder.parent.name == "snapshots" else folder
+    return str(_settings(folder / "origin.json").get("name", home.name))
+
+
+def _choose_prompt(model: Any, name: str) -> None:
+    """Make a prompt the default where the model expects one on every text. It is then saved with the model."""
+    if _E5.search(name) and not any(model.prompts.values()):
+        model.prompts |= {"query": "query: ", "document": "passage: "}
+    # A model with a prompt for queries alone reads other texts bare.
+    if not model.default_prompt_name and (model.prompts.get("document") or model.prompts.get("passage")):
+        names = ("classification", "Classification", "query", "document", "passage")
+        model.default_prompt_name = next(name for name in names if model.prompts.get(name))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    from transformers.utils import logging as bars
+
+    shown = bars.is_progress_bar_enabled()
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("transformers", "sentence_transformers"))}
+    if shown:
+        bars.disable_progress_bar()
+    for logger in levels:
+        logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        if shown:
+            bars.enable_progress_bar()
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 class Encoder:
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
+    """A model with its own pooling, prompt and length. One that declares no pooling gives the mean of its tokens.
+
+    Args:
+        folder: The model.
+        device: Where torch runs it.
+        whole: Read a long text in parts, and average them. If false, the model runs exactly as it was saved, as an
+            export of format 2 needs: it reads the start alone, and gets no prompt that is not its default.
+
+    Attributes:
+        max_tokens: How many tokens it reads at once, with its prompt and special tokens.
+        prompt: What it puts before each text.
+    """
+
+    def __init__(self, folder: Path, device: str = "cpu", whole: bool = True) -> None:
         if not folder.is_dir():
             raise InputError(f"{folder} is missing, and the model needs its encoder. Copy the whole folder.")
         try:
             from sentence_transformers import SentenceTransformer
-        except ModuleNotFoundError:
+        except ImportError as error:
             raise InputError(
-                "The encoder needs sentence-transformers. Install domainvec with the extra: .[encoder]"
+                f"The encoder needs sentence-transformers ({error}). Run: pip install sentence-transformers"
             ) from None
         try:
-            self.model = SentenceTransformer(
-                str(folder), device=device, local_files_only=True, model_kwargs={"use_safetensors": True}
-            )
-        except (OSError, ValueError, KeyError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"{folder} cannot be run as an encoder ({cause}). Choose another base_model.") from None
+            with _quietly():
+                self.model = SentenceTransformer(
+                    str(folder), device=device, local_files_only=True, model_kwargs={"use_safetensors": True}
+                )
+                if whole:
+                    _choose_prompt(self.model, _name(folder))
+                self._dim = self._encode(["a", "a b"]).shape[1]  # some models load, and fail on their first batch
+            tokeniser = getattr(self.model.tokenizer, "backend_tokenizer", self.model.tokenizer)
+            self._tokeniser = parse_tokeniser(tokeniser.to_str())  # a copy that cuts nothing off
+        except Exception as error:  # each architecture fails with classes of its own
+            cause = re.split(r"\n|\. ", str(error).strip())[0]
+            raise InputError(
+                f"{folder} cannot be run as an encoder ({cause}). "
+                "Choose a sentence encoder, such as sentence-transformers/all-MiniLM-L6-v2."
+            ) from None
+        limit = self.model.max_seq_length
+        if limit in (None, math.inf):  # a static model, which only its tokeniser can limit
+            limit = (tokeniser.truncation or {}).get("max_length", sys.maxsize)
+        self.max_tokens: int = min(limit, sys.maxsize)
+        self.prompt: str = self.model.prompts.get(self.model.default_prompt_name or "") or ""
+        self.whole = whole
 
     def save(self, folder: Path) -> None:
-        self.model.save(str(folder), create_model_card=False)
+        with _quietly():
+            self.model.save(str(folder), create_model_card=False)
+
+    def _encode(self, texts: list[str]) -> Matrix:
+        return self.model.encode(texts, normalize_embeddings=True, show_progress_bar=False).astype(np.float32)
+
+    def _length(self, text: str) -> int:
+        return len(self._tokeniser.encode(self.prompt + text))
+
+    def _parts(self, text: str) -> list[str]:
+        """Parts of like length that the model can read, cut between words where there are any."""
+        if self._length(text) <= self.max_tokens:
+            return [text]
+        tokens = self._tokeniser.encode(text, add_special_tokens=False)
+        words, offsets = tokens.word_ids, tokens.offsets
+        room = max(1, int(0.9 * (self.max_tokens - self._length(""))))  # with a margin, for cuts that move
+        count, cuts = max(2, math.ceil(len(words) / room)), {0, len(text)}
+        for at in (len(words) * part // count for part in range(1, count) if words):
+            start = next((n for n in range(at, max(0, at - room // 10 - 1), -1) if words[n] != words[n - 1]), at)
+            cuts.add(offsets[start][0])
+        if len(cuts) == 2:
+            return [text]
+        return [
+            part for start, end in itertools.pairwise(sorted(cuts)) for part in self._parts(text[start:end].strip())
+        ]
 
     def __call__(self, texts: Sequence[str]) -> Matrix:
-        """Vectors of length 1. The model reads only the start of a long text."""
-        return self.model.encode(
-            [*map(without_markup, texts)], normalize_embeddings=True, show_progress_bar=False
-        ).astype(np.float32)
+        """A row of length 1 for each text."""
+        texts = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
+        if not texts:
+            return np.empty((0, self._dim), np.float32)
+        if not self.whole:
+            if long := sum(self._length(text) > self.max_tokens for text in texts):
+                log.warning(
+                    f"This model's encoder reads only the first {self.max_tokens:,} tokens of a text, which cuts "
+                    f"{long:,} of these short. Train the model again to read them whole."
+                )
+            return self._encode(texts)
+        parts = [self._parts(text) for text in texts]
+        starts = np.cumsum([0, *map(len, parts[:-1])])
+        sums = np.add.reduceat(self._encode([*itertools.chain(*parts)]), starts)
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)

@@ -2,23 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.arrays import Matrix, from_bytes, to_bytes
-
-
-@cache
-def parse_tokeniser(description: str) -> Any:
-    from tokenizers import Tokenizer
-
-    tokeniser = Tokenizer.from_str(description)
-    tokeniser.no_padding()
-    tokeniser.no_truncation()
-    return tokeniser
+from domainvec.model.spelling import parse_tokeniser, speller
 
 
 @dataclass(frozen=True)
@@ -27,8 +17,15 @@ class Pieces:
     prefix: str  # the space that marks the start of a word, where the tokeniser needs one
     table: Matrix  # a row per piece
     shift: Matrix  # added to each word's vector
+    natural: bool = True  # false in formats 1 and 2, which give the tokeniser each word as it is
+
+    def knows(self, word: str) -> bool:
+        """Whether the tokeniser has more than the unknown piece for the word."""
+        return bool(speller(self.tokeniser, self.prefix).natural(word))
 
     def ids(self, word: str) -> list[int]:
+        if self.natural:
+            return speller(self.tokeniser, self.prefix).ids(word)
         return parse_tokeniser(self.tokeniser).encode(self.prefix + word, add_special_tokens=False).ids
 
     def rows(self, words: Sequence[str]) -> Matrix:
@@ -50,8 +47,10 @@ class Pieces:
             "prefix": to_bytes(self.prefix),
             "table": self.table,
             "shift": self.shift,
+            "natural": np.array(self.natural),
         }
 
     @classmethod
     def of(cls, arrays: Mapping[str, NDArray[Any]]) -> "Pieces":
-        return cls(from_bytes(arrays["tokeniser"]), from_bytes(arrays["prefix"]), arrays["table"], arrays["shift"])
+        tokeniser, prefix = from_bytes(arrays["tokeniser"]), from_bytes(arrays["prefix"])
+        return cls(tokeniser, prefix, arrays["table"], arrays["shift"], bool(arrays.get("natural", False)))

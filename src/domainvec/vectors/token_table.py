@@ -11,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 
 from domainvec.data.files import hub
 from domainvec.data.files.base_model import Place
-from domainvec.data.files.hub import ORIGIN, ORIGIN_FILE, TOKENISER, WEIGHTS
+from domainvec.data.files.hub import ORIGIN, ORIGIN_FILE
+from domainvec.data.files.hub_cache import TOKENISER, WEIGHTS, snapshot
 from domainvec.errors import InputError
 from domainvec.model.pieces import Pieces, parse_tokeniser
 from domainvec.stored import FileFormat, sha256
@@ -20,6 +21,8 @@ from domainvec.stored import FileFormat, sha256
 _TABLE = re.compile(
     r"(.*\.)?(word_embeddings|tok_embeddings|embed_tokens|embed_in|wte|shared)\.weight|embeddings|embedding\.weight"
 )
+# Other families have other names. Their table is the tallest embedding that is not one of places or types.
+_EMBEDDING = re.compile(r"(?!.*(pos|type|seg|patch|rel))(.*emb.*|(.*\.)?w)\.weight")
 
 
 class TableCard(TypedDict):
@@ -37,6 +40,8 @@ def table_key(shapes: Mapping[str, Sequence[int]], model: object) -> str:
     for key, shape in shapes.items():
         if _TABLE.fullmatch(key) and len(shape) == 2:
             return key
+    if others := [key for key, shape in shapes.items() if _EMBEDDING.fullmatch(key) and len(shape) == 2]:
+        return max(others, key=lambda key: shapes[key][0])
     raise InputError(f"The model {model} has no token table among its weights. Choose a text model as base_model.")
 
 
@@ -58,11 +63,11 @@ def _find(folder: Path) -> tuple[Path, str, int]:
 
 
 def table_width(place: Place, name: str, revision: str | None) -> int:
-    """Of a model that is not downloaded yet, this asks Hugging Face for the start of its file."""
-    if place.missing:
-        found = hub.shapes(name, revision)
-        return found[table_key(found, name)][1]
-    return _find(place.folder)[2]
+    """Of a model that is not downloaded yet, this reads the cache, or asks Hugging Face for the start of its file."""
+    if folder := snapshot(name, revision) if place.missing else place.folder:
+        return _find(folder)[2]
+    found = hub.shapes(name, revision)
+    return found[table_key(found, name)][1]
 
 
 def _table(file: Path, key: str) -> Any:
@@ -87,6 +92,8 @@ def read_table(folder: Path) -> Pieces:
     try:
         description = file.with_name(TOKENISER).read_text(encoding="utf-8")
         tokeniser = parse_tokeniser(description)
+    except InputError:  # the library is at fault, and not the file
+        raise
     except Exception as error:  # tokenizers raises the plain class
         raise InputError(
             f"{file.with_name(TOKENISER)} is not a tokeniser ({error}). Copy or download it again."

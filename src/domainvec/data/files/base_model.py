@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from domainvec.data.files import hub
 from domainvec.data.files.hub import ORIGIN_FILE, is_hub_name
 from domainvec.data.files.locate import DOWNLOADS, in_data_dir
 from domainvec.errors import InputError
+from domainvec.model.encoder import is_sentence_encoder
 
 
 class Place(NamedTuple):
@@ -29,3 +31,8 @@ def place(name: str, revision: str | None, data_dir: str = ".") -> Place:
         raise InputError(f'base_model is "{name}", which is neither a folder nor a name on Hugging Face.')
     stem = name.replace("/", "--") + (f"@{revision}" if revision else "")
     return Place(DOWNLOADS / "models" / re.sub(r"[^\w.@-]", "_", stem), own=False)
+
+
+def holds_sentence_encoder(found: Place, name: str, revision: str | None) -> bool:
+    """Whether the model is a sentence encoder, be it downloaded yet or not."""
+    return hub.is_sentence_encoder(name, revision) if found.missing else is_sentence_encoder(found.folder)

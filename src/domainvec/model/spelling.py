@@ -1,0 +1,77 @@
+"""Which pieces of a base model's tokeniser stand for one of our lowercase words."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from domainvec.errors import InputError
+
+DRAWN = 16  # pieces for a word that the tokeniser cannot spell
+
+
+@cache
+def parse_tokeniser(description: str) -> Any:
+    way_out = 'Run: pip install "tokenizers>=0.20,<1"'
+    try:
+        import tokenizers
+    except ImportError:
+        raise InputError(f"A base model's words need the package tokenizers. {way_out}") from None
+    if not tokenizers.__version__.startswith("0."):
+        raise InputError(f"tokenizers {tokenizers.__version__} has an interface that domainvec cannot use. {way_out}")
+    tokeniser = tokenizers.Tokenizer.from_str(description)
+    tokeniser.no_padding()
+    tokeniser.no_truncation()
+    return tokeniser
+
+
+class Speller:
+    def __init__(self, description: str, prefix: str) -> None:
+        self.tokeniser, self.prefix = parse_tokeniser(description), prefix
+        model, vocabulary = json.loads(description)["model"], self.tokeniser.get_vocab()
+        self.size = max(vocabulary.values()) + 1
+        self.unknown = model.get("unk_id", vocabulary.get(model.get("unk_token")))
+        self.mark = vocabulary.get("▁"), vocabulary.get("Ġ")  # the start of a word, as a piece of its own
+        self.cased = self._encode("A").ids != self._encode("a").ids
+        self.mixed: dict[str, list[str]] = {}  # iphone: iPhone
+        for piece in sorted(vocabulary, key=vocabulary.get) if self.cased else ():
+            if word := re.fullmatch(r"[▁Ġ]?([A-Za-z]+[A-Z][A-Za-z]*)", piece):
+                self.mixed.setdefault(word[1].lower(), []).append(word[1])
+
+    def _encode(self, word: str) -> Any:
+        return self.tokeniser.encode(self.prefix + word, add_special_tokens=False)
+
+    def natural(self, word: str) -> list[int]:
+        """The pieces of the spelling that needs the fewest, since a tokeniser keeps whole what it saw often.
+
+        On a tie, lowercase wins. A word of which the tokeniser knows nothing has none.
+        """
+        best = self._encode(word).ids
+        if all(piece == self.unknown or piece in self.mark for piece in best):
+            best = []
+        if self.cased and len(best) != 1:
+            for spelling in dict.fromkeys([word.title(), word.upper(), *self.mixed.get(word, ())]):
+                other = self._encode(spelling)
+                # Byte pairs without an unknown piece drop the letters that they lack.
+                whole = self.unknown not in other.ids and len("".join(other.tokens)) >= len(self.prefix + spelling)
+                if whole and (not best or len(other) < len(best)):
+                    best = other.ids
+        return best
+
+    def ids(self, word: str) -> list[int]:
+        """An unknown symbol is read as its Unicode name. Any other unknown word draws pieces by its spelling."""
+        if found := self.natural(word):
+            return found
+        if len(word) == 1 and unicodedata.category(word)[0] in "SP":
+            named = [piece for part in unicodedata.name(word, "").lower().split() for piece in self.natural(part)]
+            if named:
+                return named
+        draws = np.frombuffer(hashlib.shake_128(word.encode()).digest(4 * DRAWN), "<u4")
+        return (draws % self.size).tolist()
+
+
+speller = cache(Speller)

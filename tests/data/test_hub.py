@@ -1,0 +1,142 @@
+"""Base models by name, from a mock of Hugging Face on loopback."""
+
+import hashlib
+import json
+import shutil
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from huggingface_hub import constants, hf_api, hf_hub_download
+
+from domainvec.data.files import hub
+from domainvec.data.files.base_model import holds_sentence_encoder, place
+from domainvec.errors import InputError
+from domainvec.vectors.token_table import read_table, table_width
+from support import models
+from support.server import serve
+
+NAME, COMMIT = "a/b", "0" * 40
+STAGES = [
+    {"path": "", "type": "sentence_transformers.models.Transformer"},
+    {"path": "1_Pooling", "type": "sentence_transformers.models.Pooling"},
+]
+SETTINGS = ["modules.json", "1_Pooling/config.json", "sentence_bert_config.json", "config.json"]
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def mock(tmp_path, monkeypatch):
+    """It serves `mock.files`, at first those of a sentence encoder. Like a mirror, it names a commit that it lacks."""
+
+    def answer(path, _):
+        path, files = unquote(urlsplit(path).path), server.files
+        if "/resolve/" in path:
+            body, headers = files.get(path.split("/", 5)[5]), {"X-Repo-Commit": COMMIT}
+            if server.refusal or body is None:
+                return server.refusal or (404, headers | {"X-Error-Code": "EntryNotFound"}, "")
+            if span := server.log[-1].headers.get("range") or server.log[-1].headers.get("Range"):
+                start, end = map(int, span.removeprefix("bytes=").split("-"))
+                return 206, headers, body[start : end + 1]
+            return 200, headers | {"ETag": hashlib.sha1(body).hexdigest()}, body
+        if "/tree/" in path:
+            listing = [{"type": "file", "path": name, "size": len(body), "oid": "1"} for name, body in files.items()]
+            return (200, {}, json.dumps(listing)) if COMMIT in path else (404, {}, "{}")
+        return 200, {}, json.dumps({"id": NAME, "sha": "1" * 40, "siblings": [{"rfilename": name} for name in files]})
+
+    with serve(answer) as server:
+        server.files, server.refusal = contents(models.write(tmp_path / "source")), None
+        server.files |= dict.fromkeys(SETTINGS, b"{}") | {"modules.json": json.dumps(STAGES).encode()}
+        server.cut_off = lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", server.url)
+        monkeypatch.setattr(hf_api.api, "endpoint", server.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.chdir(tmp_path)
+        yield server
+
+
+def cache_only(*files):
+    for file in files:
+        hf_hub_download(NAME, file)
+
+
+def test_a_mirror_that_names_a_newer_commit_than_it_holds_gives_the_one_it_holds(mock, tmp_path):
+    hub.download(NAME, None, tmp_path / "model")
+    found = contents(tmp_path / "model")
+    assert json.loads(found.pop(hub.ORIGIN_FILE))["revision"] == COMMIT and found == mock.files
+
+
+@pytest.mark.parametrize("fill", ["domainvec", "file by file"])
+def test_offline_a_study_takes_its_model_from_the_cache(mock, tmp_path, fill):
+    hub.cached(NAME, None) if fill == "domainvec" else cache_only(*mock.files)
+    mock.cut_off()
+    found = place(NAME, None)
+    assert table_width(found, NAME, None) == models.WIDTH and holds_sentence_encoder(found, NAME, None)
+    hub.download(NAME, None, found.folder)
+    shutil.rmtree(tmp_path / "cache")
+    copied = contents(found.folder)
+    assert json.loads(copied.pop(hub.ORIGIN_FILE))["revision"] == COMMIT and copied == mock.files
+
+
+@pytest.mark.parametrize("lacking", SETTINGS)
+def test_online_a_partial_cache_is_completed(mock, lacking):
+    cache_only(*set(mock.files) - {lacking})
+    assert contents(hub.cached(NAME, None)) == mock.files
+
+
+@pytest.mark.parametrize("lacking", ["modules.json", "1_Pooling/config.json"])
+def test_offline_a_partial_cache_serves_as_a_table_but_not_as_an_encoder(mock, tmp_path, lacking):
+    cache_only(*set(mock.files) - {lacking})
+    mock.cut_off()
+    assert read_table(hub.cached(NAME, None, table_only=True)).table.shape[1] == models.WIDTH
+    for use in (hub.cached, hub.is_sentence_encoder, lambda *model: hub.download(*model, tmp_path / "model")):
+        with pytest.raises(InputError, match=f"cannot be reached .* it has no {lacking}"):
+            use(NAME, None)
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_model_that_was_fetched_once_needs_no_further_request(mock, plain):
+    if plain:
+        del mock.files["modules.json"]
+    folder = hub.cached(NAME, None)
+    mock.log.clear()
+    assert (hub.cached(NAME, None), hub.is_sentence_encoder(NAME, None), mock.log) == (folder, not plain, [])
+
+
+def test_a_cached_model_in_shards_needs_no_network_unless_one_is_missing(mock):
+    shards = [f"model-{n}-of-2.safetensors" for n in (1, 2)]
+    mock.files |= dict.fromkeys(shards, mock.files.pop(hub.WEIGHTS))
+    mock.files[hub.SHARDS] = json.dumps({"weight_map": dict(zip("xy", shards, strict=True))}).encode()
+    folder = hub.cached(NAME, COMMIT)
+    mock.cut_off()
+    assert hub.cached(NAME, COMMIT) == folder
+    (folder / shards[1]).unlink()
+    with pytest.raises(InputError, match="cannot be reached"):
+        hub.cached(NAME, COMMIT)
+
+
+def test_a_sentence_encoder_is_told_without_its_weights(mock):
+    assert holds_sentence_encoder(place(NAME, None), NAME, None)
+    del mock.files["modules.json"]
+    assert not holds_sentence_encoder(place(NAME, None), NAME, None)
+    assert not any("safetensors" in path for path in mock.paths)
+
+
+def test_a_table_in_the_folder_of_its_stage_is_found_by_name(mock, tmp_path):
+    mock.files = contents(models.write_static_encoder(tmp_path / "static"))
+    assert table_width(place(NAME, None), NAME, None) == models.WIDTH
+    folder = hub.cached(NAME, None)
+    mock.cut_off()
+    assert hub.cached(NAME, None) == folder and read_table(folder).table.shape[1] == models.WIDTH
+
+
+@pytest.mark.parametrize("use", [hub.cached, hub.shapes, hub.is_sentence_encoder])
+def test_a_gated_model_is_called_gated(mock, use):
+    mock.refusal = 401, {"X-Error-Code": "GatedRepo"}, ""
+    with pytest.raises(InputError, match=r"is gated\. Accept its terms"):
+        use(NAME, None)
