@@ -26,7 +26,7 @@ def grid(data: Data) -> Iterator[Row]:
     epochs = len(cells) * study.run_count * default_epochs(len(data.task.split(0).train))
 
     fast, padded, _ = against_conv1d(data, DIM)
-    shared = epochs * scoring_dev(data, DIM) + len(cells) * job_seconds(data.scratch)[1]
+    shared = epochs * scoring_dev(data, DIM) + len(cells) * job_seconds(data.scratch)
     training = [words / speed / 60 for speed in words_per_second(data, DIM, 1)]
     judging = [(epochs * epoch + shared) / 60 for epoch in (padded, fast)]
     what = f"the replication at dim {DIM}, against gensim and padded Conv1d"

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 import domainvec
 from benchmarks.data import Data, write_lines
+from benchmarks.studies import run
 from benchmarks.timing import Row, command, faster, in_turns, seconds
-from benchmarks.versions import ours
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SHARE = 20  # the encoder is timed on every twentieth sentence
@@ -21,29 +21,29 @@ SHARE = 20  # the encoder is timed on every twentieth sentence
 
 def _export(data: Data) -> Path:
     """A model of full size, from a study that is cut short where only the weights' values would change."""
-    version = ours(data.scratch)
-    folder = version.folder("serving")
+    folder = data.scratch / "serving"
+    folder.mkdir()
     write_lines(data.corpus("domain", 3_000_000), folder / "domain.txt")
     with (folder / "task.csv").open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([("text", "label"), *zip(data.task.texts, data.task.labels, strict=True)])
     study = {"name": "served", "base_model": ENCODER, "domain": "domain.txt", "task": "task.csv", "runs": 2}
     study |= {"rivals": ["tfidf", "adapted"], "word2vec": {"epochs": 1}, "classifier": {"epochs": 2}}
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
-    version.snakemake(folder, "results/served/best/model.json", "--configfile", "study.yaml")
+    run(folder, "study.yaml")
     return folder / "results/served/best"
 
 
 def predict(data: Data) -> Iterator[Row]:
     from sentence_transformers import SentenceTransformer
 
-    best, texts, env = _export(data), data.task.texts, ours(data.scratch).env
+    best, texts = _export(data), data.task.texts
     sentence = data.scratch / "sentence.txt"
     sentence.write_text(texts[0], encoding="utf-8")
     programs = (
         (sys.executable, "-c", "import torch"),
         (Path(sys.executable).with_name("domainvec"), "predict", best, sentence),
     )
-    times = in_turns(*(lambda program=program: command(*program, env=env).wall for program in programs), rounds=5)
+    times = in_turns(*(lambda program=program: command(*program).wall for program in programs), rounds=5)
     yield faster("`predict` on one sentence from a cold start, against `import torch`", *times)
 
     encoder, sample = SentenceTransformer(ENCODER, device="cpu"), texts[::SHARE]

@@ -1,11 +1,13 @@
 """Clocks, and the rows that compare them."""
 
+import os
 import resource
 import statistics
 import subprocess
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 Row = tuple[str, str, str, str]  # what, baseline, ours, ratio
 Measure = Callable[[], float]
@@ -23,11 +25,13 @@ class Times(NamedTuple):
     cpu: float
 
 
-def command(*arguments: object, **options: Any) -> Times:
+def command(*arguments: object, cwd: Path | None = None, **variables: str) -> Times:
     """Run a program. Its CPU time includes that of the programs that it starts."""
+    env = os.environ | variables
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package keeps its bytecode
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     done = subprocess.run(
-        [*map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+        [*map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=cwd, env=env
     )
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode:
@@ -50,6 +54,10 @@ def around(ours: Measure, *baselines: Measure) -> list[float]:
         others.append(baseline())
         times.append(ours())
     return [statistics.median(times), *others]
+
+
+def alone(what: str, ours: float) -> Row:
+    return what, "–", f"{ours:.3g} s", "–"
 
 
 def faster(what: str, baseline: float, ours: float, unit: str = "s") -> Row:
