@@ -13,23 +13,14 @@ from support.project import Project
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
 
 
-@pytest.mark.parametrize("lengths", [[1, 887, 2, 25, 0], [13_000, 0, 7]])
 @pytest.mark.parametrize("multilabel", [False, True])
-def test_the_gpu_has_the_cpus_gradients(lengths, multilabel):
-    step, model = steps.step(lengths, multilabel), steps.network(KimCNN, 100).to("cuda")
+def test_the_gpu_has_the_cpus_gradients(multilabel):
+    step, model = steps.step([1, 887, 2, 25, 0], multilabel), steps.network(KimCNN, 100).to("cuda")
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         model.training_step(step, 0).backward()
     for name, gradient in steps.network(FastCNN, 100).descent.gradients(step).items():
         found = model.get_parameter(name).grad.cpu()
         np.testing.assert_allclose(found, gradient[..., : found.shape[-1]], atol=1e-4)
-
-
-def test_a_batch_of_documents_of_100_000_tokens_needs_little_memory():
-    """Padded, its vectors alone would take 6 GB."""
-    step, model = steps.step([100_000] * 50), steps.network(KimCNN, 300).to("cuda")
-    torch.cuda.reset_peak_memory_stats()
-    model.training_step(step, 0).backward()
-    assert torch.cuda.max_memory_allocated() < 600e6
 
 
 def test_the_gpu_learns_the_same_bytes_twice_and_the_cpu_can_use_them():

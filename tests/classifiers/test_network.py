@@ -15,18 +15,13 @@ import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from domainvec.classifiers import cnn_cpu, cnn_torch, process
+from domainvec.classifiers import cnn_cpu, process
 from domainvec.classifiers.cnn_cpu import Step, probabilities
-from domainvec.classifiers.cnn_torch import FastCNN, KimCNN, bounded_pool, plain_pool
+from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
 from domainvec.classifiers.cnn_training import Batches, default_epochs, fit, run
 from domainvec.model import cnn
 from domainvec.model.embedding import Batch, Sentences
 from support import steps
-
-
-class PaddedCNN(KimCNN):
-    def pool(self, batch):
-        return plain_pool(self.table, self.filters, batch)
 
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=8), st.integers(1, 40), st.booleans(), st.integers(0, 1000))
@@ -35,7 +30,7 @@ class PaddedCNN(KimCNN):
 @example([13_000, 1, 0], 16, False, 2)
 def test_the_fast_form_has_the_plain_forms_probabilities_and_gradients(lengths, dim, multilabel, seed):
     step = steps.step(lengths, multilabel, seed)
-    plain, fast = (steps.network(form, dim, seed) for form in (PaddedCNN, FastCNN))
+    plain, fast = (steps.network(form, dim, seed) for form in (KimCNN, FastCNN))
     plain.training_step(step, 0).backward()
     for name, gradient in fast.descent.gradients(step).items():
         expected = plain.get_parameter(name).grad
@@ -93,7 +88,7 @@ def test_the_plain_form_is_kims_model_in_torchs_own_layers():
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=8), st.integers(1, 40), st.integers(0, 1000))
 @example([0, 1, 887, 2, 0, 25, 510], 300, 1)
 def test_the_numpy_form_has_the_plain_forms_logits(lengths, dim, seed):
-    batch, model = steps.step(lengths, seed=seed).batch, steps.network(PaddedCNN, dim, seed)
+    batch, model = steps.step(lengths, seed=seed).batch, steps.network(KimCNN, dim, seed)
     np.testing.assert_allclose(
         cnn.logits(model.weights(), model.table.numpy(), batch), model(batch).detach(), atol=1e-4
     )
@@ -118,26 +113,6 @@ def test_a_sentence_scores_the_same_alone_and_in_any_batch(monkeypatch):
     np.testing.assert_allclose(scores(3, 1, 0, 2), alone, atol=1e-6)
     monkeypatch.setattr(cnn_cpu, "NUMBERS_AT_ONCE", 700)
     np.testing.assert_allclose(scores(3, 1, 0, 2), alone, atol=1e-6)
-
-
-def test_long_documents_pooled_in_pieces_have_the_padded_values_and_gradients(monkeypatch):
-    monkeypatch.setattr(cnn_torch, "TOKENS_AT_ONCE", 100)
-    model, batch = steps.network(KimCNN, 7), steps.step([1, 500, 0, 2, 99]).batch
-    results = []
-    for pool in (plain_pool, bounded_pool):
-        pooled = pool(model.table, model.filters, batch)
-        results.append([pooled.detach(), *torch.autograd.grad(pooled.sin().sum(), model.filters)])
-    torch.testing.assert_close(*results)
-
-
-def test_the_form_for_a_gpu_keeps_no_more_of_a_long_document_than_of_a_shorter_one():
-    def kept(length):
-        sizes = []
-        with torch.autograd.graph.saved_tensors_hooks(lambda tensor: sizes.append(tensor.numel()), lambda _: None):
-            steps.network(KimCNN, 4)(steps.step([length, 5]).batch)
-        return sum(sizes)
-
-    assert kept(100_000) == kept(13_000)
 
 
 def test_documents_of_100_000_tokens_need_memory_for_their_ids_alone():

@@ -13,7 +13,6 @@ from domainvec.classifiers.cnn_cpu import DECAYS, EPSILON, LEARNING_RATE, Descen
 from domainvec.model.cnn import FILTERS, WIDTHS, Weights
 from domainvec.model.embedding import Batch, Matrix
 
-TOKENS_AT_ONCE = 20_000  # padding included; it bounds the plain form's memory
 STEPS_PER_TURN = 10
 
 
@@ -36,29 +35,6 @@ def plain_pool(table: Tensor, filters: Tensor, batch: Batch) -> Tensor:
     return torch.cat(pooled, dim=1)
 
 
-def _pool_in_pieces(table: Tensor, filters: Tensor, document: Tensor) -> Tensor:
-    """Find each filter's best window piece by piece, so that autograd has to keep only that window."""
-
-    def vectors(ids: Tensor) -> Tensor:
-        return table[ids].masked_fill_(ids[..., None] < 0, 0)
-
-    pooled = []
-    for width, taps in zip(WIDTHS, _taps(filters), strict=True):
-        windows = functional.pad(document, (width - 1, width - 1), value=-1).unfold(0, width, 1)
-        kernel = taps.detach().transpose(1, 2).flatten(0, 1)
-        scores = torch.cat([vectors(piece).flatten(1) @ kernel for piece in windows.split(TOKENS_AT_ONCE // width)])
-        pooled.append((vectors(windows[scores.argmax(dim=0)]) * taps.transpose(0, 1)).sum(dim=(1, 2)))
-    return torch.cat(pooled)
-
-
-def bounded_pool(table: Tensor, filters: Tensor, batch: Batch) -> Tensor:
-    """The values and gradients of `plain_pool`, also for documents that are too long to pad."""
-    if len(batch.lengths) * batch.lengths.max() <= TOKENS_AT_ONCE:
-        return plain_pool(table, filters, batch)
-    documents = torch.from_numpy(batch.ids).to(table.device).split(batch.lengths.tolist())
-    return torch.stack([_pool_in_pieces(table, filters, document) for document in documents])
-
-
 class KimCNN(pl.LightningModule):
     """In torch's own layers: the definition of the model, and the form that a GPU runs."""
 
@@ -72,12 +48,9 @@ class KimCNN(pl.LightningModule):
         self.bias = nn.Parameter(torch.cat([c.bias.detach() for c in convolutions if c.bias is not None]))
         self.output = nn.Linear(len(WIDTHS) * FILTERS, classes)
 
-    def pool(self, batch: Batch) -> Tensor:
-        return bounded_pool(self.table, self.filters, batch)
-
     def forward(self, batch: Batch, dropout: Tensor | float = 1.0) -> Tensor:
         # Bias and ReLU keep the order of the windows, so they can follow the max.
-        return self.output(torch.relu(self.pool(batch) + self.bias) * dropout)
+        return self.output(torch.relu(plain_pool(self.table, self.filters, batch) + self.bias) * dropout)
 
     def training_step(self, step: Step, _: int) -> Tensor | None:
         labels, dropout = (torch.from_numpy(array).to(self.table.device) for array in (step.labels, step.dropout))
