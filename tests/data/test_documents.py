@@ -20,7 +20,7 @@ from domainvec.study import Source
 from support import world
 from support.files import tar, write, zipped
 
-TEXTS = ["The café runs cmd.exe; it’s naïve.", 'She said "no, thanks" & left.', "NA", "Patch CVE-2012-0158 now"]
+TEXTS = ["The café runs cmd.exe; it’s “naïve”.", 'She said "no, thanks" & left.', "NA", "Patch CVE-2012-0158 now"]
 CLEAN = [tokenise(text) for text in TEXTS]
 LINES = "\n".join(TEXTS)
 AS_FILES = {f"docs/{number}.txt": text.encode() for number, text in enumerate(TEXTS)}
@@ -45,6 +45,7 @@ FORMS = {
     "notepad.txt": LINES.encode("utf-16"),
     "no suffix, é": LINES.encode(),
     "records.jsonl": "\n\n".join(json.dumps({"id": 1, "Text": text}) for text in TEXTS).encode(),
+    "array.json": FRAME.to_json(orient="records", indent=1).encode(),
     "table.csv": FRAME.to_csv(index=False).encode(),
     "semicolons.CSV": ("My notes\n\n" + FRAME.to_csv(index=False, sep=";")).encode("cp1252"),
     "table.tsv": FRAME.to_csv(index=False, sep="\t").encode(),
@@ -114,6 +115,17 @@ def test_text_that_starts_like_a_binary_format_is_text(tmp_path, start):
     assert tokens(write(tmp_path, {"a.txt": start.encode()})) == [tokenise(start)]
 
 
+def test_text_that_starts_like_a_bitmap_may_be_in_another_encoding(tmp_path):
+    text = "BMW fährt schön über die Straße"
+    assert tokens(write(tmp_path, {"a.txt": text.encode("cp1252")})) == [tokenise(text)]
+
+
+def test_a_json_array_past_the_limit_is_refused_with_the_way_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("domainvec.data.files.records.MAX_JSON_BYTES", 20)
+    with pytest.raises(InputError, match=r"a\.json is JSON over the limit.*JSON Lines"):
+        tokens(write(tmp_path, {"a.json": FRAME.to_json(orient="records")}))
+
+
 def test_an_accent_long_after_a_plain_start_is_read(tmp_path):
     assert tokens(write(tmp_path, {"a.txt": ("plain words " * 400_000 + "\ncafé").encode()}))[-1] == ["café"]
 
@@ -158,6 +170,7 @@ def test_only_files_that_are_read_change_a_folders_digest(tmp_path):
         ("dump.xml", FORMS["dump.xml"][:-20], "truncated or damaged"),
         ("wiki_00", FORMS["wiki_00"][:-10], "line 10 never ends"),
         ("a.jsonl", b'{"text": "fine"}\n{"text": "cut', "line 2 is not a JSON object"),
+        ("a.json", b'[{"text": "fine"},\n{"text": "cut', "is not whole JSON .*line 2"),
         ("a.csv", b"id,body\n1,words", r'no column "text" \(it has: id, body\)'),
         ("a.pdf", b"%PDF-1.4\n", "does not hold text"),
         ("a.txt", b"", "holds no words"),

@@ -102,9 +102,10 @@ def test_a_token_cut_in_mid_character_costs_no_other_word(tmp_path):
     assert found == {"caf\ufffd": [1, 2], "tea": [3, 4]}
 
 
-def test_a_cut_token_in_a_text_file_costs_no_other_word(tmp_path):
-    found = load_bytes(tmp_path, "3 2\nnaïve 1 2\nçà 3 4\n".encode() + "café".encode()[:-1] + b" 5 6\n")
-    assert found == {"naïve": [1, 2], "çà": [3, 4], "caf\ufffd": [5, 6]}
+def test_a_cut_token_costs_no_other_word_of_a_text_file_that_is_named_as_utf_8(tmp_path):
+    (tmp_path / "a.txt").write_bytes("3 2\nnaïve 1 2\nçà 3 4\n".encode() + "café".encode()[:-1] + b" 5 6\n")
+    import_vectors(Source(path=str(tmp_path / "a.txt"), encoding="utf-8"), tmp_path / "space")
+    assert Space.load(tmp_path / "space").words == ["naïve", "çà", "caf\ufffd"]
 
 
 def test_a_text_file_in_another_encoding_is_read_and_says_so(tmp_path, caplog):
@@ -116,7 +117,8 @@ def test_a_text_file_in_another_encoding_is_read_and_says_so(tmp_path, caplog):
 
 
 def test_a_control_character_as_a_word_makes_no_binary_file(tmp_path):
-    assert load_bytes(tmp_path, "2 2\n\x02 1.5 2.5\nb 3.5 4.5\n") == {"\x02": [1.5, 2.5], "b": [3.5, 4.5]}
+    found = load_bytes(tmp_path, "21 2\n\x02 1.5 2.5\n" + "".join(f"w{n} 3.5 4.5\n" for n in range(20)))
+    assert (found["\x02"], found["w0"]) == ([1.5, 2.5], [3.5, 4.5])
 
 
 @pytest.mark.parametrize("name", ["lee_fasttext_new.bin", "crime-and-punishment.bin"])

@@ -120,8 +120,9 @@ def _entries(file: File) -> Iterator[Entry]:
         return _keyed_vectors(file)
     if _is_binary(file):
         return _binary(file)
-    if not (file.spare_broken_characters() or file.source.encoding or file.detected):
+    if not (file.source.encoding or file.detected):
         raise InputError(f"{file.name} does not hold {WANTED}. If gensim saved it, set the source's format to kv.")
+    file.text.reconfigure(errors="replace")  # for a token that is cut in mid-character
     return _text(file)
 
 

@@ -5,7 +5,6 @@ import io
 import json
 import mimetypes
 import shutil
-import string
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -72,15 +71,11 @@ class File:
     @cached_property
     def detected(self) -> str | None:
         """The encoding that the file declares or seems to have, or None if it is not text."""
-        # Without its first letters, since chardet takes text that opens with "BMW" for a bitmap.
-        sample = self.head.lstrip(string.ascii_letters.encode() + string.digits.encode())
-        # In ASCII, code can pass for these two.
-        guesses = chardet.detect_all(sample, True, max_bytes=HEAD_BYTES, exclude_encodings=("utf-7", "hz"))
-        # Among near ties the commoner encoding is meant, the more so if accents are few: else "crème" is "crčme".
-        few = len(sample.decode("ascii", "ignore")) > 0.995 * len(sample)
-        leads = {"Windows-1252": 2 if few else 1.2, "Windows-1250": 1.1}
-        found = max(guesses, key=lambda guess: guess["confidence"] * leads.get(str(guess["encoding"]), 1))["encoding"]
-        return "utf-8" if found and sample.isascii() and sample.decode(found, "replace") == sample.decode() else found
+        # chardet has no option against taking "BMW…" for a bitmap, so a space goes before a first word.
+        sample = b" " + self.head if self.head[:2].isalnum() else self.head
+        found = chardet.detect(sample, max_bytes=len(sample) + 1, exclude_encodings=("utf-7", "hz"))["encoding"]
+        is_ascii = found and sample.isascii() and sample.decode(found, "replace") == sample.decode()
+        return "utf-8" if is_ascii else found  # an accent may come after the head
 
     @cached_property
     def format(self) -> str | None:
@@ -132,15 +127,6 @@ class File:
         if not (self.source.encoding or name.startswith("utf-8")):
             self.guessed = name
         return io.TextIOWrapper(self.stream, encoding)
-
-    def spare_broken_characters(self) -> bool:
-        """Read the file as UTF-8 with its faults replaced, if most of its other characters are whole."""
-        start = self.head.decode("utf-8", "replace")
-        broken, plain = start.count("\ufffd"), len(start.encode("ascii", "ignore"))
-        named = self.source.encoding
-        if spared := codecs.lookup(named).name == "utf-8" if named else 2 * broken <= len(start) - plain:
-            self.text = io.TextIOWrapper(self.stream, "utf-8-sig", errors="replace")
-        return spared
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number."""

@@ -2,20 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from domainvec.data.files.annotations import Annotation, interpreted
 from domainvec.data.files.columns import Columns, Row, as_string, key, positions
-from domainvec.data.files.file import MAX_DOCUMENT_BYTES, File
+from domainvec.data.files.file import HEAD_BYTES, File
 from domainvec.errors import InputError
 
 # What Hugging Face's data sets and doccano's versions call the two columns.
 ALIASES = {"text": ("sentence", "data"), "label": ("labels",)}
 SHARD = re.compile(r"-\d{5}-of-\d{5}")
 MINUS_ONE = "have the label -1, which stands for none"
-CHUNK = 1 << 20
-_BETWEEN = re.compile(r"[\s,]*")
+MAX_JSON_BYTES = 500_000_000  # of a file that is one JSON value, which is read whole
 
 
 def _with_aliases(columns: Columns) -> Columns:
@@ -57,61 +56,41 @@ def _lines(file: File) -> Iterator[tuple[str, Any]]:
         yield f"{file.name}, line {number}", record
 
 
-def _array(file: File, inside: bool) -> Iterator[tuple[str, Any]]:
-    """The items of one array, or else objects in a row, without holding the whole file."""
-    text, decoder, number = file.text.read(CHUNK), json.JSONDecoder(), 1
-    at = text.index("[") + 1 if inside else 0
-    while True:
-        at = match.end() if (match := _BETWEEN.match(text, at)) else at
-        if inside and text.startswith("]", at):
-            if (text[at + 1 :] + file.text.read(CHUNK)).strip():
-                raise InputError(f"{file.name} goes on after its array ends. Keep one array in a file.")
-            return
-        try:
-            record, at = decoder.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            file.check_size(len(text) - at, f", record {number}")
-            more = file.text.read(min(max(CHUNK, len(text) - at), MAX_DOCUMENT_BYTES // 4))
-            if not (more or inside or text[at:]):
-                return
-            if not more:
-                fault = getattr(error, "msg", "too deep")
-                raise InputError(
-                    f"{file.name}, record {number} is not whole JSON ({fault}). Export it again."
-                ) from None
-            text, at = text[at:] + more, 0
-        else:
-            yield f"{file.name}, record {number}", record
-            number += 1
+def _whole(file: File) -> Any:
+    way_out = "save it as JSON Lines, with one whole object on each line."
+    text = file.text.read(MAX_JSON_BYTES + 1)
+    if len(text) > MAX_JSON_BYTES:
+        raise InputError(f"{file.name} is JSON over the limit of {MAX_JSON_BYTES // 10**6} MB. Split it, or {way_out}")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file.name} is not whole JSON ({error}). Export it again, or {way_out}") from None
 
 
-def _unwrapped(place: str, record: Any, columns: Columns) -> Iterator[tuple[str, Any]]:
+def _unwrapped(record: dict[str, Any], columns: Columns) -> Iterable[Any]:
     """One object may hold the whole table: as a list under some key, or column by column, as pandas saves it."""
     wanted = columns.get("text") or columns["label"]
-    fields = {key(name): value for name, value in record.items()} if isinstance(record, dict) else {}
+    fields = {key(name): value for name, value in record.items()}
     found = next((fields[name] for name in (key(wanted.name), *wanted.aliases[:1]) if name in fields), None)
     lists = [value for value in fields.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
     if isinstance(found, list | dict) and all(type(v) is type(found) and len(v) == len(found) for v in fields.values()):
         rows = zip(*(v.values() if isinstance(v, dict) else v for v in record.values()), strict=True)
-        items: Any = (dict(zip(record, row, strict=True)) for row in rows)
-    elif found is None and len(lists) == 1 and not {"annotations", "completions"} & set(fields):
-        items = lists[0]
-    else:
-        yield place, record
-        return
-    yield from ((f"{place.rpartition(', ')[0]}, record {number}", item) for number, item in enumerate(items, 1))
+        return (dict(zip(record, row, strict=True)) for row in rows)
+    if found is None and len(lists) == 1 and not {"annotations", "completions"} & set(fields):
+        return lists[0]
+    return [record]
 
 
 def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Any]]:
-    first, _, rest = file.opening(CHUNK).lstrip().partition("\n")
+    first, _, rest = file.opening(HEAD_BYTES).lstrip().partition("\n")
     first, rest = first.strip(), rest.lstrip()
     if first.startswith("[") and not (first.endswith("]") and rest.startswith("[")):
-        yield from _array(file, inside=True)
+        items = _whole(file)
     elif first.startswith("{") and file.suffix == ".json" and not (first.endswith("}") and rest):
-        for place, record in _array(file, inside=False):
-            yield from _unwrapped(place, record, columns)
+        items = _unwrapped(_whole(file), columns)
     else:
-        yield from _lines(file)
+        return _lines(file)
+    return ((f"{file.name}, record {number}", item) for number, item in enumerate(items, 1))
 
 
 def json_records(file: File, columns: Columns) -> Iterator[Row]:
