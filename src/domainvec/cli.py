@@ -2,14 +2,18 @@
 
 import argparse
 import io
+import logging
 import re
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 import domainvec
-from domainvec.errors import InputError, plain_errors
+from domainvec.errors import InputError, PrintableFormatter, plain_errors
+from domainvec.model.requirements import missing
 from domainvec.running.commands import TARGETS, init, run
 
 
@@ -24,10 +28,10 @@ def neighbors(options: argparse.Namespace) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
-    from domainvec.data.files.texts import records
-    from domainvec.running.predict import write_predictions
+    from domainvec.running.predict import check_apart, read_records, write_predictions
 
-    found = records(options.file, options.text, options.encoding, options.keep)
+    check_apart(options.file, sys.stdout)
+    found = read_records(options.file, options.text, options.encoding, options.keep)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write_predictions(domainvec.load(options.model), found, options.keep, options.all, sys.stdout)
@@ -35,10 +39,11 @@ def predict(options: argparse.Namespace) -> None:
 
 def score(options: argparse.Namespace) -> None:
     from domainvec.data.files.texts import check_file
-    from domainvec.running.predict import evaluate
+    from domainvec.running.predict import check_apart, evaluate
     from domainvec.study import Source
 
     check_file(options.file, options.encoding)
+    check_apart(options.file, sys.stdout)
     source = Source(path=options.file, text=options.text, label=options.label, encoding=options.encoding)
     try:
         print(evaluate(domainvec.load(options.model), source))
@@ -82,8 +87,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+@contextmanager
+def _packages_named() -> Iterator[None]:
+    """A server's install lacks most packages."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(missing(str(error.name).partition(".")[0])) from None
+
+
 def main() -> None:
-    with plain_errors():
+    if logging.lastResort:
+        logging.lastResort.setFormatter(PrintableFormatter())
+    with plain_errors(), _packages_named():
         if sys.argv[1:2] == ["run"] and not {"-h", "--help"} & set(sys.argv):
             run(sys.argv[2:])
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly in `| head`

@@ -1,13 +1,47 @@
-"""The one error that users see."""
+"""The one error that users see, and how their own text is shown in a terminal."""
 
+import errno
 import io
+import logging
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+DISK_FULL = "The disk is full. Make room, and run the same command again."
+
+# Control characters but for tab and newline, and the marks that turn the direction of what follows.
+_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out, as Python does, each character that a terminal would obey rather than show."""
+    return _OBEYED.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+class PrintableFormatter(logging.Formatter):
+    """For warnings, which quote labels and the names of files."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 class InputError(Exception):
     """A fault in the user's files or settings. Its message names the place and the way out."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
+
+def _flush() -> None:
+    """A short output meets a full disk only now."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again as it ends, and complain
+        raise
 
 
 @contextmanager
@@ -16,6 +50,14 @@ def plain_errors() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks λ is no error either
     try:
-        yield
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                _flush()
     except InputError as error:
         sys.exit(str(error))
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        sys.exit(DISK_FULL)

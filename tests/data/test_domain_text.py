@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from domainvec.data.files import file
 from domainvec.data.files.documents import documents
+from domainvec.data.files.piped import piped_lines
 from domainvec.data.files.texts import records
 from domainvec.data.text.corpus import Corpus
 from domainvec.data.text.reading import read_corpus
@@ -124,7 +125,8 @@ def test_a_page_that_quotes_a_tag_keeps_it(tmp_path):
 
 WRITTEN = {
     "cp1251": "Ночной паром уходит в десять часов, и палуба была мокрой",
-    "cp1250": "Nocny prom odpływa o dziesiątej, a pokład był śliski i żółty",
+    "cp1250": "Nocny prom odpływa o dziesiątej, a pokład był śliski i żółty. "
+    "Pasażerowie siedzą więc w środku i piją gorącą herbatę",
     "cp1254": "Gece vapuru saat onda kalkıyor, güverte ıslaktı ve yağmur başladı",  # noqa: RUF001
     "shift_jis": "夜 の 船 は 十時 に 出発 します が 甲板 は 濡れて いました",
     "cp1252": "The night ferry sails at ten, and it serves crème. " + "The deck was wet. " * 20 + "It costs £9.",
@@ -203,15 +205,24 @@ def test_every_row_is_given_to_predict_with_its_kept_columns(tmp_path, name, con
     assert found == list(zip(["one", "", "three"], kept, strict=True))
 
 
-def test_standard_input_takes_an_encoding_and_may_be_a_table(monkeypatch):
-    def piped(text, **options):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("koi8-r"))))
-        return list(records("-", **options))
+def pipe(monkeypatch, text):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("koi8-r"))))
 
-    assert piped("да\n\nнет", encoding="koi8-r") == [("да", []), ("", []), ("нет", [])]  # noqa: RUF001
-    assert piped("id,text\n1,да", encoding="koi8-r", keep=["id"]) == [("да", ["1"])]
+
+def test_standard_input_takes_an_encoding(monkeypatch):
+    pipe(monkeypatch, "да\n\nнет")  # noqa: RUF001
+    assert list(piped_lines("koi8-r")) == ["да", "", "нет"]
+
+
+def test_standard_input_may_be_a_table(monkeypatch):
+    pipe(monkeypatch, "id,text\n1,да")
+    assert list(records("-", encoding="koi8-r", keep=["id"])) == [("да", ["1"])]
+
+
+def test_standard_input_that_is_not_utf_8_is_named(monkeypatch):
+    pipe(monkeypatch, "да")
     with pytest.raises(InputError, match="standard input is not in one encoding"):
-        piped("да")
+        list(piped_lines())
 
 
 def test_reading_for_predict_imports_nothing_heavy():

@@ -1,10 +1,11 @@
-"""An export's `requirements.txt`. Its ranges are domainvec's own, as pyproject.toml gives them to pip."""
+"""What a server must install. The ranges are domainvec's own, as pyproject.toml gives them to pip."""
 
 import re
 from importlib import metadata
 
 FOR_MODELS = ("numpy", "regex", "tokenizers")
 FOR_FILES = ("chardet", "pydantic")
+FOR_FORMATS = ("openpyxl", "pyarrow")
 
 
 def requirement(package: str) -> str:
@@ -13,8 +14,16 @@ def requirement(package: str) -> str:
     return next((line for line in lines if re.split(r"[^\w.-]", line)[0] == package), package)
 
 
+def missing(module: str) -> str:
+    """What to tell a user whose install lacks this module."""
+    if module not in (*FOR_MODELS, *FOR_FILES, *FOR_FORMATS):
+        return f"This needs {module}, which is not installed. Install domainvec whole, without --no-deps."
+    packages = " ".join(f"'{requirement(name)}'" for name in (FOR_FILES if module in FOR_FILES else [module]))
+    return f"This needs {module}, which is not installed. Run: pip install {packages}"
+
+
 def serving_requirements(transformer: bool) -> str:
-    """What a server needs for a model. `transformer` says whether one of its members runs a transformer."""
+    """An export's `requirements.txt`. `transformer` says whether one of the model's members runs a transformer."""
     lines = [
         "# To serve this model, where DOMAINVEC is a clone, a wheel or a git URL of domainvec:",
         "#   pip install -r requirements.txt",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from domainvec.data.spreadsheets import as_text
+from domainvec.errors import printable
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,12 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def terminal(table: Table) -> str:
     rows = [table.header, *([entry.text + (" *" if entry.bold else "") for entry in row] for row in table.rows)]
-    return "\n".join([table.caption, "", *("  ".join(row).rstrip() for row in _aligned(rows))])
+    shown = [[re.sub(r"[\t\n]", " ", printable(text)) for text in row] for row in rows]
+    return "\n".join([printable(table.caption), "", *("  ".join(row).rstrip() for row in _aligned(shown))])
 
 
 def _markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|~$&#])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|~$&#])", r"\\\1", printable(" ".join(text.split())))
 
 
 def markdown(table: Table) -> str:

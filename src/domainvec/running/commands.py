@@ -11,7 +11,6 @@ from pathlib import Path
 
 from domainvec.running import pipeline
 from domainvec.running.job import writing_to
-from domainvec.study.file import check_study_files
 
 TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves")
 # Snakemake's options whose values may look like targets or study files.
@@ -74,6 +73,8 @@ def environment(folder: Path) -> dict[str, str]:
 
 
 def run(arguments: Sequence[str]) -> None:
+    from domainvec.study.file import check_study_files  # a server imports this module, and lacks what that needs
+
     studies, arguments = snakemake_arguments(arguments)
     check_study_files(studies)
     if verbose := "--verbose" in arguments:

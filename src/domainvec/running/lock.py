@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from domainvec.errors import plain_errors
-from domainvec.running.job import DISK_FULL, staging_prefix, writing_to
+from domainvec.errors import DISK_FULL, plain_errors, printable
+from domainvec.running.job import staging_prefix, writing_to
 
 
 class StudyLock:
@@ -57,5 +57,5 @@ class StudyLock:
             print(f"\nThe results are in {self.results}/.")
 
     def show(self, summary: Path) -> None:
-        print(f"\n{summary.read_text(encoding='utf-8')}")
+        print(f"\n{printable(summary.read_text(encoding='utf-8'))}")
         print(f"Open {self.results}/report.html. Beside it are best/ and the tables.")

@@ -1,20 +1,57 @@
-"""The commands `predict` and `evaluate`."""
+"""The commands `predict` and `evaluate`. A server has few packages, so what needs more is imported on use."""
 
 import csv
 import itertools
 import json
+import os
+import stat
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TextIO
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
+from domainvec.data.files.piped import STANDARD_INPUT, piped_lines
 from domainvec.data.spreadsheets import as_text
-from domainvec.errors import InputError
+from domainvec.errors import InputError, printable
 from domainvec.model.classifier import Model
 from domainvec.model.decision import Labels
-from domainvec.study import Source
+
+if TYPE_CHECKING:
+    from domainvec.study import Source
 
 NAMED = 20
+
+
+def _inputs(path: str) -> Iterator[tuple[str, os.stat_result]]:
+    if path == "-":
+        yield STANDARD_INPUT, os.fstat(sys.stdin.fileno())
+    else:
+        from domainvec.data.files.locate import hidden_in, paths
+
+        yield from ((str(file), file.stat()) for file in paths(path) if not hidden_in(Path(path), file))
+
+
+def check_apart(path: str, stream: TextIO) -> None:
+    """Output that goes into the input would be read in turn, without end."""
+    try:
+        output = os.fstat(stream.fileno())
+        inputs = _inputs(path) if stat.S_ISREG(output.st_mode) else iter(())
+        name = next((name for name, status in inputs if os.path.samestat(status, output)), None)
+    except OSError:  # a stream in memory, or a fault that the reader will name
+        return
+    if name:
+        raise InputError(f"The output goes into {name}, which is being read. Send it to a file elsewhere.")
+
+
+def read_records(path: str, column: str, encoding: str | None, keep: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each text with its kept values. "-" is standard input: lines, or a table if there are columns to keep."""
+    if path == "-" and not keep:
+        return ((line, []) for line in piped_lines(encoding))
+    from domainvec.data.files.texts import records
+
+    return records(path, column, encoding, keep)
 
 
 def _rows(model: Model, records: Iterable[tuple[str, list[str]]], every_class: bool) -> Iterator[list[str]]:
@@ -44,12 +81,13 @@ def write_predictions(
     header = [*_kept_names(keep, ours), *ours]
     rows = _rows(model, records, every_class)
     first = list(itertools.islice(rows, 1))  # a faulty file is named before any output
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(as_text, header))
-    writer.writerows(itertools.chain(first, rows))
+    lines: Iterable[list[str]] = itertools.chain([[*map(as_text, header)]], first, rows)
+    if stream.isatty():  # a file or a pipe gets the text as it is
+        lines = ([*map(printable, line)] for line in lines)
+    csv.writer(stream, lineterminator="\n").writerows(lines)
 
 
-def _labelled(model: Model, source: Source) -> tuple[list[str], Labels]:
+def _labelled(model: Model, source: "Source") -> tuple[list[str], Labels]:
     """The texts, and a row of 0 and 1 for each in the order of the model's classes."""
     from domainvec.data.labels.classes import spelling
     from domainvec.data.labels.labelled import read_sentences
@@ -68,7 +106,7 @@ def _labelled(model: Model, source: Source) -> tuple[list[str], Labels]:
     return [sentence.text for sentence in sentences], held
 
 
-def evaluate(model: Model, source: Source) -> str:
+def evaluate(model: Model, source: "Source") -> str:
     """The model's score on labelled sentences, in the study's own measure, and how it does on each class."""
     from domainvec.evaluation.measures import f1, resampled_f1
     from domainvec.report.classes import per_class
@@ -79,7 +117,7 @@ def evaluate(model: Model, source: Source) -> str:
     predicted = model.decision.labels(model.probabilities(texts))
 
     low, high = np.quantile(resampled_f1(truth, predicted, len(classes), positive), [0.025, 0.975]).clip(0, 1)
-    measure = "Macro F1" if positive is None else f'F1 of "{classes[positive]}"'
+    measure = "Macro F1" if positive is None else f'F1 of "{printable(classes[positive])}"'
     interval = f" (95% interval {low:.3f} to {high:.3f})" if high - low >= 0.001 else ""
     lines = [f"{measure}: {f1(truth, predicted, len(classes), positive):.3f} on {len(truth):,} sentences{interval}."]
     if not model.multilabel:

@@ -1,29 +1,25 @@
 """Read the sentences to label: the lines of a text file, or a column of a table."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from domainvec.data.files.columns import Column
+from domainvec.data.files.damage import damage_named
 from domainvec.data.files.file import HEAD_BYTES, File
 from domainvec.data.files.locate import paths
+from domainvec.data.files.piped import STANDARD_INPUT, check_encoding
 from domainvec.data.files.rows import TABLES, is_table, rows
-from domainvec.data.files.walk import damage_named, read_files
+from domainvec.data.files.walk import read_files
 from domainvec.errors import InputError
 from domainvec.study import Source
-
-STANDARD_INPUT = "standard input"
 
 
 def check_file(path: str, encoding: str | None) -> None:
     if path != "-" and not any(paths(path)):
         raise InputError(f"There is no file {path}.")
-    try:
-        codecs.lookup(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from None
+    check_encoding(encoding)
 
 
 def records(
@@ -31,7 +27,7 @@ def records(
 ) -> Iterator[tuple[str, list[str]]]:
     """The text of every line or row, blank ones too, and its values in the columns `keep`.
 
-    The path "-" is standard input: lines, or a table if there are columns to keep.
+    The path "-" is standard input, which is read as a file is.
     """
     columns = {"text": Column(column, "Name the column with --text.")}
     columns |= {f"keep {at}": Column(name, "Correct the name after --keep.") for at, name in enumerate(keep)}
@@ -46,11 +42,7 @@ def records(
 
     def piped(stream: Any) -> Iterator[tuple[str, list[str]]]:
         with damage_named(STANDARD_INPUT):
-            if keep:
-                yield from read(File(STANDARD_INPUT, io.BufferedReader(stream, HEAD_BYTES), source))
-            else:
-                lines = io.TextIOWrapper(stream, encoding or "utf-8")
-                yield from ((line.removeprefix("\ufeff").strip(), []) for line in lines)
+            yield from read(File(STANDARD_INPUT, io.BufferedReader(stream, HEAD_BYTES), source))
 
     check_file(path, encoding)
     source = Source(path=STANDARD_INPUT if path == "-" else path, encoding=encoding, text=column)

@@ -1,7 +1,6 @@
 """Open the files of a source, through compression and archives, as streams. Nothing is unpacked."""
 
 import bz2
-import errno
 import fnmatch
 import gzip
 import io
@@ -9,14 +8,13 @@ import logging
 import lzma
 import tarfile
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeVar
 
+from domainvec.data.files.damage import damage_named
 from domainvec.data.files.file import HEAD_BYTES, File, Unreadable
 from domainvec.data.files.locate import hidden_in, is_hidden, paths
 from domainvec.errors import InputError
@@ -29,7 +27,6 @@ COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
-DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 ZIPPED_DOCUMENTS = (".xlsx", ".xlsm", ".docx", ".pptx", ".odt", ".ods", ".epub")
 
 
@@ -150,19 +147,3 @@ def _zip_members(file: File) -> Iterator[tuple[str, IO[bytes]]]:
                 raise InputError(f"{file.name} cannot be read in place ({error}). Unpack it first.") from None
             with content:
                 yield member.filename, content
-
-
-@contextmanager
-def damage_named(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        raise InputError(
-            f"{name} is not in one encoding throughout ({error}). Set the source's encoding, or save it as UTF-8."
-        ) from None
-    except PermissionError:
-        raise InputError(f"{name} may not be read. Check its permissions.") from None
-    except DAMAGE as error:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise InputError(f"{name} is truncated or damaged ({error}). Copy or download it again.") from None

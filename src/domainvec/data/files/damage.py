@@ -1,0 +1,28 @@
+"""Turn what the standard library raises on a faulty file into one plain error."""
+
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from domainvec.errors import NO_ROOM, InputError
+
+DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+
+
+@contextmanager
+def damage_named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not in one encoding throughout ({error}). Set the source's encoding, or save it as UTF-8."
+        ) from None
+    except PermissionError:
+        raise InputError(f"{name} may not be read. Check its permissions.") from None
+    except DAMAGE as error:
+        if getattr(error, "errno", None) in NO_ROOM:
+            raise
+        raise InputError(f"{name} is truncated or damaged ({error}). Copy or download it again.") from None
