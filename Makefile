@@ -8,7 +8,7 @@ DATA ?= $(firstword $(wildcard ../shared/data) data)
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo install test pytest lint test-cluster test-install bench rivals benchmark lambda-one tables publish
+.PHONY: demo install test test-quick pytest lint test-cluster test-install bench rivals benchmark lambda-one tables publish
 
 demo: $(INSTALLED)
 	@$(BIN)/domainvec run
@@ -20,11 +20,15 @@ $(INSTALLED): pyproject.toml constraints.txt
 	  echo "domainvec needs Python 3.11 to 3.13, but found: $$("$(PYTHON)" --version 2>/dev/null || echo none)."; \
 	  echo "Install one, then run: make PYTHON=/path/to/python3.13"; exit 1; }
 	"$(PYTHON)" -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[crawl,encoder,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[crawl,dev]'
 	touch $@
 
 test: $(INSTALLED)
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+# Leaves out the tests that tests/conftest.py marks as slow, so it never starts Snakemake.
+test-quick: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m 'not slow'
 
 pytest: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
@@ -41,7 +45,7 @@ lint: $(INSTALLED)
 test-cluster: $(INSTALLED)
 	tests/slurm/with-cluster $(BIN)/pytest -m cluster
 
-# Builds two new environments, so it needs the package index.
+# Builds new environments on the newest versions that pip resolves, so it needs the package index.
 test-install: $(INSTALLED)
 	$(BIN)/pytest -m install
 

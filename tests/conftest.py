@@ -1,12 +1,13 @@
 import os
 import runpy
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from support import models, world
+from support import models, quick, world
 from support.project import Project
 
 OFFLINE = Path(__file__).parent / "offline"
@@ -14,6 +15,7 @@ runpy.run_path(str(OFFLINE / "sitecustomize.py"))
 os.environ |= {"PYTHONPATH": str(OFFLINE), "no_proxy": "*", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of jobs would compile the package again
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a run that a shell started with & would ignore Ctrl-C
+sys.addaudithook(quick.GUARD)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -34,6 +36,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         studies = [name for name in ("finished", "three_lines") if name in item.fixturenames]
         item.add_marker(pytest.mark.xdist_group(studies[0] if studies else item.path.stem))
+        if quick.is_slow(item):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    quick.GUARD.on = not item.get_closest_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,7 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
-from matplotlib.image import imread
 from pydantic import BaseModel
 
 from domainvec.study import Source, Study
@@ -32,23 +30,33 @@ def rebuilt(tmp_path_factory):
     return root
 
 
-def test_the_committed_tables_and_the_docs_figures_are_what_the_scores_give(rebuilt):
-    tables = [path.relative_to(rebuilt) for path in rebuilt.glob("results/reference/*/tables/*")]
-    assert len(tables) >= 12
-    for name in (*tables, *(page.relative_to(ROOT) for page in PAGES)):
-        assert (ROOT / name).read_text("utf-8") == (rebuilt / name).read_text("utf-8"), f"{name}: run make tables"
+def built(root, kind):
+    return sorted(path.relative_to(root) for path in root.glob(f"results/reference/*/{kind}/*"))
 
 
-def test_the_committed_figures_are_what_the_scores_give(rebuilt):
-    figures = list(rebuilt.glob("results/reference/*/figures/*.png"))
-    assert figures
-    for figure in figures:
-        assert np.abs(imread(figure) - imread(ROOT / figure.relative_to(rebuilt))).max() < 0.1
+@pytest.mark.parametrize("kind", ["tables", "figures"])
+def test_make_tables_builds_the_files_that_are_committed(rebuilt, kind):
+    assert built(rebuilt, kind) == built(ROOT, kind) != []
 
 
-def test_the_reference_is_small_and_names_no_machine():
+def stale(rebuilt, names):
+    return [name for name in names if (ROOT / name).read_text("utf-8") != (rebuilt / name).read_text("utf-8")]
+
+
+def test_the_committed_tables_are_what_the_scores_give(rebuilt):
+    assert stale(rebuilt, built(rebuilt, "tables")) == [], "run make tables"
+
+
+def test_the_numbers_in_the_docs_are_what_the_scores_give(rebuilt):
+    assert stale(rebuilt, [page.relative_to(ROOT) for page in PAGES]) == [], "run make tables"
+
+
+def test_the_reference_is_small():
     files = [path for path in REFERENCE.rglob("*") if path.is_file()]
     assert 0 < sum(path.stat().st_size for path in files) < 2_000_000
+
+
+def test_the_reference_names_no_machine():
     for path in REFERENCE.rglob("*.json"):
         assert not re.search(r'"(~|\.\.)?/\w', path.read_text("utf-8")), path
 

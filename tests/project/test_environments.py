@@ -5,6 +5,7 @@ import tomllib
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from support.project import ROOT
 
@@ -12,20 +13,23 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 CONDA_NAMES = {"torch": "pytorch", "matplotlib": "matplotlib-base", "huggingface-hub": "huggingface_hub"}
 # The host runs Snakemake and the terminal. The galaxies are data, which conda-forge lacks.
 FROM_THE_HOST = {"snakemake", "snakemake-executor-plugin-slurm", "rich", "pymispgalaxies"}
+PRIVATE_PARTS = {"numba", "pytorch-lightning", "snakemake"}
+NUMBERED_BY_DATE = ["regex"]
+
+
+def ranges(lines):
+    needs = (need for need in map(Requirement, lines) if need.name not in FROM_THE_HOST)
+    return {(CONDA_NAMES.get(need.name, need.name), need.specifier) for need in needs}
 
 
 def as_conda(lines):
-    needs = (need for need in map(Requirement, lines) if need.name not in FROM_THE_HOST)
-    return {
-        f"python{PROJECT['requires-python']}",
-        *(f"{CONDA_NAMES.get(need.name, need.name)}{need.specifier}" for need in needs),
-    }
+    return ranges([f"python{PROJECT['requires-python']}", *lines])
 
 
 def environment(name):
     content = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())
     assert content["channels"] == ["conda-forge"]
-    return set(content["dependencies"])
+    return ranges(content["dependencies"])
 
 
 def test_the_conda_environments_match_pyproject():
@@ -34,8 +38,21 @@ def test_the_conda_environments_match_pyproject():
     assert crawl <= environment("crawl") <= crawl | main
 
 
-def test_every_dependency_has_a_pin_within_its_range():
+def pins():
     lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
-    pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
-    for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()):
-        assert all(pins[need.name] in need.specifier for need in map(Requirement, group))
+    return {canonicalize_name(name): Version(version) for name, version in (line.split("==") for line in lines)}
+
+
+def test_every_dependency_has_a_pin_within_its_range():
+    groups = PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()
+    needs = [Requirement(line) for group in groups for line in group]
+    assert [need.name for need in needs if pins()[need.name] not in need.specifier] == []
+
+
+def test_no_range_goes_beyond_the_tested_series():
+    def next_series(name):
+        pin = pins()[name]
+        return f"{pin.major}.{pin.minor + 1}" if name in PRIVATE_PARTS else f"{pin.major + 1}"
+
+    needs = map(Requirement, [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["crawl"]])
+    assert [need.name for need in needs if next_series(need.name) in need.specifier] == NUMBERED_BY_DATE

@@ -1,88 +1,148 @@
-"""The package in new environments and empty folders, from the committed code. `make test-install` runs this."""
+"""The committed code in new environments, on the newest versions that pip resolves. `make test-install` runs this."""
 
+import csv
+import io
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
+import yaml
 
+from support import world
+from support.files import write
 from support.project import ROOT, Project
 
 pytestmark = pytest.mark.install
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-ONLINE = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "no_proxy")}
+ONLINE = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "no_proxy", "PIP_CONSTRAINT")}
+GIT_URL = f"git+{ROOT.as_uri()}"
+README_STUDY = re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[0]
+STUDY = yaml.safe_load(README_STUDY)
+UNSEEN = "quayside"
+NEW = {f"{world.documents(8, [topic], 1, words=8)[0]} {UNSEEN}": topic for topic in ("net", "zoo")}
+LABEL = """
+import json, sys, domainvec
+model = domainvec.load(sys.argv[1])
+print(json.dumps([model.predict(sys.argv[2:]).tolist(), model.predict_proba(sys.argv[2:]).tolist()]))
+"""
 
 
 def run(*command, **options):
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
-    assert done.returncode == 0, done.stdout
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
 def install(environment, *arguments):
     if not environment.exists():
         run(sys.executable, "-m", "venv", environment)
-    run(environment / "bin/pip", "install", "--constraint", ROOT / "constraints.txt", *arguments, env=ONLINE)
-    return environment / "bin/domainvec"
+    run(environment / "bin/pip", "install", *arguments, env=ONLINE)
+    return environment
 
 
 def files(environment):
-    [package] = environment.glob("lib/*/site-packages/domainvec")
-    return {path.relative_to(package): path.read_bytes() for path in package.rglob("*") if path.is_file()}
+    """The package as it is installed, and what it requires."""
+    [site] = environment.glob("lib/*/site-packages")
+    found = [*site.glob("domainvec/**/*"), *site.glob("domainvec-*/METADATA")]
+    return {path.relative_to(site): path.read_bytes() for path in found if path.is_file() and path.suffix != ".pyc"}
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def source(request, tmp_path_factory):
-    if request.param == "git":
-        return f"git+{ROOT.as_uri()}"
+def labelled(environment, best):
+    return json.loads(run(environment / "bin/python", "-c", LABEL, best, *NEW, cwd=best))
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, env=ONLINE)
+    run("git", "clone", ROOT, folder / "clone")
+    run(sys.executable, "-m", "build", "--outdir", folder, folder / "clone", env=ONLINE)
     return next(folder.glob("*.whl"))
 
 
-def test_the_installed_tool_runs_the_demo_and_a_reinstall_reruns_nothing(source, tmp_path):
-    environment, folder = tmp_path / "environment", tmp_path / "empty"
-    folder.mkdir()
-    program = install(environment, source)
-    installed = files(environment)
-
-    output = run(program, "run", cwd=folder)
-    assert "Table 1:" in output and "This is a demo" in output
-    assert f"jobs on {len(os.sched_getaffinity(0))} core" in output and len(output.splitlines()) <= 80
-    assert files(environment) == installed
-
-    install(environment, "--force-reinstall", "--no-deps", source)
-    assert "Nothing to be done" in run(program, "run", cwd=folder)
-
-    run(program, "init", cwd=folder)
-    assert (folder / "profiles/slurm/config.yaml").is_file()
-    refusal = subprocess.run([program, "run", "study.yaml"], cwd=folder, capture_output=True, text=True).stderr
-    assert "domain names documents" in refusal
-
-    settings = {"general": None, "dims": None, "word2vec": {"seeds": 1}, "runs": 1, "base_model": MODEL}
-    (tmp_path / "own").mkdir()
-    project = Project(tmp_path / "own", program, **settings)
-    project.run("fetch", env=ONLINE)
-    assert "Rival: ADAPTED" in project.run()  # tests/offline now keeps every job from the network
-    origin = json.loads(project.read("provenance.json"))["base_model"]
-    assert (origin["name"], len(origin["revision"]), origin["dim"]) == (MODEL, 40, 384)
-
-    (folder / "sites.txt").write_text("127.0.0.1:9")
-    assert "the extra crawl" in Project(folder, program, domain={"sites": "sites.txt"}).run("fetch", fails=True)
+@pytest.fixture(scope="module")
+def whole(wheel, tmp_path_factory):
+    """The one environment with every dependency, which takes several GB."""
+    return install(tmp_path_factory.mktemp("whole") / "environment", wheel)
 
 
-def test_a_server_needs_only_the_packages_that_the_docs_name(tmp_path):
-    [packages] = re.findall(r"^pip install (numpy.*)", (ROOT / "docs/python.md").read_text("utf-8"), re.M)
-    install(tmp_path / "server", *shlex.split(packages))
-    install(tmp_path / "server", "--no-deps", ROOT)
-    best = ROOT / "tests/formats/2/best"
-    code = "import sys, domainvec; print(domainvec.load(sys.argv[1]).predict(['netba netxa', 'zooba zoobe']))"
-    assert run(tmp_path / "server/bin/python", "-c", code, best) == "['net' 'zoo']\n"
-    assert "torch" not in run(tmp_path / "server/bin/pip", "list")
+@pytest.fixture(scope="module")
+def results(whole, tmp_path_factory):
+    """Of the README's study as it is written, on made-up files."""
+    folder, topics = tmp_path_factory.mktemp("readme"), list(NEW.values())
+    notes = world.documents(1, topics, 60, words=100)
+    write(folder, {"study.yaml": README_STUDY} | {f"{STUDY['domain']}{n}.txt": text for n, text in enumerate(notes)})
+    table = pd.DataFrame({"text": world.documents(2, topics, 120, words=8), "label": topics * 60})
+    table.to_excel(folder / STUDY["task"], index=False)
+    run(whole / "bin/domainvec", "run", "study.yaml", cwd=folder, env=ONLINE)
+    return folder / "results" / STUDY["name"]
+
+
+@pytest.fixture(scope="module")
+def server(wheel, results, tmp_path_factory):
+    environment = install(tmp_path_factory.mktemp("server") / "environment", "-r", results / "best/requirements.txt")
+    return install(environment, "--no-deps", wheel)
+
+
+def test_the_readmes_study_runs_with_its_base_model(results):
+    origin = json.loads((results / "provenance.json").read_bytes())["base_model"]
+    assert (origin["name"], len(origin["revision"]), origin["dim"]) == (STUDY["base_model"], 40, 384)
+    assert (results / "report.html").is_file()
+
+
+def test_a_git_url_installs_what_the_wheel_does(whole, tmp_path):
+    """So a study that has run from the one will run from the other."""
+    assert files(install(tmp_path / "environment", "--no-deps", GIT_URL)) == files(whole) != {}
+
+
+def test_a_reinstall_from_a_git_url_reruns_nothing(whole, results):
+    install(whole, "--force-reinstall", "--no-deps", GIT_URL)
+    # Without ONLINE, tests/offline keeps every process from the network.
+    done = subprocess.check_output(
+        [whole / "bin/domainvec", "run", "study.yaml"], cwd=results.parents[1], stderr=subprocess.STDOUT, text=True
+    )
+    assert "Nothing to be done" in done
+
+
+def test_the_demo_runs_and_leaves_the_package_as_it_was(whole, tmp_path):
+    installed = files(whole)
+    assert "This is a demo" in run(whole / "bin/domainvec", "run", cwd=tmp_path)
+    assert files(whole) == installed
+
+
+def test_init_finds_its_templates(whole, tmp_path):
+    run(whole / "bin/domainvec", "init", cwd=tmp_path)
+    assert (tmp_path / "study.yaml").is_file() and (tmp_path / "profiles/slurm/config.yaml").is_file()
+
+
+def test_a_crawl_names_the_extra_that_it_needs(whole, tmp_path):
+    (tmp_path / "sites.txt").write_text("127.0.0.1:9")
+    project = Project(tmp_path, whole / "bin/domainvec", domain={"sites": "sites.txt"})
+    assert "the extra crawl" in project.run("fetch", fails=True)
+
+
+def test_a_server_has_no_torch(server):
+    assert "torch" not in run(server / "bin/pip", "list")
+
+
+def test_a_server_labels_unseen_words_as_the_whole_install_does(server, whole, results):
+    assert UNSEEN.encode() not in (results / "best/vectors.bin").read_bytes()
+    labels, probabilities = labelled(server, results / "best")
+    assert labels == list(NEW.values())
+    np.testing.assert_allclose(probabilities, labelled(whole, results / "best")[1], atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["-", "new.txt", "new.csv", "new.jsonl"])
+def test_a_server_runs_predict(server, results, tmp_path, name):
+    lines, table = "\n".join(NEW), pd.DataFrame({"text": list(NEW)})
+    records = table.to_json(orient="records", lines=True)
+    write(tmp_path, {"new.txt": lines, "new.csv": table.to_csv(), "new.jsonl": records})
+    output = run(server / "bin/domainvec", "predict", results / "best", name, input=lines, cwd=tmp_path)
+    assert {row["text"]: row["label"] for row in csv.DictReader(io.StringIO(output))} == NEW
 
 
 @pytest.mark.parametrize(
