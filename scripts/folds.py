@@ -8,3 +8,4 @@ with job(snakemake) as out:
     params = snakemake.params
     task = prepare_task([Source(**source) for source in params.sources], params.split, params.positive, params.seed)
     task.save(out.table, out.card)
+    task.save_unlabelled(out.unlabelled)

@@ -96,11 +96,6 @@ def test_without_repeats_the_folds_are_scikit_learns(tmp_path):
         assert [task.split(run).test.tolist() for run in range(10)] == [test.tolist() for _, test in theirs]
 
 
-def test_too_few_distinct_sentences_are_named(tmp_path):
-    with pytest.raises(InputError, match=r"20 example\(s\), but they repeat only 4 distinct"):
-        prepare(world.write_csv(tmp_path / "a.csv", [(f"text {n % 8}", n % 2) for n in range(40)]))
-
-
 def test_a_long_document_is_an_example(tmp_path):
     task = prepare(world.write_csv(tmp_path / "a.csv", [("word " * 40_000, "no"), *world.labelled(60)]))
     assert len(task.texts[0].split()) == 40_000
@@ -130,8 +125,7 @@ def test_lists_give_the_task_that_a_file_gives(tmp_path):
     [
         (["a", "b"], [1], "2 texts but 1 labels"),
         (["a", None], [1, 0], "Text 2 is None"),
-        (["a", "b"], [1, float("nan")], "Text 2 has no label"),
-        (TEXTS, ["a"] * 59 + ["b"], 'Text 60 has the label "b", which has 1 example'),
+        (["a", "b"], [1, float("nan")], 'only the label "1"'),
         ([], [], "has no labels"),
     ],
 )

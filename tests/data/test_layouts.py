@@ -265,8 +265,7 @@ def test_a_sheet_that_is_left_out_is_named_with_its_rows(tmp_path, caplog):
 def test_excels_escapes_are_characters_and_its_errors_are_gaps(tmp_path):
     rows = [("text", "label"), ("one_x000D_\ntwo", "fine_x000D_"), *ROWS]
     assert examples(book(tmp_path / "a.xlsx", May=rows)) == [("one\ntwo", "fine"), *ROWS]
-    with pytest.raises(InputError, match="row 43 has no label"):
-        prepare(book(tmp_path / "b.xlsx", May=[*rows, ("three", "#N/A")]))
+    assert prepare(book(tmp_path / "b.xlsx", May=[*rows, ("three", "#N/A")])).unlabelled == ["three"]
 
 
 def test_a_workbook_needs_no_header(tmp_path):

@@ -166,14 +166,6 @@ def test_a_folder_above_all_the_files_does_not_decide_a_given_split(tmp_path):
     assert [task.texts[at] for at in task.split(0).test] == [text for text, _ in rows[70:]]
 
 
-@pytest.mark.parametrize("split", ["grouped", "given"])
-def test_a_class_that_training_could_lack_is_refused(tmp_path, split):
-    rows = [(f"text {n}", n % 2, n % 25, "train" if n < 80 else "test") for n in range(100)]
-    rows += [(f"rare {n}", "rare", "one", "test") for n in range(10)]
-    with pytest.raises(InputError, match='line 102 has the label "rare", which a run'):
-        prepare(world.write_csv(tmp_path / "a.csv", rows, ("text", "label", "group", "split")), split)
-
-
 def test_sentences_repeated_across_folds_are_counted_in_a_warning(tmp_path, caplog):
     rows = [(f"text {n}", n % 2, "train" if n < 20 else "dev" if n < 30 else "test") for n in range(40)]
     rows += [("Text  1", 1, "test"), ("text 2", 0, "train")]
@@ -190,17 +182,16 @@ GOOD = "".join(f"text {n},{n % 2}\n" for n in range(30))
     [
         ("text,relevant\n" + GOOD, r'no column "label" \(it has: text, relevant\)\. Set task\.label'),
         ("text,label,Label\n" + GOOD, '2 columns named "label"'),
-        ("text,label\na,1\nb,\n" + GOOD, "line 3 has no label"),
+        ("text,label\na,\nb,\n", "holds no labelled sentences. Fill in some labels"),
         ("text,label\n,1\n" + GOOD, "line 2 has no text"),
         ("text,label\nyes, and no,1\n" + GOOD, "line 2 has 3 cells, but the header has 2"),
         ('text,label\na,1\n"open,1\n' + GOOD, "line 3 has a stray or unclosed quote"),
         ("text,label\n" + GOOD.replace(",0", ",1"), 'only the label "1"'),
-        ("text,label\n" + GOOD + "typo,11\n", 'line 32 has the label "11", which has 1 example'),
         ("text,label\n" + "a " * 100_001 + ",1\n" + GOOD, "line 2 has 100,001 tokens, over the limit of 100,000"),
         ("text,label\n", "holds no labelled sentences"),
         ("\x00\x01\x02\x03" * 50, "is not a text file"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_bad_labelled_data_is_named(tmp_path, text, words):
     (tmp_path / "bad.csv").write_text(text)

@@ -12,6 +12,7 @@ from domainvec.running.paths import Paths
 from domainvec.methods.plan import BLEND, Plan, follows_table
 from domainvec.data.files.base_model import place
 from domainvec.data.files.locate import locate
+from domainvec.data.labels.preview import preview
 from domainvec.study import ROLES, load_study
 from domainvec.study.file import check_study_files
 from domainvec.vectors.formats import width
@@ -23,6 +24,9 @@ with plain_errors():
     RESULTS = Path("results", study.name)
     WORK, LOGS, BENCHMARKS = RESULTS / "work", RESULTS / "logs", RESULTS / "benchmarks"
     inputs = locate(study, WORK / "crawl", demo.FILES.values())
+    READER = code_digest(PIPELINE / "scripts/folds.py")
+    PREVIEW = preview(study, inputs, lambda: READER + data_digest(inputs.watched("task")))
+    study = study.settled(PREVIEW.split, PREVIEW.fold_count)
     PRETRAINED = {role: source for role in ROLES for source in inputs.sources[f"{role}_vectors"]}
     MODEL = study.base_model and place(**study.base_model.model_dump(), data_dir=study.data_dir)
     # The plan needs the width of pretrained vectors. Until they are downloaded, `fetch` is all there is.
@@ -34,6 +38,7 @@ with plain_errors():
         )
         paths = Paths(plan, RESULTS, MODEL and MODEL.folder)
 
+SCORED = bool(study.task) and not PREVIEW.labels_needed
 ENV = "../../envs/domainvec.yaml"
 SUMMARY = WORK / "summary.txt"
 GROWTH = RESULTS / "curves.csv"

@@ -25,6 +25,7 @@ rule folds:
         inputs.files("task"),
     output:
         **TASK,
+        unlabelled=WORK / "unlabelled.jsonl",
     log:
         LOGS / "folds.log",
     priority: 2
@@ -37,7 +38,7 @@ rule folds:
     params:
         sources=inputs.dump("task"),
         data=lambda _: data_digest(inputs.watched("task")),
-        split=study.split_kind,
+        split=study.asked_split,
         positive=verbatim(study.positive),
         seed=study.seed,
         code=digest("folds.py"),

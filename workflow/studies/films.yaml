@@ -18,6 +18,7 @@ task: # SST-2, whole sentences only, by Socher et al. (2013)
     - "*/stsa.binary.train"
     - "*/stsa.binary.dev"
     - "*/stsa.binary.test"
+split: random
 positive: 1
 base_model: sentence-transformers/all-MiniLM-L6-v2
 

@@ -20,6 +20,7 @@ task: # labelled by Shah et al., ACL 2023 (CC BY-NC 4.0)
   url: https://github.com/gtfintechlab/fomc-hawkish-dovish/archive/98646987452b326507479cf641571b33814bb73f.tar.gz
   members: "*/lab-manual-split-combine-t*-5768.xlsx"
   text: sentence
+split: random
 base_model: sentence-transformers/all-MiniLM-L6-v2
 
 corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}

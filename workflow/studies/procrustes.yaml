@@ -17,6 +17,7 @@ task: # MalwareTextDB 2.0, labelled by Lim et al. (ACL 2017) and Phandi et al. (
   path: malwaretextdb-2.0.tar.xz
   url: https://github.com/basel-a/secureNLP/archive/6438597d50f1110e4c1c00d53158ce7a4bf339e6.tar.gz
   members: "*/MalwareTextDB-2.0/data/*/tokenized/*.tokens"
+split: random
 positive: relevant
 
 corpus: {general_words: 20000000, domain_words: 1254624, exclude_task: true}

@@ -24,6 +24,7 @@ task: # Senti4SD, labelled by Calefato et al., 2018 (MIT)
   header: false
   label: 2
   text: 3
+split: random
 base_model: sentence-transformers/all-MiniLM-L6-v2
 
 corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}

@@ -24,6 +24,7 @@ task: # TweetEval's emotion task, labelled by Mohammad et al. (2018)
   url: https://github.com/cardiffnlp/tweeteval/archive/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66.tar.gz
   members: "*/emotion/*_text.txt"
   labels: "*/emotion/*_labels.txt"
+split: random
 base_model: sentence-transformers/all-MiniLM-L6-v2
 
 corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}

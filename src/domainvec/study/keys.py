@@ -102,6 +102,10 @@ class Study(Section):
     alignment: AlignmentSettings = AlignmentSettings()
     classifier: ClassifierSettings = ClassifierSettings()
 
+    # What the task itself shows. These are no keys, so a saved study stays as the user wrote it.
+    _found_split: str | None = None
+    _fold_count: int = FOLDS
+
     @model_validator(mode="before")
     @classmethod
     def _defaults_that_follow_the_sources(cls, given: Any) -> Any:
@@ -159,13 +163,24 @@ class Study(Section):
     def _implied_splits(self) -> set[str]:
         return {"grouped" for s in self.task if s.group} | {"given" for s in self.task if s.split}
 
+    def settled(self, split: str, fold_count: int) -> Self:
+        """The study, once its task has shown how it is split."""
+        study = self.model_copy()
+        study._found_split, study._fold_count = split, fold_count
+        return study
+
+    @property
+    def asked_split(self) -> str | None:
+        """None leaves it to the task's columns."""
+        return self.split or next(iter(self._implied_splits()), None)
+
     @property
     def split_kind(self) -> str:
-        return self.split or next(iter(self._implied_splits()), "random")
+        return self.asked_split or self._found_split or "random"
 
     @property
     def run_count(self) -> int:
-        return self.runs or (1 if self.split_kind == "given" else FOLDS)
+        return min(self.runs or (1 if self.split_kind == "given" else FOLDS), self._fold_count)
 
     @property
     def trainings(self) -> int:

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 HEADER_WITHIN = 30  # rows; a title or notes may stand above the header
 SAMPLE = 1000  # rows, from which a table without a header is told
 NO_HEADER = "If that row is data, set header: false."
+KEPT = "keep:"  # starts the field of a column that was found by a pattern, and so may hold anything
 
 
 class Column(NamedTuple):
@@ -20,6 +22,7 @@ class Column(NamedTuple):
     setting: str  # what to tell a user whose column has another name
     required: bool = True
     aliases: tuple[str, ...] = ()
+    pattern: re.Pattern[str] | None = None  # stands for all other columns with such a name
 
     @property
     def number(self) -> int | None:
@@ -33,13 +36,17 @@ class Row(NamedTuple):
     rejected: bool = False  # the row says that its label does not hold
     unlabelled: str | None = None  # why the row is no example
 
+    @property
+    def is_blank(self) -> bool:
+        return not any(value for field, value in self.values.items() if not field.startswith(KEPT))
+
 
 Columns = Mapping[str, Column]
 Cells = Sequence[Any]
 
 
 def as_string(value: Any) -> str:
-    if value is None or value != value:  # the second is NaN, which is how pandas saves a gap
+    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas marks a gap with NA or NaN
         return ""
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
 
@@ -60,6 +67,8 @@ def positions(place: str, header: Cells, columns: Columns, named: bool = True) -
     """A name in the header comes before a number, since pandas names columns 0, 1 and 2."""
     keys, places = [key(name) for name in header] if named else [], {}
     for field, column in columns.items():
+        if column.pattern:
+            continue
         name = next((name for name in (key(column.name), *column.aliases) if name in keys), None)
         if name is not None and keys.count(name) > 1:
             raise InputError(f'{place} has {keys.count(name)} columns named "{column.name}". Rename all but one.')
@@ -72,6 +81,10 @@ def positions(place: str, header: Cells, columns: Columns, named: bool = True) -
         elif column.required:
             names = ", ".join(as_string(name)[:40] for name in header[:20] if as_string(name)) or "none"
             raise InputError(f'{place} has no column "{column.name}" (it has: {names}). {column.setting}')
+    for pattern in (column.pattern for column in columns.values() if column.pattern):
+        for at, name in enumerate(keys):
+            if pattern.fullmatch(name) and at not in places.values():
+                places.setdefault(KEPT + name, at)
     return places
 
 

@@ -1,89 +1,68 @@
-"""The three ways to give sentences their folds. Identical sentences are `copies` of the first, and follow it."""
+"""Give each sentence its fold, and say in plain words how that was done."""
 
 import logging
-import os
 import warnings
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from domainvec.data.labels.classes import spelling
-from domainvec.data.labels.labelled import Sentence
-from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_named, part_of, part_within
-from domainvec.errors import InputError
+from domainvec.data.labels.examples import Examples, Numbers
+from domainvec.data.labels.parts import DEV, TRAIN
+from domainvec.data.labels.splitting import Splitting, crossing
 from domainvec.study import FOLDS
 
 log = logging.getLogger(__name__)
 
-Numbers = NDArray[np.int64]
-
 
 def _numbered(splits: Any, size: int) -> Numbers:
     folds = np.empty(size, np.int64)
-    with warnings.catch_warnings(action="ignore"):  # of a small stratum; the classes themselves are checked later
+    with warnings.catch_warnings(action="ignore"):  # of a small stratum
         for fold, (_, members) in enumerate(splits):
             folds[members] = fold
     return folds
 
 
-def random_folds(strata: Numbers, copies: Numbers, seed: int) -> Numbers:
-    """`copies` has, for each sentence, the position of the first with the same tokens."""
+def _dealt(strata: Numbers, units: Numbers, count: int, seed: int) -> Numbers:
+    """For what scikit-learn refuses. Each unit, the largest first, goes to the fold that has least of its classes.
+
+    A run holds back two neighbouring folds, so a class's few examples keep away from each other.
+    """
+    units = np.unique(units, return_inverse=True)[1]
+    held = sparse.csr_array((np.ones(len(units)), (units, strata)))
+    sizes, totals = np.bincount(units), np.bincount(strata)
+    shares, filled, folds = np.zeros((len(totals), count)), np.zeros(count), np.empty(len(sizes), np.int64)
+    before, after = np.roll(np.arange(count), 1), np.roll(np.arange(count), -1)
+    for unit in np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -sizes)):
+        span = slice(*held.indptr[unit : unit + 2])
+        own, amounts = held.indices[span], held.data[span]
+        crowding = amounts @ shares[own]
+        fold = folds[unit] = np.lexsort((filled, crowding[before] + crowding[after], crowding, filled > 0))[0]
+        shares[own, fold] += amounts / totals[own]
+        filled[fold] += sizes[unit]
+    return folds[units]
+
+
+def _random(strata: Numbers, copies: Numbers, seed: int) -> Numbers:
     firsts, owner = np.unique(copies, return_inverse=True)
+    if np.unique(strata[firsts], return_counts=True)[1].min() < FOLDS:
+        return _dealt(strata[firsts], firsts, FOLDS, seed)[owner]
     splitter = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
     return _numbered(splitter.split(firsts, strata[firsts]), len(firsts))[owner]
 
 
-def grouped_folds(sentences: Sequence[Sentence], strata: Numbers, copies: Numbers, seed: int) -> Numbers:
-    names, groups = np.unique([spelling(s.group) if s.group else s.file for s in sentences], return_inverse=True)
-    if len(names) < FOLDS:
-        raise InputError(
-            f"{sentences[0].file} has {len(names)} group(s), too few for {FOLDS} folds. "
-            "Set task.group to the column that names each sentence's document, or use split: random."
-        )
-    links = coo_array((np.ones(len(groups)), (groups, groups[copies])), shape=(len(names), len(names)))
-    count, joined = connected_components(links, directed=False)
-    # A greeting or a footer can link nearly all groups, and one fold would then hold most of the task.
-    largest = max(2 * len(groups) / FOLDS, np.bincount(groups).max())
-    if count >= FOLDS and np.bincount(joined[groups]).max() <= largest:
-        groups = joined[groups]
-    else:
-        log.warning("Shared sentences link too many groups to keep them in one fold, so only each group stays whole.")
-    splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
-    return _numbered(splitter.split(strata, strata, groups), len(strata))
+def _grouped(strata: Numbers, groups: Numbers, count: int, seed: int) -> Numbers:
+    if count == FOLDS and np.bincount(strata).max() >= FOLDS:
+        splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
+        folds = _numbered(splitter.split(strata, strata, groups), len(strata))
+        if len(np.unique(folds)) == FOLDS:
+            return folds
+    return _dealt(strata, groups, count, seed)
 
 
-def _part(sentence: Sentence, shared: str) -> int:
-    """The `shared` folder holds every file, so says nothing."""
-    if sentence.split:
-        part = part_named(sentence.split)
-        if (part := part_within(sentence.split) if part is None else part) is None:
-            raise InputError(f'{sentence.place} has the split "{sentence.split}". Write train, dev or test.')
-    elif (part := part_of(Path(sentence.file).absolute().relative_to(shared).parts)) is None:
-        raise InputError(
-            f"{sentence.file} has none of train, dev and test in its name or its folder's. "
-            "Rename it, leave it out with members, or set task.split."
-        )
-    return part
-
-
-def given_folds(sentences: Sequence[Sentence], strata: Numbers, copies: Numbers, seed: int, hidden: bool) -> Numbers:
-    """`hidden` says that a test part was left out, since its labels are held back."""
-    examples = {(sentence.file, sentence.split): sentence for sentence in reversed(sentences)}
-    shared = os.path.commonpath([Path(file).absolute().parent for file, _ in examples])
-    parts = {key: _part(sentence, shared) for key, sentence in examples.items()}
-    folds = np.array([parts[sentence.file, sentence.split] for sentence in sentences])
-    if hidden and TEST not in folds and DEV in folds:
-        log.warning("The given split's test part has no labels, so its dev part serves as the test.")
-        folds[folds == DEV] = TEST
-    for name, part in (("train", TRAIN), ("test", TEST)):
-        if part not in folds:
-            raise InputError(f"{sentences[0].file} has no {name} sentences. Add some, or use split: random.")
+def _given(strata: Numbers, parts: Numbers, copies: Numbers, seed: int) -> Numbers:
+    folds = parts.copy()
     if DEV not in folds:
         log.warning("The given split has no dev part, so a tenth of each training class serves as one.")
         random, training = np.random.default_rng(seed), np.flatnonzero(folds == TRAIN)
@@ -91,3 +70,37 @@ def given_folds(sentences: Sequence[Sentence], strata: Numbers, copies: Numbers,
         chosen = [random.permutation(firsts[strata[firsts] == stratum])[1::FOLDS] for stratum in np.unique(strata)]
         folds[training[np.isin(copies[training], copies[np.concatenate(chosen)])]] = DEV
     return folds
+
+
+def draw(examples: Examples, splitting: Splitting, seed: int) -> Numbers:
+    if splitting.kind == "given":
+        return _given(examples.strata, splitting.units, examples.copies, seed)
+    if splitting.kind == "grouped":
+        return _grouped(examples.strata, splitting.units, splitting.fold_count, seed)
+    return _random(examples.strata, splitting.units, seed)
+
+
+def described(examples: Examples, splitting: Splitting, folds: Numbers, way_out: str) -> str:
+    """How the text was split, and what a score on it covers. `way_out` tells the user how to give groups."""
+    column = f'"{splitting.column}"'
+    if splitting.kind == "given":
+        source = f"their value of {column}" if splitting.column else "the names of their files"
+        how = f"The rows were split into training and test by {source}"
+        covers = "The figure holds for new text that is like your test rows."
+    elif splitting.kind == "grouped":
+        source = f"with the same value of {column}" if splitting.column else "of one file"
+        how = f"Rows {source} were kept together, so none was tested after training on the others"
+        covers = f"The figure holds for new {f'values of {column}' if splitting.column else 'files'} like these."
+    else:
+        how = "The rows were split at random"
+        if splitting.passed_over:
+            how += ' and not by "{}", since {}'.format(*splitting.passed_over)
+        covers = (
+            "If several rows come from one document or person, the figure holds for more rows from those same "
+            f"sources and may be lower on new ones; to measure that, {way_out}."
+        )
+    if apart := crossing(examples.copies, folds):
+        how += f"; {apart:,} rows have a near copy on another side of the split, which can raise the figure"
+    elif copies := len(examples) - len(np.unique(examples.copies)):
+        how += f"; {copies:,} near {'copy' if copies == 1 else 'copies'} stayed with the text that came first"
+    return f"{how}. {covers}"

@@ -1,12 +1,13 @@
 """Read labelled sentences, and leave out the rows that are no examples."""
 
 import logging
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from domainvec.data.files.columns import Column, Columns, Row
+from domainvec.data.files.columns import KEPT, Column, Columns, Row
 from domainvec.data.files.records import MINUS_ONE
 from domainvec.data.files.walk import Tally
 from domainvec.data.labels.classes import first_joined, joiner, listed, spelling, split_at
@@ -18,6 +19,16 @@ from domainvec.study import Source
 
 log = logging.getLogger(__name__)
 
+NO_LABEL = "have no label"
+# With `split` unset, columns with these names may decide it. A bare "subject" or "case" is seldom a source.
+SPLIT_COLUMN = re.compile("split|partition")
+_SOURCES = "group|doc|document|article|report|file|patient|participant|user|author|speaker|customer"
+_TALKS = "conversation|dialog|dialogue|thread|session"
+_TELLING = re.compile(
+    rf"{SPLIT_COLUMN.pattern}|({_SOURCES}|{_TALKS})([ _.-]?(id|name|no|number))?"
+    r"|(subject|case|person|client|paper|chat|conv|ticket|source)[ _.-]?id"
+)
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -27,6 +38,7 @@ class Sentence:
     file: str
     group: str | None = None  # None: its table has no such column
     split: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # its cells in those that may decide an unset split
 
 
 @dataclass
@@ -35,28 +47,30 @@ class Notes:
 
     tally: Tally = field(default_factory=Tally)
     left_out: Counter[str] = field(default_factory=Counter)  # rows, by reason
+    unlabelled: list[str] = field(default_factory=list)  # the texts of those rows
 
 
 def is_multilabel(sources: Sequence[Source]) -> bool:
     return any(source.multilabel for source in sources)
 
 
-def _columns(source: Source, split: str) -> Columns:
+def _columns(source: Source, split: str | None) -> Columns:
     names = {"text": source.text, "label": source.label}
-    if split != "random":
+    if split in ("grouped", "given"):
         name = "group" if split == "grouped" else "split"
         names[name] = getattr(source, name) or name
-    return {
+    columns = {
         field: Column(name, f"Set task.{field} in the study.", required=bool(getattr(source, field)))
         for field, name in names.items()
     }
+    return columns if split else columns | {KEPT: Column("", "", required=False, pattern=_TELLING)}
 
 
 def _without_hidden_test_labels(found: Sequence[Found]) -> list[Found]:
     """Where every label of a test part is -1, the labels were held back."""
 
     def part(file: str, row: Row) -> tuple[str, str]:
-        return file, row.values.get("split") or PurePath(file).name
+        return file, row.values.get("split") or row.values.get(f"{KEPT}split") or PurePath(file).name
 
     labels = defaultdict(set)
     for file, row in found:
@@ -67,7 +81,8 @@ def _without_hidden_test_labels(found: Sequence[Found]) -> list[Found]:
 
 def _with_rejections_settled(found: Sequence[Found], multilabel: bool) -> list[Found]:
     """To reject the only label is to give the other class. Among several, it does not say which is right."""
-    only = len({spelling(row.values["label"]) for _, row in found if not row.unlabelled}) == 1 and not multilabel
+    only = len({spelling(row.values["label"]) for _, row in found if not row.unlabelled} - {""}) == 1
+    only = only and not multilabel
 
     def settled(row: Row) -> Row:
         if only:
@@ -93,32 +108,39 @@ def _label_lists(rows: Sequence[Row], multilabel: bool | None) -> list[list[str]
     return [(lists[row.values["label"]] or []) if row.listed is None else row.listed for row in rows]
 
 
-def read_sentences(sources: Sequence[Source], split: str = "random", notes: Notes | None = None) -> list[Sentence]:
+def read_sentences(
+    sources: Sequence[Source], split: str | None = "random", notes: Notes | None = None
+) -> list[Sentence]:
     notes = notes or Notes()
     multilabel = is_multilabel(sources) or (None if all(source.multilabel is None for source in sources) else False)
     found = []
     for source in sources:
         found += (labels_apart if source.labels else labels_within)(source, _columns(source, split), notes.tally)
-    found = [(file, row) for file, row in found if row.unlabelled or any(row.values.values())]
+    found = [(file, row) for file, row in found if row.unlabelled or not row.is_blank]
     found = _with_rejections_settled(_without_hidden_test_labels(found), bool(multilabel))
-    notes.left_out.update(row.unlabelled for _, row in found if row.unlabelled)
+    left_out = [(row.unlabelled, row) for _, row in found if row.unlabelled]
     found = [(file, row) for file, row in found if not row.unlabelled]
 
     sentences = []
     for (file, row), labels in zip(found, _label_lists([row for _, row in found], multilabel), strict=True):
         values = row.values
-        if not (labels or multilabel) and (row.listed == [] or values["label"]):
-            notes.left_out["have an empty list of labels"] += 1
+        if not (labels or multilabel):
+            left_out.append((NO_LABEL, row))
             continue
-        for name, value in values.items():
-            if not value and name != "id" and not (name == "label" and multilabel):
+        for name in ("text", "group", "split"):
+            if values.get(name) == "":
                 raise InputError(f"{row.place} has no {name}. Fill it in, or delete the row.")
         if len(set(map(spelling, labels))) > 1 and not multilabel:
             raise InputError(f"{_several(row.place, ', '.join(labels))}, or keep one.")
         kept = tuple(labels if multilabel else labels[:1])
-        sentences.append(Sentence(values["text"], kept, row.place, file, values.get("group"), values.get("split")))
+        cells = {name.removeprefix(KEPT): value for name, value in values.items() if name.startswith(KEPT)}
+        group, part = values.get("group"), values.get("split")
+        sentences.append(Sentence(values["text"], kept, row.place, file, group, part, cells))
+    notes.left_out.update(reason for reason, _ in left_out)
+    notes.unlabelled += [text for _, row in left_out if (text := row.values.get("text"))]
     for reason, count in notes.left_out.items():
         log.warning(f"Left out {count:,} row(s) that {reason}.")
     if not sentences:
-        raise InputError(f"{sources[0].path} holds no labelled sentences. Add rows below the header.")
+        way_out = "Fill in some labels." if notes.unlabelled else "Add rows below the header."
+        raise InputError(f"{sources[0].path} holds no labelled sentences. {way_out}")
     return sentences

@@ -64,10 +64,7 @@ def _by_position(name: str, texts: list[Row], other: str, labels: list[Row]) -> 
     """Line by line. Where the lengths differ, blank lines are spacing."""
     if len(texts) != len(labels):
         filled = [row for row in texts if row.values["text"]], [row for row in labels if row.values["label"]]
-        ends = [
-            max((at for at, row in enumerate(side, 1) if any(row.values.values())), default=0)
-            for side in (texts, labels)
-        ]
+        ends = [max((at for at, row in enumerate(side, 1) if not row.is_blank), default=0) for side in (texts, labels)]
         texts, labels = (texts[: ends[0]], labels[: ends[1]]) if ends[0] == ends[1] else filled
     if len(texts) != len(labels):
         raise InputError(

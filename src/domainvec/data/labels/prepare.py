@@ -1,8 +1,6 @@
-"""Make the task: check the classes of labelled sentences, and give each sentence its fold."""
+"""Make the task, from a study's files or from lists."""
 
-import hashlib
 import logging
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,120 +9,61 @@ import numpy as np
 from domainvec.data.files.checksums import describe
 from domainvec.data.files.columns import as_string
 from domainvec.data.files.locate import paths
-from domainvec.data.files.records import MINUS_ONE
-from domainvec.data.labels.classes import classes, positive_class, spelling
-from domainvec.data.labels.folds import Numbers, given_folds, grouped_folds, random_folds
-from domainvec.data.labels.labelled import Notes, Sentence, is_multilabel, read_sentences
-from domainvec.data.labels.parts import TRAIN
+from domainvec.data.labels.classes import positive_class
+from domainvec.data.labels.examples import Examples, Numbers
+from domainvec.data.labels.folds import described, draw
+from domainvec.data.labels.labelled import Sentence
+from domainvec.data.labels.reading import read_task
+from domainvec.data.labels.splitting import Splitting, by_groups, choose, crossing
 from domainvec.data.labels.task import Task, TaskCard
-from domainvec.data.text.near_copies import near_copies
 from domainvec.errors import InputError
 from domainvec.model.tokeniser import MAX_TOKENS, tokenise
-from domainvec.study import FOLDS, Source
+from domainvec.study import Source
 
 log = logging.getLogger(__name__)
 
-Members = dict[str, list[int]]  # the sentences of each class
 SEVERAL = (list, tuple, set, frozenset)  # what can hold the labels of one text
+LISTS = "The list of texts"
 
 
-def _limited_tokens(text: str, place: str) -> list[str]:
-    tokens = tokenise(text)
-    if len(tokens) > MAX_TOKENS:
-        raise InputError(f"{place} has {len(tokens):,} tokens, over the limit of {MAX_TOKENS:,}. Split the text.")
-    return tokens
-
-
-def _copies(sentences: Sequence[Sentence]) -> Numbers:
-    """For each sentence, the position of the first with the same tokens."""
-    firsts: dict[bytes, int] = {}
-    texts = (" ".join(_limited_tokens(sentence.text, sentence.place)) for sentence in sentences)
-    return np.array([firsts.setdefault(hashlib.sha256(text.encode()).digest(), at) for at, text in enumerate(texts)])
-
-
-def _members(sentences: Sequence[Sentence]) -> Members:
-    written = [label for sentence in sentences for label in sentence.labels]
-    names = classes(written)
-    class_of = {label: names[spelling(label)] for label in set(written)}
-    members: Members = {name: [] for name in names.values()}
-    for at, sentence in enumerate(sentences):
-        for name in {class_of[label] for label in sentence.labels}:
-            members[name].append(at)
-    return members
-
-
-def _check_sizes(origin: str, sentences: Sequence[Sentence], members: Members, copies: Numbers, split: str) -> None:
-    if len(members) < 2:
-        has = f'only the label "{next(iter(members))}"' if members else "no labels"
-        raise InputError(f"{origin} has {has}. Add examples of another class.")
-    needed = 3 if split == "given" else FOLDS
-    for name, found in sorted(members.items(), key=lambda item: len(item[1])):
-        start = f'{sentences[found[0]].place} has the label "{name}", which has {len(found):,} example(s)'
-        if len(found) < needed:
+def _check_lengths(sentences: Sequence[Sentence]) -> None:
+    for sentence in sentences:
+        if len(sentence.text) > MAX_TOKENS and (count := len(tokenise(sentence.text))) > MAX_TOKENS:
             raise InputError(
-                f"{start} but needs {needed}, one for each fold. "
-                "Correct it, add examples, or merge it into another class."
-            )
-        if split == "random" and (distinct := len(set(copies[found]))) < needed:
-            raise InputError(
-                f"{start}, but they repeat only {distinct} distinct sentence(s). Identical sentences share a fold, "
-                f"so it needs {needed}. Add other sentences, or merge it into another class."
+                f"{sentence.place} has {count:,} tokens, over the limit of {MAX_TOKENS:,}. Split the text."
             )
 
 
-def _strata(members: Members, copies: Numbers) -> Numbers:
-    """Each sentence counts under the rarest class that it or a copy has, so that rare ones reach every fold."""
-    strata = np.full(len(copies), len(members))
-    firsts = [np.unique(copies[found]) for found in members.values()]
-    for number in sorted(range(len(firsts)), key=lambda number: -len(firsts[number])):
-        strata[firsts[number]] = number
-    return strata[copies]
-
-
-def _check_folds(sentences: Sequence[Sentence], members: Members, folds: Numbers, split: str) -> None:
-    places = {name: set(folds[found]) for name, found in members.items()}
-    for name, found in members.items():
-        if TRAIN not in places[name] if split == "given" else len(places[name]) < 3:  # a run holds two folds back
-            raise InputError(
-                f'{sentences[found[0]].place} has the label "{name}", which a run\'s training sentences '
-                "could lack. Add examples to other groups or to train, or merge it into another class."
-            )
-    if lacking := len(set(folds) - set.intersection(*places.values())):
+def _warn(examples: Examples, split: str, folds: Numbers) -> None:
+    """Of what could mislead in a score."""
+    members = {name: found for name, found in examples.members.items() if found}
+    if lone := [(name, found[0]) for name, found in members.items() if len(found) == 1]:
+        place = examples.sentences[lone[0][1]].place
+        log.warning(f'{len(lone):,} label(s) stand only once, such as "{lone[0][0]}" ({place}). Check their spelling.')
+    if lacking := len(set(folds) - set.intersection(*(set(folds[found]) for found in members.values()))):
         log.warning(f"{lacking} fold(s) lack a class, which they cannot judge.")
-
-
-def _repeated_across_folds(copies: Numbers, folds: Numbers) -> int:
-    places = defaultdict(list)
-    for first, fold in zip(copies.tolist(), folds.tolist(), strict=True):
-        places[first].append(fold)
-    return sum(len(found) for found in places.values() if len(set(found)) > 1)
+    if repeated := crossing(examples.copies, folds):
+        if split == "grouped":
+            log.warning("Shared sentences link too many groups to share a fold, so only each group stays whole.")
+        log.warning(f"{repeated:,} sentences also stand in another fold, which can raise every model's scores.")
 
 
 def _task(
-    origin: str,
-    sentences: Sequence[Sentence],
-    split: str,
+    examples: Examples,
+    splitting: Splitting,
+    unlabelled: list[str],
     positive: bool | str | None,
     seed: int,
-    multilabel: bool,
-    hidden_test: bool = False,
+    way_out: str,
 ) -> Task:
-    same, members = _copies(sentences), _members(sentences)
-    _check_sizes(origin, sentences, members, same, split)
-    copies = near_copies([sentence.text for sentence in sentences])
-    strata = _strata(members, copies)
-    if split == "given":
-        folds = given_folds(sentences, strata, copies, seed, hidden_test)
-    elif split == "grouped":
-        folds = grouped_folds(sentences, strata, copies, seed)
-    else:
-        folds = random_folds(strata, copies, seed)
-    _check_folds(sentences, members, folds, split)
-    if repeated := _repeated_across_folds(copies, folds):
-        log.warning(f"{repeated:,} sentences also stand in another fold, which can raise every model's scores.")
+    _check_lengths(examples.sentences)
+    folds, needed = draw(examples, splitting, seed), splitting.labels_needed(examples)
+    if not needed:
+        _warn(examples, splitting.kind, folds)
 
+    members, multilabel = examples.members, examples.multilabel
     counts = {name: len(found) for name, found in members.items()}
-    labels = np.zeros((len(sentences), len(members)) if multilabel else len(sentences), np.int64)
+    labels = np.zeros((len(examples), len(members)) if multilabel else len(examples), np.int64)
     for number, found in enumerate(members.values()):
         if multilabel:
             labels[found, number] = 1
@@ -140,50 +79,75 @@ def _task(
         "classes": counts,
         "positive": label,
         "measure": measure,
-        "split": split,
-        "repeated_across_folds": repeated,
-        "distinct": len(set(same.tolist())),
+        "split": splitting.kind,
+        "folds": described(examples, splitting, folds, way_out),
+        "fold_count": splitting.fold_count,
+        "labels_needed": needed,
+        "unlabelled": len(unlabelled),
+        "repeated_across_folds": crossing(examples.copies, folds),
+        "distinct": len(np.unique(examples.copies)),
         "multilabel": multilabel,
     }
-    return Task([sentence.text for sentence in sentences], labels, folds, card, copies)
+    return Task([sentence.text for sentence in examples.sentences], labels, folds, card, examples.copies, unlabelled)
 
 
-def prepare_task(sources: Sequence[Source], split: str, positive: bool | str | None, seed: int) -> Task:
+def prepare_task(sources: Sequence[Source], split: str | None, positive: bool | str | None, seed: int) -> Task:
+    """With `split` unset, the task's columns decide."""
     apart = [Source(path=source.labels) for source in sources if source.labels and any(paths(source.labels))]
-    described, notes = [describe(source) for source in (*sources, *apart)], Notes()
-    sentences = read_sentences(sources, split, notes)
-    hidden_test = MINUS_ONE in notes.left_out
-    task = _task(str(sources[0].path), sentences, split, positive, seed, is_multilabel(sources), hidden_test)
-    task.card.update({"sources": described, "left_out": dict(notes.left_out), "encodings": dict(notes.tally.encodings)})
-    log.warning(task.card["measure"])
+    cards = [describe(source) for source in (*sources, *apart)]
+    examples, splitting, notes = read_task(sources, split)
+    way_out = "set task.group to a column that names each row's source" + (", and remove split" if split else "")
+    task = _task(examples, splitting, notes.unlabelled, positive, seed, way_out)
+    task.card.update({"sources": cards, "left_out": dict(notes.left_out), "encodings": dict(notes.tally.encodings)})
+    if not task.card["labels_needed"]:
+        log.warning(task.card["measure"])
     return task
 
 
+def _as_list(labels: Any) -> tuple[list[Any], list[str]]:
+    """The labels of each text. For a matrix, its classes too."""
+    if getattr(labels, "ndim", 1) != 2:
+        return [label.tolist() if hasattr(label, "tolist") else label for label in labels], []
+    matrix = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels)
+    if matrix.shape[1] == 1:
+        return matrix[:, 0].tolist(), []
+    if not np.isin(matrix, (0, 1)).all():
+        raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
+    return [np.flatnonzero(row).tolist() for row in matrix], [str(column) for column in range(matrix.shape[1])]
+
+
 def task_from_lists(
-    texts: Iterable[str], labels: Iterable[Any], positive: bool | str | None = None, seed: int = 0
+    texts: Iterable[str],
+    labels: Iterable[Any],
+    positive: bool | str | None = None,
+    seed: int = 0,
+    groups: Iterable[Any] | None = None,
 ) -> Task:
-    """A task in random folds. Its classes are the labels as text, as a file would have them.
+    """A task whose classes are the labels as text, as a file would have them. Texts of one group share a fold.
 
     If any label is a list, tuple or set, the task is multilabel. So it is for a matrix of 0 and 1, whose classes are
-    the numbers of its columns.
+    the numbers of its columns. Otherwise a text whose label is None, NaN or empty is unlabelled.
     """
-    if getattr(labels, "ndim", 1) == 2:
-        matrix = np.asarray(labels)
-        if matrix.shape[1] > 1 and not np.isin(matrix, (0, 1)).all():
-            raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
-        labels = matrix[:, 0] if matrix.shape[1] == 1 else [np.flatnonzero(row) for row in matrix]
-    texts, labels = list(texts), [label.tolist() if hasattr(label, "tolist") else label for label in labels]
-    if len(texts) != len(labels):
-        raise InputError(f"There are {len(texts):,} texts but {len(labels):,} labels. Give one for each text.")
+    texts, (labels, columns) = list(texts), _as_list(labels)
+    if isinstance(groups, str) or not isinstance(groups, Iterable | None):
+        raise InputError(f"groups is {groups!r:.40}. Give a list, with one group for each text.")
+    names = [""] * len(texts) if groups is None else list(map(as_string, groups))
+    for what, given in (("label", labels), ("group", names)):
+        if len(given) != len(texts):
+            raise InputError(f"There are {len(texts):,} texts but {len(given):,} {what}s. Give one for each text.")
     multilabel = any(isinstance(label, SEVERAL) for label in labels)
-    sentences = []
-    for number, (text, label) in enumerate(zip(texts, labels, strict=True), 1):
-        place = f"Text {number}"
+    sentences, unlabelled = [], []
+    for number, (text, label, group) in enumerate(zip(texts, labels, names, strict=True), 1):
         if not (isinstance(text, str) and text.strip()):
-            raise InputError(f"{place} is {text!r:.40}, which is no sentence. Leave it out.")
-        given = label if isinstance(label, SEVERAL) else [label]
-        names = tuple(name for name in map(as_string, given) if name)
-        if not (names or multilabel):
-            raise InputError(f"{place} has no label. Give it one, or leave it out.")
-        sentences.append(Sentence(text, names, place, "The list of texts"))
-    return _task("The list of texts", sentences, "random", positive, seed, multilabel)
+            raise InputError(f"Text {number} is {text!r:.40}, which is no sentence. Leave it out.")
+        held = tuple(name for name in map(as_string, label if isinstance(label, SEVERAL) else [label]) if name)
+        if held or multilabel:
+            sentences.append(Sentence(text, held, f"Text {number}", LISTS, group))
+        else:
+            unlabelled.append(text)
+    examples = Examples.of(LISTS, sentences, multilabel, columns)
+    if groups is None:
+        splitting = choose(examples, "random")
+    else:
+        splitting = by_groups(examples, [sentence.group or "" for sentence in sentences])
+    return _task(examples, splitting, unlabelled, positive, seed, "give fit each row's source as groups")

@@ -23,7 +23,11 @@ class TaskCard(TypedDict):
     measure: str  # a sentence that says what is scored
     split: str
     repeated_across_folds: int
-    distinct: NotRequired[int]  # sentences that differ in their tokens
+    folds: NotRequired[str]  # plain sentences on how the text was split, and what a score covers
+    fold_count: NotRequired[int]  # under ten only where there are fewer groups
+    labels_needed: NotRequired[int]  # about how many more would give a score; 0 if there can be one
+    unlabelled: NotRequired[int]  # rows with a text but no label
+    distinct: NotRequired[int]  # sentences, with near copies counted once
     multilabel: NotRequired[bool]
     left_out: NotRequired[dict[str, int]]  # rows that are no examples, by reason
     encodings: NotRequired[dict[str, int]]  # the files read in each guessed encoding, UTF-8 aside
@@ -31,6 +35,13 @@ class TaskCard(TypedDict):
 
 
 TASK = FileFormat[TaskCard]()
+
+
+def read_card(path: str | Path) -> TaskCard:
+    """The card alone, without the long list of near copies that its file also holds."""
+    card = TASK.read(path)
+    card.pop("copies", None)
+    return card
 
 
 def _indicators(held: Sequence[Sequence[int]], classes: int) -> NDArray[np.int64]:
@@ -55,6 +66,7 @@ class Task:
     card: TaskCard
     # For each sentence, the position of the first of its near copies. Left out, each sentence is its own.
     copies: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    unlabelled: Sequence[str] = ()  # the texts of rows with no label, which `save` leaves out
 
     def __post_init__(self) -> None:
         if not len(self.copies):
@@ -73,10 +85,15 @@ class Task:
         """None where there are more than two classes, or several labels to a sentence."""
         return None if self.card["positive"] is None else self.classes.index(self.card["positive"])
 
+    @property
+    def fold_count(self) -> int:
+        """More runs than this would test on the same sentences again."""
+        return self.card.get("fold_count", FOLDS)
+
     def split(self, run: int) -> Split:
         """Run r tests on fold r and tunes on fold r + 1. The runs of a given split differ in their seed alone."""
-        fold = 0 if self.card["split"] == "given" else run
-        test, dev = self.folds == fold, self.folds == (fold + 1) % FOLDS
+        fold = 0 if self.card["split"] == "given" else run % self.fold_count
+        test, dev = self.folds == fold, self.folds == (fold + 1) % self.fold_count
         return Split(np.flatnonzero(~test & ~dev), np.flatnonzero(dev), np.flatnonzero(test))
 
     def save(self, table: Path, card: Path) -> None:
@@ -93,6 +110,10 @@ class Task:
         for at, first in enumerate(self.copies.tolist()):
             clusters.setdefault(first, []).append(at)
         TASK.write(card, {**self.card, "copies": [rows for rows in clusters.values() if len(rows) > 1]})
+
+    def save_unlabelled(self, path: Path) -> None:
+        with path.open("w", encoding="utf-8") as stream:
+            stream.writelines(json.dumps({"text": text}) + "\n" for text in self.unlabelled)
 
     @classmethod
     def load(cls, table: str | Path, card: str | Path) -> "Task":

@@ -1,0 +1,193 @@
+"""Decide how a task is split: as the study says, or by a column that the task has. This draws no folds yet."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from domainvec.data.labels.classes import spelling
+from domainvec.data.labels.examples import Examples, Numbers
+from domainvec.data.labels.labelled import SPLIT_COLUMN, Sentence
+from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_named, part_of, part_within
+from domainvec.data.text.near_copies import firsts
+from domainvec.errors import InputError
+from domainvec.study import FOLDS
+
+log = logging.getLogger(__name__)
+
+MIN_GROUPS = 3  # to train, to tune and to test on
+MIN_GROUPS_UNASKED = 5  # with fewer, a run would train on half of the task or less
+
+
+class Unfit(Exception):
+    """Why a column cannot split the task, as the end of a sentence."""
+
+
+@dataclass(frozen=True)
+class Splitting:
+    kind: str  # random, grouped or given
+    units: Numbers  # sentences with the same number share a fold; in a given split it is their part
+    column: str | None = None  # the one that is followed
+    passed_over: tuple[str, str] | None = None  # a column that is not, and why
+
+    @property
+    def fold_count(self) -> int:
+        return min(FOLDS, len(np.unique(self.units))) if self.kind == "grouped" else FOLDS
+
+    def labels_needed(self, examples: Examples) -> int:
+        """A given split has its test part, so it needs only two classes to train on and something to tune on."""
+        if self.kind != "given":
+            return examples.labels_needed()
+        training = self.units == TRAIN
+        trained = sum(training[found].any() for found in examples.members.values())
+        sizes = np.bincount(examples.strata[np.unique(examples.copies[training])])
+        return 0 if trained > 1 and (DEV in self.units or sizes.max() > 1) else len(examples.members)
+
+
+def crossing(copies: Numbers, units: Numbers) -> int:
+    """How many sentences have a near copy in another unit."""
+    return int(np.isin(copies, copies[units != units[copies]]).sum())
+
+
+def _groups(names: Sequence[str]) -> Numbers:
+    """A sentence with no name is a group of its own."""
+    known, groups = np.unique([spelling(name) for name in names], return_inverse=True)
+    groups = np.where([bool(name) for name in names], groups, len(known) + np.arange(len(names)))
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _joined(groups: Numbers, copies: Numbers) -> Numbers:
+    """Groups that share a sentence become one. But a greeting or a footer can link nearly all, and then none do."""
+    size = groups.max() + 1
+    links = sparse.coo_array((np.ones(len(groups)), (groups, groups[copies])), shape=(size, size))
+    count, joined = sparse.csgraph.connected_components(links, directed=False)
+    largest = max(2 * len(groups) / FOLDS, np.bincount(groups).max())
+    return joined[groups] if count >= min(FOLDS, size) and np.bincount(joined[groups]).max() <= largest else groups
+
+
+def _as_grouped(examples: Examples, names: Sequence[str], column: str | None) -> Splitting:
+    if (groups := _groups(names)).max() + 1 < MIN_GROUPS:
+        raise Unfit(f"there are only {groups.max() + 1} group(s), and it takes {MIN_GROUPS} to train, tune and test")
+    return Splitting("grouped", _joined(groups, examples.copies), column)
+
+
+def by_groups(examples: Examples, names: Sequence[str]) -> Splitting:
+    """For groups that a caller gives, which an outer cross-validation may have left few of."""
+    try:
+        return _as_grouped(examples, names, "groups")
+    except Unfit as reason:
+        return Splitting("random", examples.copies, passed_over=("groups", str(reason)))
+
+
+def _named_part(name: str) -> int | None:
+    return part_within(name) if (part := part_named(name)) is None else part
+
+
+def _parts_of_files(sentences: Sequence[Sentence]) -> dict[str, int | None]:
+    """The folder that holds every file says nothing."""
+    files = {file: Path(file).absolute() for file in {sentence.file for sentence in sentences}}
+    shared = os.path.commonpath([path.parent for path in files.values()])
+    return {file: part_of(path.relative_to(shared).parts) for file, path in files.items()}
+
+
+def _as_given(examples: Examples, hidden_test: bool, column: str | None) -> Splitting:
+    sentences, found = examples.sentences, []
+    files, named = _parts_of_files(sentences), {name: _named_part(name) for s in sentences if (name := s.split)}
+    for sentence in sentences:
+        found.append(part := named[sentence.split] if sentence.split else files[sentence.file])
+        if part is None and sentence.split:
+            raise InputError(f'{sentence.place} has the split "{sentence.split}". Write train, dev or test.')
+        if part is None:
+            raise InputError(
+                f"{sentence.file} has none of train, dev and test in its name or its folder's. "
+                "Rename it, leave it out with members, or set task.split."
+            )
+    parts = np.array(found)
+    if hidden_test and TEST not in parts and DEV in parts:
+        log.warning("The given split's test part has no labels, so its dev part serves as the test.")
+        parts[parts == DEV] = TEST
+    for name, part in (("train", TRAIN), ("test", TEST)):
+        if part not in parts:
+            raise InputError(f"{sentences[0].file} has no {name} sentences. Add some, or use split: random.")
+    return Splitting("given", parts, column)
+
+
+def _is_much_of_the_task(examples: Examples, chosen: Sequence[bool]) -> bool:
+    """Whether these classes are more than a few rare ones."""
+    sizes = np.array([len(found) for found in examples.members.values()])
+    return bool(np.mean(chosen) >= 0.5 or sizes[list(chosen)].sum() > sizes.sum() / 5)
+
+
+def _following_parts(examples: Examples, column: str) -> Splitting:
+    """A row with an empty cell, such as one that was labelled later, is for training."""
+    cells = [sentence.columns.get(column) for sentence in examples.sentences]
+    named = {name: _named_part(name) for name in dict.fromkeys(cells) if name}
+    if None in named.values():
+        raise Unfit("it holds values other than train, dev and test")
+    files = _parts_of_files(examples.sentences)
+    found = (files[s.file] if c is None else named.get(c) for c, s in zip(cells, examples.sentences, strict=True))
+    parts = np.array([TRAIN if part is None else part for part in found])
+    if TEST not in parts:
+        parts[parts == DEV] = TEST
+    if np.sum(parts == TEST) < min(FOLDS, len(parts) / FOLDS):
+        raise Unfit("it leaves too few labelled rows to test on")
+    if _is_much_of_the_task(examples, [TRAIN not in parts[found] for found in examples.members.values()]):
+        raise Unfit("its training rows lack whole classes")
+    if (splitting := Splitting("given", parts, column)).labels_needed(examples):
+        raise Unfit("it leaves too few labelled rows to train on")
+    return splitting
+
+
+def _following_groups(examples: Examples, column: str) -> Splitting:
+    names = [sentence.columns.get(column, "") for sentence in examples.sentences]
+    sizes = np.bincount(groups := _groups(names))
+    if len(np.unique(firsts(zip(groups.tolist(), examples.copies.tolist(), strict=True)))) == len(sizes):
+        raise Unfit("no two different texts share a value in it")
+    if sizes.max() == len(names):
+        raise Unfit("all rows have the same value in it")
+    confined = examples.spread(groups) < np.minimum(examples.spread(examples.copies), MIN_GROUPS)
+    if _is_much_of_the_task(examples, confined.tolist()):
+        raise Unfit("it goes so closely with the label that training would lack whole classes")
+    if sizes.max() > len(names) / 2:
+        raise Unfit("most rows have the same value in it")
+    if len(sizes) < MIN_GROUPS_UNASKED:
+        raise Unfit(f"it has only {len(sizes)} different values")
+    splitting = _as_grouped(examples, names, column)
+    if crossing(examples.copies, splitting.units) > len(names) / 5:  # as where each annotator has a row
+        raise Unfit("the same texts stand under several of its values")
+    return splitting
+
+
+def _following_columns(examples: Examples) -> Splitting:
+    """A split comes before groups, and larger groups before smaller: a patient has several documents."""
+    followed, passed_over = [], []
+    for column in dict.fromkeys(column for sentence in examples.sentences for column in sentence.columns):
+        try:
+            follow = _following_parts if SPLIT_COLUMN.fullmatch(column) else _following_groups
+            followed.append(follow(examples, column))
+        except Unfit as reason:
+            passed_over.append((column, str(reason)))
+    if followed:
+        return min(followed, key=lambda splitting: (splitting.kind != "given", len(np.unique(splitting.units))))
+    return Splitting("random", examples.copies, passed_over=next(iter(passed_over), None))
+
+
+def choose(examples: Examples, split: str | None, column: str | None = None, hidden_test: bool = False) -> Splitting:
+    """`split` and `column` are what the study says. `hidden_test`: a test part was left out, for want of labels."""
+    if split is None:
+        return _following_columns(examples)
+    if split == "random":
+        return Splitting("random", examples.copies)
+    if split == "given":
+        return _as_given(examples, hidden_test, column)
+    try:
+        return _as_grouped(examples, [sentence.group or sentence.file for sentence in examples.sentences], column)
+    except Unfit as reason:
+        raise InputError(
+            f"In {examples.origin}, {reason}. "
+            "Set task.group to the column that names each sentence's document, or use split: random."
+        ) from None
