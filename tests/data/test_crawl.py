@@ -151,10 +151,11 @@ crawl("sites.txt", CrawlSettings(delay=0), pathlib.Path("journals"), pathlib.Pat
 """
 
 
-def crawl(folder, *sites):
+def crawl(folder, *sites, **env):
     """Without Snakemake, and in a process of its own, since Twisted starts only once. Gives the paths with text."""
-    (folder / "sites.txt").write_text("\n".join(site.url for site in sites))
-    done = subprocess.run([sys.executable, "-c", CRAWL], cwd=folder, capture_output=True, text=True)
+    (folder / "sites.txt").write_text("\n".join(getattr(site, "url", site) for site in sites), "utf-8")
+    command = [sys.executable, "-c", CRAWL]
+    done = subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True)
     assert done.returncode == 0 and "Deprecat" not in done.stderr, done.stderr
     pages = (folder / "pages.jsonl").read_text().splitlines()
     return {urlsplit(json.loads(line)["url"]).path for line in pages}, done.stderr
@@ -202,6 +203,66 @@ def test_a_page_that_stayed_busy_is_named_and_asked_for_in_the_next_crawl(tmp_pa
         pages["/busy"] = page(TEXTS["busy"])
         assert crawl(tmp_path, site)[0] == {"/", "/busy"}
     assert site.paths.count("/") == 1
+
+
+AS_WRITTEN = ["/doc?print", "/doc?b=1&a=2", "/doc?a=x%20y;z", "/a%2Fb", "/doc?/path/to"]
+REFRESHES = {
+    "/tag": '<meta http-equiv="refresh" content="0; url=/after-tag">',
+    "/turned": """<META CONTENT="3;URL='after-turned'" HTTP-EQUIV=Refresh>""",
+    "/slow": '<meta http-equiv="refresh" content="600; url=/after-slow">',
+    "/itself": '<meta http-equiv="refresh" content="5; url=/itself">',
+    "/noscript": '<noscript><meta http-equiv="refresh" content="0; url=/after-noscript"></noscript>',
+}
+
+
+@pytest.fixture(scope="module")
+def odd_site(tmp_path_factory):
+    """A host with an umlaut. The server on loopback plays the proxy, so its name is never looked up."""
+    links = [*AS_WRITTEN, *REFRESHES, "/header", "/hop", "/secret?print", "/a%2Fb#top", "http://BÜCHER.test/full"]
+    pages = {
+        "/robots.txt": (200, {}, "User-agent: *\nDisallow: /secret*?print$"),
+        "/": (200, {"Content-Type": "text/html; charset=utf-8"}, page(TEXTS["home"], *links)[2]),
+        "/hop": (302, {"Location": "/landing?print"}, ""),
+        "/header": (200, {"Refresh": "0; url=/after-header"}, "<html><body>Moved"),
+    }
+    for path, head in REFRESHES.items():
+        pages[path] = 200, {}, page(TEXTS["one"])[2].replace("<html>", f"<html><head>{head}</head>")
+    origin = "http://xn--bcher-kva.test"
+    with serve(lambda url, _: pages.get(url.removeprefix(origin), page(TEXTS["one"]))) as proxy:
+        kept, _ = crawl(tmp_path_factory.mktemp("odd"), "http://bücher.test", http_proxy=proxy.url, no_proxy="")
+    return kept, [url.removeprefix(origin) for url in proxy.paths]
+
+
+def test_a_host_with_non_ascii_letters_matches_its_links(odd_site):
+    assert {"/full", "/doc"} <= odd_site[0]
+
+
+def test_a_url_is_checked_and_asked_for_as_it_was_written(odd_site):
+    asked = [path for path in odd_site[1] if "?" in path or "%" in path]
+    assert asked == [*AS_WRITTEN, "/landing?print"]
+
+
+def test_a_quick_refresh_is_a_redirect_and_a_slow_one_a_link(odd_site):
+    kept = {path for path in odd_site[0] if path in REFRESHES or path.startswith("/after-")}
+    assert kept == {"/after-tag", "/after-turned", "/after-header", "/after-slow", "/slow", "/itself", "/noscript"}
+
+
+def test_a_start_page_that_fails_is_named_and_asked_for_in_the_next_crawl(tmp_path):
+    failing = {f"/{status}": (status, {}, "") for status in (200, 202, 403, 404, 500, 522)}
+    inner = {f"/inner{status}": (status, {}, "") for status in (403, 522)}
+    pages = {"/": page(TEXTS["home"], *inner), "/hop": (302, {"Location": "/403"}, "")}
+    answers = failing | inner | {"/robots.txt": (200, {}, "User-agent: *\nDisallow: /barred")}
+    with serve(lambda path, _: (pages | answers).get(path, page(TEXTS["one"]))) as site:
+        starts = [site.url + path for path in [*pages, *failing, "/barred"] if path != "/403"]
+        kept, warnings = crawl(tmp_path, *starts)
+        assert kept == {"/"} and "for 2 of its pages" in warnings
+        assert [path for path in [*failing, "/barred"] if f"start page {site.url}{path} " not in warnings] == []
+        [crawl_log] = tmp_path.glob("journals/*")
+        with crawl_log.open("a") as stream:  # as version 0.1 recorded it
+            stream.write("\n" + json.dumps({"url": f"{site.url}/404", "status": 404, "text": "", "links": {}}))
+        answers.clear()
+        assert crawl(tmp_path, *starts)[0] == {"/", "/barred", *failing, *inner}
+    assert site.paths.count("/") == site.paths.count("/hop") == 1
 
 
 def test_a_list_of_sites_as_people_type_it(tmp_path):

@@ -28,8 +28,8 @@ WHOLE, CUT = (200, FILE, BODY), (200, FILE | {"Content-Length": len(BODY)}, BODY
 
 @pytest.fixture
 def download(tmp_path, monkeypatch):
-    def download(url, sha256=None, name="wiki.gz"):
-        downloading.download(url, sha256, tmp_path / "staged", f"data/{name}")
+    def download(url, sha256=None, name="wiki.gz", **more):
+        downloading.download(url, sha256, tmp_path / "staged", f"data/{name}", **more)
         assert not list(tmp_path.glob("data/*"))
         return (tmp_path / "staged").read_bytes()
 
@@ -156,13 +156,45 @@ def test_a_download_is_retried_until_it_is_whole(download):
         ((404, {}, "gone"), None, "HTTP 404", 1),
         (WHOLE, "0" * 64, "has the sha256", 1),
         ((200, {}, "<!DOCTYPE html><p>Log in"), None, "gave a web page", 1),
+        ((200, {"Content-Type": "Text/HTML"}, "\ufeff<!-- a -->\n<head></head>"), None, "gave a web page", 1),
+        ((200, FILE, ""), None, "gave an empty file", 1),
+        ((202, FILE, ""), None, "HTTP 202", 4),
+        ((204, FILE, ""), None, "HTTP 204", 1),
+        ((206, FILE | {"Content-Range": f"bytes 0-99/{len(BODY)}"}, BODY[:100]), None, "HTTP 206", 1),
+        ((300, FILE, "Choose"), None, "HTTP 300", 1),
+        ((302, FILE, "Moved, but not said where"), None, "HTTP 302", 1),
     ],
-    ids=["cut", "missing", "other", "login"],
+    ids=["cut", "missing", "other", "login", "odd page", "empty", "202", "204", "206", "300", "302"],
 )
 def test_a_broken_or_wrong_download_is_refused(download, answer, sha256, words, requests):
     with serve(lambda *_: answer) as server, pytest.raises(InputError, match=words):
         download(f"{server.url}/wiki.gz", sha256)
     assert len(server.log) == requests
+
+
+def test_a_file_that_is_being_made_is_waited_for_and_may_come_as_one_whole_range(download):
+    span = {"Content-Range": f"bytes 0-{len(BODY) - 1}/{len(BODY)}"}
+    with serve(lambda _, times: [(202, {"Retry-After": 20}, ""), (206, FILE | span, BODY)][times - 1]) as server:
+        assert download(f"{server.url}/wiki.gz") == BODY
+    assert download.waits == [20]
+
+
+FORM = '<form>Kennwort <input name="k" type="password"></form>'
+
+
+@pytest.mark.parametrize("name", ["export", "get.php", "article.html"])
+@pytest.mark.parametrize("body", [FORM, "<h1>Sign in</h1>", "<script>go()</script>"], ids=["form", "words", "script"])
+def test_a_login_page_is_refused_under_any_name(download, name, body):
+    with serve(lambda *_: (200, {}, f"<html>{body}")) as server, pytest.raises(InputError, match="gave a web page"):
+        download(f"{server.url}/{name}", name=name)
+
+
+@pytest.mark.parametrize("body", ["<p>A fox runs.", f"{FORM}<p>{'A fox runs. ' * 99}"], ids=["short", "with a form"])
+def test_a_page_with_text_is_a_source_unless_another_format_is_set(download, body):
+    with serve(lambda *_: (200, {}, f"<html>{body}")) as server:
+        assert download(f"{server.url}/fox", name="fox") == f"<html>{body}".encode()
+        with pytest.raises(InputError, match="gave a web page"):
+            download(f"{server.url}/fox", name="fox", format="csv")
 
 
 def test_offline_the_message_names_the_url_and_the_place(download):

@@ -30,6 +30,7 @@ for number, (path, source) in enumerate(inputs.downloads.items(), 1):
         params:
             url=verbatim(source.url),
             sha256=source.sha256,
+            format=source.format,
             study=study.name,
             contact=verbatim(study.crawl.contact),
         script:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from w3lib.url import canonicalize_url
+from w3lib.url import safe_url_string
 
 from domainvec.data.files.file import File
 from domainvec.data.files.locate import short_hash
@@ -15,13 +15,31 @@ from domainvec.data.files.walk import read_files
 from domainvec.errors import InputError
 from domainvec.study import Source
 
-BUSY = (408, 429, 502, 503, 504)  # these say nothing of the page itself
+REDIRECTS = (301, 302, 303, 307, 308)
+
+
+def is_busy(status: int) -> bool:
+    """Such an answer comes from an overloaded server or its proxy, and says nothing of the page itself."""
+    return status in (408, 429) or status >= 502
+
+
+def is_final(status: int | str, start: bool) -> bool:
+    """Whether an answer settles a page. Firewalls give 202 and 403 for a while, and all hangs on a start page."""
+    if start:
+        return status in (200, *REDIRECTS)
+    return isinstance(status, str) or not (is_busy(status) or status in (202, 403))
+
+
+def as_requested(url: str) -> str:
+    """A URL as a browser asks for it: in ASCII and without its fragment, but otherwise as it was written."""
+    parts = urlsplit(safe_url_string(url))
+    return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/", fragment="").geturl()
 
 
 def host(url: str) -> str | None:
     """What a URL must share with a listed site: its host, with or without www, and any unusual port."""
     try:
-        parts = urlsplit(url)
+        parts = urlsplit(as_requested(url))
         port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     except ValueError:
         return None
@@ -39,7 +57,7 @@ def read_sites(path: str) -> dict[str, list[str]]:
             name = host(url)
             if not name or re.search(r"\s", entry) or not re.fullmatch(r"[\w.:-]+", name):
                 raise InputError(f'{path}, line {number} holds "{entry}". Give one site per line, as example.org.')
-            sites.setdefault(name, []).append(canonicalize_url(url))
+            sites.setdefault(name, []).append(as_requested(url))
     if not sites:
         raise InputError(f"{path} lists no site. Give one per line, as example.org.")
     return sites
@@ -55,13 +73,16 @@ class CrawlLog:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         if self.path.exists():
+            starts = set(self.starts)
             with self.path.open("rb") as stream:
                 for line in stream:
                     try:
                         record = json.loads(line)
                     except ValueError:  # cut short by a kill, so that page is fetched again
                         continue
-                    if record["status"] not in BUSY:  # journals of version 0.1 hold such answers
+                    # Logs of version 0.1 hold answers that are not final.
+                    if is_final(record["status"], record["url"] in starts):
+                        starts.update(url for url, depth in record["links"].items() if depth == 0)
                         yield record
 
     def add(self, **record: Any) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import logging
+import math
 import re
 import time
 from collections import deque
@@ -18,9 +19,8 @@ from protego import Protego
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import HtmlResponse, Response
 from scrapy.linkextractors import LinkExtractor
-from w3lib.url import canonicalize_url
 
-from domainvec.data.files.crawl_log import BUSY, CrawlLog, host, read_sites
+from domainvec.data.files.crawl_log import REDIRECTS, CrawlLog, as_requested, host, is_busy, is_final, read_sites
 from domainvec.data.files.http_headers import AGENT, MAX_WAIT_SECONDS, retry_after, user_agent
 from domainvec.data.progress import Progress
 from domainvec.errors import InputError
@@ -32,6 +32,7 @@ SITES_AT_ONCE = 32
 ATTEMPTS = 3
 MAX_ROBOTS_REDIRECTS = 5
 MAX_MISSED_PAGES = 5  # in a row; then the site, or our network, may be down
+MAX_REFRESH_SECONDS = 10  # a page that stays longer is meant to be read
 TOO_LARGE = 413
 AGAIN = "`fetch --forcerun crawl` tries again"
 
@@ -56,13 +57,30 @@ def _orders(response: HtmlResponse) -> set[str]:
     return words | {"noindex", "nofollow"} if "none" in words else words
 
 
+def _target(response: Response, link: str) -> str | None:
+    try:
+        return as_requested(response.urljoin(link))
+    except ValueError:
+        return None
+
+
 def _redirect(response: Response) -> str | None:
     location = response.headers.get("Location")
-    if location and response.status in (301, 302, 303, 307, 308):
-        try:
-            return canonicalize_url(urljoin(response.url, location.decode("utf-8", "replace")))
-        except ValueError:
-            return None
+    if location and response.status in REDIRECTS:
+        return _target(response, location.decode("utf-8", "replace"))
+    return None
+
+
+def _refresh(response: HtmlResponse) -> tuple[float, str] | None:
+    """After how many seconds a meta tag or a Refresh header leads to another page, and to which."""
+    tags = [tag.attrib for tag in response.xpath("//meta[@http-equiv]")]
+    orders = [tag.get("content", "") for tag in tags if tag["http-equiv"].strip().lower() == "refresh"]
+    # One in <noscript> mostly leads away from a whole page, to a plea for JavaScript.
+    orders = [order for order in orders if order not in response.xpath("//noscript//meta/@content").getall()]
+    for order in [(response.headers.get("Refresh") or b"").decode("utf-8", "replace"), *orders]:
+        parts = re.fullmatch(r"(\d+)[\d.]*[\s;,]+(?:url\s*=\s*)?(.+)", order.strip(), re.IGNORECASE)
+        if parts and (target := _target(response, parts[2].strip("'\""))) and target != response.url:
+            return float(parts[1]), target
     return None
 
 
@@ -93,41 +111,60 @@ class Site:
             url = queue.popleft()
             if found[url] > self.limits.depth:
                 continue
+            start = found[url] == 0
             if not (await self.rules(url)).can_fetch(url, AGENT):
-                self.crawl_log.add(url=url, status="forbidden", text="", links={})
+                if start:
+                    log.warning(f"The start page {url} is forbidden by robots.txt.")
+                else:
+                    self.crawl_log.add(url=url, status="forbidden", text="", links={})
                 continue
             requested += 1
             self.progress.add()
             response = await self.fetch(url)
-            if response is None or response.status in BUSY:  # not logged, so the next crawl asks again
-                missed, in_a_row = missed + 1, in_a_row + 1
+            if response is None or not is_final(response.status, start):  # not logged, so the next crawl asks again
+                if start:
+                    answer = "gives no answer" if response is None else f"answers HTTP {response.status}"
+                    log.warning(f"The start page {url} {answer}. {AGAIN}.")
+                missed, in_a_row = missed + (not start), in_a_row + 1
                 if in_a_row % MAX_MISSED_PAGES == 0:
                     probe = await self.fetch(urljoin(url, "/robots.txt"))
-                    if probe is None or probe.status in BUSY:
+                    if probe is None or is_busy(probe.status):
                         raise Unavailable("it stopped answering")
                 continue
             in_a_row = 0
             text, links = self.read(response, found[url])
+            if start and not (text or links):
+                log.warning(f"The start page {url} gives neither text nor links. {AGAIN}.")
+                continue
             links = {to: depth for to, depth in links.items() if to not in found and host(to) == self.crawl_log.name}
             found.update(links)
             queue.extend(links)
             self.crawl_log.add(url=url, status=response.status, text=text, links=links)
         if missed:
-            log.warning(f"{self.crawl_log.name} was busy or silent for {missed:,} of its pages. {AGAIN}.")
+            log.warning(f"{self.crawl_log.name} refused, or was busy or silent for {missed:,} of its pages. {AGAIN}.")
 
     def read(self, response: Response, depth: int) -> tuple[str, dict[str, int]]:
         """A page's main text, and the depth of each URL that it leads to."""
         if target := _redirect(response):
-            if host(target) != self.crawl_log.name:
-                level = logging.INFO if depth else logging.WARNING
-                log.log(level, f"{response.url} redirects off the site, to {target}. List that site to crawl it.")
-            return "", {target: depth}
+            return "", self.moved(response, target, depth)
         if response.status != 200 or not isinstance(response, HtmlResponse):
             return "", {}
         orders = _orders(response)
-        links = [] if "nofollow" in orders else LinkExtractor(canonicalize=True).extract_links(response)
-        text = "" if "noindex" in orders else trafilatura.extract(response.text, include_comments=False)
-        return text or "", {link.url: depth + 1 for link in links}
+        seconds, target = _refresh(response) or (math.inf, None)
+        leaves = seconds <= MAX_REFRESH_SECONDS
+        text = "" if leaves or "noindex" in orders else trafilatura.extract(response.text, include_comments=False)
+        if "nofollow" in orders:
+            return text or "", {}
+        targets = [*(_target(response, link.url) for link in LinkExtractor().extract_links(response)), target]
+        links = {to: depth + 1 for to in targets if to}
+        return text or "", links | (self.moved(response, target, depth) if leaves and target else {})
+
+    def moved(self, response: Response, target: str, depth: int) -> dict[str, int]:
+        """A redirect is no step deeper."""
+        if host(target) != self.crawl_log.name:
+            level = logging.INFO if depth else logging.WARNING
+            log.log(level, f"{response.url} redirects off the site, to {target}. List that site to crawl it.")
+        return {target: depth}
 
     async def rules(self, url: str) -> Protego:
         """robots.txt, read as RFC 9309 says: a missing one allows everything, an unreachable one nothing.

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote, urljoin, urlsplit
 
+import html_text
 import urllib3
 
 from domainvec.data.files.http_headers import user_agent
@@ -19,10 +20,23 @@ log = logging.getLogger(__name__)
 
 GZIP = b"\x1f\x8b"
 LIST_BYTES = 10_000_000
+PAGE_SUFFIXES = ("", ".html", ".htm", ".xhtml", ".php")
+PAGE_BYTES, GATE_WORDS = 2_000_000, 150  # a page that only bars the way has less than these
+_PAGE = re.compile(
+    r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(!doctype html|html|head|body|form|meta|script)[\s>]", re.IGNORECASE | re.DOTALL
+)
+_PASSWORD = re.compile(r"""<input\s[^<>]*type\s*=\s*["']?password""", re.IGNORECASE)
+_GATE = re.compile(r"\b((log|sign)[ -]?[io]n|captcha|enable javascript|access denied)\b", re.IGNORECASE)
 
 
 def download(
-    url: str, expected: str | None, target: Path, destination: str, study: str = "", contact: str | None = None
+    url: str,
+    expected: str | None,
+    target: Path,
+    destination: str,
+    study: str = "",
+    contact: str | None = None,
+    format: str | None = None,
 ) -> None:
     """Fetch `url` into `target`, which the caller then moves to `destination`.
 
@@ -34,7 +48,9 @@ def download(
     folder = Path(destination).with_name(f".{name[:100]}.{study}.download")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        (_listed(url, folder, agent) if is_list(url) else _file(url, expected, name, folder, agent)).replace(target)
+        page = format == "html" if format else Path(name).suffix.lower() in PAGE_SUFFIXES
+        whole = _listed(url, folder, agent) if is_list(url) else _file(url, expected, name, folder, agent, page)
+        whole.replace(target)
     except Failed as failure:
         if any(path.is_file() for path in folder.rglob("*")):
             way_out = f"Run the same command to go on from what is in {folder}, or fetch"
@@ -64,7 +80,8 @@ def _listed(url: str, folder: Path, agent: str) -> Path:
     return files
 
 
-def _file(url: str, expected: str | None, name: str, folder: Path, agent: str) -> Path:
+def _file(url: str, expected: str | None, name: str, folder: Path, agent: str, page: bool = False) -> Path:
+    """With `page`, a web page may be the very file that is wanted."""
     transfer = Transfer(url, folder, agent)
     origin = transfer.finish()
     transfer.card.unlink()  # from here on, a fault or a kill starts the file afresh
@@ -72,14 +89,27 @@ def _file(url: str, expected: str | None, name: str, folder: Path, agent: str) -
         _decode(transfer.body, origin["encoding"], name)
         if expected and (digest := sha256(transfer.body)) != expected.lower():
             raise Failed(f"{url} has the sha256 {digest}, not {expected}. Check the study's url and sha256.")
-        if not expected and Path(name).suffix not in ("", ".html", ".htm", ".php") and "html" in origin["content_type"]:
-            with transfer.body.open("rb") as stream:
-                if stream.read(100).lstrip().lower().startswith((b"<!doctype html", b"<html")):
-                    raise Failed(f"{url} gave a web page, perhaps to log in, and not the file.")
+        if not expected and not transfer.body.stat().st_size:
+            raise Failed(f"{url} gave an empty file.")
+        if not expected and "html" in origin["content_type"].lower() and _is_wrong_page(transfer.body, page):
+            raise Failed(f"{url} gave a web page, perhaps to log in, and not the file.")
     except Failed:
         transfer.body.unlink()
         raise
     return transfer.body
+
+
+def _is_wrong_page(path: Path, page_wanted: bool) -> bool:
+    """Any page in place of a file is wrong. In place of a page, so is one that only bars the way."""
+    with path.open("rb") as stream:
+        html = stream.read(PAGE_BYTES).decode("utf-8-sig", "replace")
+    if not _PAGE.match(html):
+        return False
+    if not page_wanted:
+        return True
+    text = html_text.extract_text(html)
+    words = max(len(text.split()), len(text.encode()) // 10)  # some scripts have no spaces
+    return words < GATE_WORDS and bool(not text or _PASSWORD.search(html) or _GATE.search(text))
 
 
 def _decode(path: Path, encoding: str, name: str) -> None:

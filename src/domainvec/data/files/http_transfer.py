@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import time
 from pathlib import Path
 from typing import TypedDict
@@ -47,6 +48,14 @@ def _origin_of(url: str, response: requests.Response) -> Started:
     }
 
 
+def _is_whole_file(response: requests.Response) -> bool:
+    """Not every answer that is no error holds the file."""
+    if response.status_code != 206:
+        return response.status_code in (200, 203)
+    span = re.fullmatch(r"bytes 0-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
+    return span is not None and int(span[1]) + 1 == int(span[2]) == response.raw.length_remaining
+
+
 class Transfer:
     def __init__(self, url: str, folder: Path, agent: str) -> None:
         self.url, self.body, self.card = url, folder / "body", folder / "origin.json"
@@ -68,13 +77,13 @@ class Transfer:
         if isinstance(error, requests.HTTPError) and error.response is not None:
             status = error.response.status_code
             cause, asked = f"HTTP {status}", retry_after(error.response.headers.get("Retry-After", ""))
-            lasting = status < 500 and status not in (408, 429)
+            lasting = status < 500 and status not in (202, 408, 429)  # 202: the file is being made
         if asked > MAX_WAIT_SECONDS:
             cause, lasting = f"{cause}, and the server asks us to wait {asked / 60:.0f} minutes", True
         if lasting or failures == ATTEMPTS:
             raise Failed(f"Could not download {self.url} ({cause}).")
         seconds = max(asked, 2 ** (failures - 1))
-        log.info(f"{error!r}. Trying again in {seconds:.0f} s.")
+        log.info(f"{cause}: {error}. Trying again in {seconds:.0f} s.")
         time.sleep(seconds)
 
     def _size(self) -> int:
@@ -110,7 +119,8 @@ class Transfer:
             return self._begin(response)
 
     def _begin(self, response: requests.Response) -> Started:
-        response.raise_for_status()
+        if not _is_whole_file(response):
+            raise requests.HTTPError(response.reason, response=response)
         origin = _origin_of(self.url, response)
         self.body.write_bytes(b"")
         STARTED.write(self.card, origin)
