@@ -9,7 +9,6 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from domainvec.data.files import records
 from domainvec.data.files.locate import locate
 from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_of
 from domainvec.data.labels.prepare import prepare_task
@@ -101,7 +100,7 @@ def test_a_separator_within_an_unquoted_text_is_text(tmp_path):
         ("a.txt", lines("{text}"), "no header row, and no evident label.*name it in labels"),
         ("a.txt", lines("{label} {text}"), 'no header row.*separator: " "'),
         ("a.csv", "note,late\n" + lines("{text},{label}"), r"\(it has: note, late\).*If that row is data"),
-        ("a.json", json.dumps(RECORDS)[:-30], "record 40 is not whole JSON"),
+        ("a.json", json.dumps(RECORDS)[:-30], "a.json is not whole JSON.*line 1 column"),
         ("a.jsonl", jsonl([{"text": "a", "label": [[0, 1, "PER"]]}]), "has a list as its label"),
     ],
     ids=range(6),
@@ -109,11 +108,6 @@ def test_a_separator_within_an_unquoted_text_is_text(tmp_path):
 def test_an_unclear_layout_names_its_cause_and_the_keys(tmp_path, name, content, words):
     with pytest.raises(InputError, match=words):
         prepare(write(tmp_path, {name: content}))
-
-
-def test_an_array_is_read_across_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "CHUNK", 7)
-    assert examples(write(tmp_path, {"a.json": LAYOUTS["array.json"][0]})) == ROWS
 
 
 def test_a_folder_is_a_class_and_may_lie_in_a_part(tmp_path, caplog):

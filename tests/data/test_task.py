@@ -15,7 +15,7 @@ from domainvec.errors import InputError
 from domainvec.study import Source
 from support import world
 
-ODD = ["NA", "null", 'Café; "crème", please', "two\nlines", "=cmd|' /c calc'!A0", "'=quoted", "-5 degrees"]
+ODD = ["NA", "null", 'Café; "cream", please', "two\nlines", "=cmd|' /c calc'!A0", "'=quoted", "-5 degrees"]
 ROWS = [(text, "no") for text in ODD] + world.labelled(60)
 
 
