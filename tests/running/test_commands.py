@@ -138,7 +138,8 @@ def test_predict_appends_to_another_file(tmp_path):
     [(["predict", BEST, "-"], 1), (["predict", BEST, "-"], 2000), (["neighbors", STORED, "netba"], 0), (["init"], 0)],
     ids=["a short prediction", "a long one", "neighbors", "init"],
 )
-def test_a_full_disk_gets_one_line(tmp_path, arguments, lines):
+def test_a_full_disk_gets_one_line(tmp_path, monkeypatch, arguments, lines):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # so that a short output fails only at the end
     with open("/dev/full", "w") as full:  # noqa: PTH123
         assert "disk is full" in refusal(command(*arguments, input="netba\n" * lines, stdout=full, cwd=tmp_path))
 
