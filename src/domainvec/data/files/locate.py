@@ -4,7 +4,7 @@ import glob
 import hashlib
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -63,14 +63,16 @@ class Inputs:
     downloads: dict[str, Source]  # those not at hand yet, by path
     crawls: dict[str, str]  # the list of sites, by the path of the crawl's result
     generated: Collection[str]
+    imported: bool = False  # into another workflow, whose rules may make the sources
+    awaited: dict[str, str] = field(default_factory=dict)  # by missing path, the refusal if no such rule makes it
 
     def files(self, key: str) -> list[str]:
-        """The single files and downloaded folders among a key's sources, which a rule can declare as its input."""
+        """A key's single files, and its folders that a rule may make, for a rule to declare as its input."""
         return [
             path
             for source in self.sources[key]
             if not is_glob(path := str(source.path)) and "{" not in path  # Snakemake takes { for a wildcard
-            if is_list(source.url) or not Path(path).is_dir()
+            if self.imported or is_list(source.url) or not Path(path).is_dir()
         ]
 
     def watched(self, key: str) -> list[str]:
@@ -86,16 +88,23 @@ class Inputs:
         return [source.model_dump(exclude_defaults=True, exclude={"url"}) for source in self.sources[key]]
 
 
-def locate(study: Study, crawl_folder: Path, generated: Collection[str] = ()) -> Inputs:
-    """Find every source, or refuse the study. `generated` lists the paths that a rule writes."""
-    found = Inputs({key: [] for key in KEYS}, {}, {}, generated)
+def locate(study: Study, crawl_folder: Path, generated: Collection[str] = (), imported: bool = False) -> Inputs:
+    """Find every source, or refuse the study. `generated` lists the paths that a rule of ours writes."""
+    found = Inputs({key: [] for key in KEYS}, {}, {}, generated, imported)
+
+    def wait_for(path: str, refusal: str) -> None:
+        # The plan needs the width of pretrained vectors, and no rule's output is a glob or has braces.
+        if not imported or key.endswith("_vectors") or is_glob(path) or "{" in path:
+            raise InputError(refusal)
+        found.awaited[path] = refusal
+
     for key in KEYS:
         given = getattr(study, key) or []
         for source in given if isinstance(given, list) else [given]:
             if source.sites:
                 sites = in_data_dir(study.data_dir, source.sites)
                 if not Path(sites).is_file():
-                    raise InputError(f"In the study, {key}.sites names {sites}, which is not a file.")
+                    wait_for(sites, f"In the study, {key}.sites names {sites}, which is not a file.")
                 if "{" in sites:
                     raise InputError(
                         f"In the study, {key}.sites names {sites}, whose braces Snakemake misreads. Rename it."
@@ -108,10 +117,10 @@ def locate(study: Study, crawl_folder: Path, generated: Collection[str] = ()) ->
             if path not in generated and not any(paths(path)):
                 if not source.url:
                     fault = "holds no files" if Path(path).is_dir() or is_glob(path) else "does not exist"
-                    raise InputError(f"In the study, {key} names {path}, which {fault}.")
-                if is_glob(path) or Path(path).is_dir() or "{" in path:  # no rule's output can be any of these
+                    wait_for(path, f"In the study, {key} names {path}, which {fault}.")
+                elif is_glob(path) or Path(path).is_dir() or "{" in path:  # no rule's output can be any of these
                     path = _in_cache(source.url)
-                if not any(paths(path)):
+                if source.url and not any(paths(path)):
                     found.downloads[path] = source
             labels = source.labels and in_data_dir(study.data_dir, source.labels)
             if not (labels and any(paths(labels))):  # then it is a pattern for members of the path
