@@ -1,8 +1,9 @@
-"""Machines that allow less: no file locks, a read-only home, a read-only working folder."""
+"""Machines that allow less: no file locks, no `which`, a read-only home, a read-only working folder."""
 
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +29,15 @@ def test_without_flock_a_run_warns_and_goes_on(tmp_path):
     subprocess.run(["cc", "-shared", "-fPIC", "-o", "lustre.so", "lustre.c"], cwd=tmp_path, check=True)
     output = Project(tmp_path).run(FOLDS, env=os.environ | {"LD_PRELOAD": str(tmp_path / "lustre.so")})
     assert "results/tiny cannot be locked" in output and (tmp_path / FOLDS).exists()
+
+
+def test_without_which_a_run_just_works(tmp_path):
+    (tmp_path / "bin").mkdir()
+    programs = {file.name: file for folder in reversed(os.get_exec_path()) for file in Path(folder).glob("*")}
+    for name in programs.keys() - {"which"}:
+        (tmp_path / "bin" / name).symlink_to(programs[name])
+    Project(tmp_path).run(FOLDS, env=os.environ | {"PATH": str(tmp_path / "bin"), "XDG_CACHE_HOME": str(tmp_path)})
+    assert (tmp_path / FOLDS).exists()
 
 
 def test_a_read_only_home_just_works(project):

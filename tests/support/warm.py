@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["domainvec.cli", "domainvec.running.terminal.start", "domainvec.running.reruns.hooks"])
+CONTEXT.set_forkserver_preload(["domainvec.cli", "snakemake.cli", "domainvec.running.reruns.hooks"])
 
 
 def _command(folder, arguments, output):

@@ -7,11 +7,8 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr
 from typing import NoReturn
 
-from snakemake import cli
-from snakemake.exceptions import print_exception
-from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
-
 from domainvec.running.terminal.capture import hold_output
+from domainvec.running.terminal.which import provide_which
 
 # Options that ask for Snakemake's own words, or for something other than running jobs.
 OWN_OUTPUT = """
@@ -29,6 +26,11 @@ def _is_calm(options: argparse.Namespace) -> bool:
 
 
 def start(arguments: Sequence[str], verbose: bool) -> NoReturn:
+    provide_which()
+    from snakemake import cli
+    from snakemake.exceptions import print_exception
+    from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+
     calm, opening = False, io.StringIO()
     sys.argv = ["snakemake", *arguments]
     try:
