@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from domainvec.data.files.locate import hidden_in, paths
+from domainvec.running.contents import contents
 
 PACKAGE = Path(__file__).parents[1]
 # What these decide reaches a job through its params and inputs, or does not change its result.
@@ -18,8 +19,6 @@ NEUTRAL = (
     *("study", "errors", "stored", "data.progress", "running.job"),
     *("methods.cell", "methods.plan", "methods.method", "methods.axes"),
 )
-READ_FILES, READ_BYTES = 1000, 500_000_000  # all of which every launch reads
-CACHED_BYTES = 50_000_000  # less is read anew, since an edit within one tick of the clock leaves a file's times alone
 
 
 def _spelled(node: object) -> object:
@@ -71,25 +70,11 @@ def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[st
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
 
 
-def _files_digest(files: tuple[tuple[Path, int, int, int], ...]) -> str:
-    """Of files with their size, mtime and ctime."""
-    quick = len(files) <= READ_FILES and sum(size for _, size, _, _ in files) <= READ_BYTES
-    digest = hashlib.sha256()
-    for path, size, modified, _ in files:
-        digest.update(bytes(path) + b"%d" % size)
-        if quick:
-            with path.open("rb") as stream:
-                hashlib.file_digest(stream, lambda: digest)
-        else:
-            digest.update(b"%d" % modified)
-    return digest.hexdigest()[:16]
-
-
-_cached_digest = cache(_files_digest)  # a launch asks several times
-
-
 def data_digest(sources: Sequence[str]) -> str:
-    """Of the files' content where that is quick to read, else of their names, sizes and times."""
-    files = {path: path.stat() for source in sources for path in paths(source) if not hidden_in(Path(source), path)}
-    digest = _cached_digest if sum(s.st_size for s in files.values()) > CACHED_BYTES else _files_digest
-    return digest(tuple((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in files.items()))
+    """Of the names and contents of the sources' files."""
+    digest = hashlib.sha256()
+    for source in sources:
+        files = (path for path in paths(source) if not hidden_in(Path(source), path))
+        for path, content in contents(source, files).items():
+            digest.update(bytes(path) + b"\0" + content.encode())
+    return digest.hexdigest()[:16]
