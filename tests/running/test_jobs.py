@@ -1,46 +1,52 @@
 """What a job does with its process: a killed training resumes, and a classifier takes a GPU only if it asks."""
 
 import os
-import signal
-import subprocess
-import time
+from types import SimpleNamespace
 
-from support.project import ROOT, Project
+import pytest
+
+from support.project import Project
+from support.stopping import stopped_run
 
 SPACE = "work/spaces/domain-d8"
-# Minutes between checkpoints would make this test a long one.
-IMPATIENT = """
-import runpy, sys
-runpy.run_path({offline!r})
-if sys.orig_argv[-1].endswith("train.py"):
-    from domainvec.vectors import checkpoint
-    checkpoint.SECONDS_BETWEEN_SAVES = 0.05
-"""
+SAVE_EVERY_BLOCK = "from domainvec.vectors import checkpoint; checkpoint.SECONDS_BETWEEN_SAVES = 0"
 
 
-def test_a_killed_training_resumes_to_the_bytes_of_an_unbroken_one(tmp_path):
-    project = Project(tmp_path, word2vec={"engine": "numba", "epochs": 2000})
-    (tmp_path / "sitecustomize.py").write_text(IMPATIENT.format(offline=str(ROOT / "tests/offline/sitecustomize.py")))
-    checkpoints, matrix = project.results / f"{SPACE}.checkpoint", project.results / SPACE / "matrix.f32"
-    target, env = f"results/tiny/{SPACE}", os.environ | {"PYTHONPATH": str(tmp_path)}
-    process = project.start("run", "study.yaml", target, env=env, start_new_session=True, stdout=subprocess.DEVNULL)
-    try:
-        while not (checkpoints / "weights.npz").exists():
-            assert process.poll() is None, "The training saved no checkpoint"
-            time.sleep(0.01)
-        time.sleep(0.2)
-    finally:
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-    assert not matrix.exists()
+@pytest.fixture(scope="module")
+def training(tmp_path_factory):
+    """What is on disk after a kill at the third checkpoint, after resuming, and after an unbroken training."""
+    project = Project(tmp_path_factory.mktemp("training"), word2vec={"engine": "numba", "epochs": 50})
+    target, matrix = f"results/tiny/{SPACE}", project.results / SPACE / "matrix.f32"
 
+    def state():
+        return SimpleNamespace(
+            matrix=matrix.read_bytes() if matrix.exists() else None,
+            log=project.read("logs/train/domain-d8.log"),
+            checkpoint=(project.results / f"{SPACE}.checkpoint").exists(),
+        )
+
+    stopped_run(project, target, script="train", event="os.rename", text="weights.npz", count=3, setup=SAVE_EVERY_BLOCK)
+    killed = state()
     project.run(target)
-    assert "Resuming after block" in project.read("logs/train/domain-d8.log")
-    assert not checkpoints.exists()
-    resumed = matrix.read_bytes()
+    resumed = state()
     project.run(target, "--force")
-    assert "Resuming" not in project.read("logs/train/domain-d8.log")
-    assert matrix.read_bytes() == resumed
+    return SimpleNamespace(killed=killed, resumed=resumed, unbroken=state())
+
+
+def test_a_killed_training_leaves_a_checkpoint_and_no_vectors(training):
+    assert training.killed.checkpoint and training.killed.matrix is None
+
+
+def test_a_killed_training_resumes_from_its_last_whole_checkpoint(training):
+    assert "Resuming after block 1\n" in training.resumed.log
+
+
+def test_a_resumed_training_has_the_bytes_of_an_unbroken_one(training):
+    assert "Resuming" not in training.unbroken.log and training.resumed.matrix == training.unbroken.matrix
+
+
+def test_a_finished_training_removes_its_checkpoint(training):
+    assert not training.resumed.checkpoint
 
 
 def test_the_resource_gpu_reaches_a_classifier_job_which_does_without_one(tmp_path):

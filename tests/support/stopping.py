@@ -1,0 +1,54 @@
+"""Stop a real run at an exact point. The job itself acts, from one of Python's audit events, so nothing is polled."""
+
+import os
+
+from support.project import ROOT
+
+SITE = """
+import errno, os, runpy, signal, sys, time
+
+runpy.run_path({offline!r})
+seen = []
+
+
+def kill():
+    os.killpg(0, signal.SIGKILL)
+
+
+def interrupt():
+    os.killpg(0, signal.SIGINT)
+    time.sleep(60)
+
+
+def fail():
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def watch(event, arguments):
+    if event == {event!r} and {text!r} in str(arguments):
+        seen.append(event)
+        if len(seen) == {count}:
+            open("stopped", "w").close()
+            {how}()
+
+
+if sys.orig_argv[-1].endswith(".{script}.py"):
+    {setup}
+    sys.addaudithook(watch)
+"""
+BEGUN = {"event": "tempfile.mkdtemp", "text": ".partial-"}
+WRITTEN = {"event": "os.rename", "text": ".receipt"}  # all is written, and nothing is in place
+
+
+def stopped_run(project, *arguments, script, event, text, how="kill", count=1, setup="pass"):
+    """The run has a session of its own, so the signal reaches all of it and nothing else."""
+    site, offline = project.folder / "site", str(ROOT / "tests/offline/sitecustomize.py")
+    site.mkdir(exist_ok=True)
+    (site / "sitecustomize.py").write_text(
+        SITE.format(offline=offline, script=script, event=event, text=text, how=how, count=count, setup=setup)
+    )
+    (site / "__pycache__").touch()  # or the next version of the file could pass for this one
+    output = project.run(*arguments, fails=True, env=os.environ | {"PYTHONPATH": str(site)}, start_new_session=True)
+    assert (project.folder / "stopped").exists(), output
+    (project.folder / "stopped").unlink()
+    return output
