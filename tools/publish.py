@@ -27,6 +27,9 @@ def _one_piece(facts: Facts) -> Facts:
 
 
 def _differences(old: Facts, new: Facts) -> list[str]:
+    """A library that only one side names is no difference: which ones are listed depends on the jobs."""
+    both = old["versions"].keys() & new["versions"].keys()
+    old, new = (facts | {"versions": {name: facts["versions"][name] for name in both}} for facts in (old, new))
     old, new = ({**facts["config"], **facts, "config": None, "dims": None, "pieces": None} for facts in (old, new))
     return [key for key in old | new if old.get(key) != new.get(key)]
 

@@ -22,13 +22,14 @@ CELLS = [f"{method}-d{dim}" for method in ("domain", "general") for dim in DIMS]
 CELLS += [*(f"interpol-d{dim}-l{weight}" for dim in DIMS for weight in (0.0, 0.5)), "tfidf"]
 
 
-def finished_run(folder, dims, draw=0, words=5, **config):
+def finished_run(folder, dims, draw=0, words=5, versions=(), **config):
     folder.mkdir()
     whole = planted(dict.fromkeys(CELLS, 0.6), draw).values
     Scores({cell: runs for cell, runs in whole.items() if cell.dim in (*dims, None)}).write(folder / "scores.csv")
     SURVEY.write(folder / "neighbors.json", {"cell": f"interpol-d{max(dims)}-l0.5"})
     config = {"dims": list(dims), "data_dir": str(folder), "seed": 0} | config
-    PROVENANCE.write(folder / "provenance.json", {"config": config, "corpora": words, "stages": {"train": sum(dims)}})
+    facts = {"config": config, "versions": dict(versions), "corpora": words, "stages": {"train": sum(dims)}}
+    PROVENANCE.write(folder / "provenance.json", facts)
     (folder / "report.html").touch()
     return folder
 
@@ -47,6 +48,14 @@ def test_pieces_in_any_order_give_the_whole(tmp_path, order):
     facts = PROVENANCE.read(reference / "provenance.json")
     assert facts["config"] == {"dims": [*DIMS], "data_dir": "data", "seed": 0}
     assert facts["pieces"] == [{"dims": [dim], "stages": {"train": dim}} for dim in DIMS]
+
+
+def test_pieces_must_agree_on_the_versions_that_both_name(tmp_path):
+    reference = tmp_path / "reference"
+    publish(finished_run(tmp_path / "a", [100], versions={"numpy": "2", "scrapy": "2"}), reference)
+    assert publish(finished_run(tmp_path / "b", [200], versions={"numpy": "2"}), reference) == [100, 200]
+    with pytest.raises(SystemExit, match="in: versions"):
+        publish(finished_run(tmp_path / "c", [300], versions={"numpy": "2 (read) and 3 (train)"}), reference)
 
 
 def test_a_new_run_replaces_every_piece_that_it_touches(tmp_path):

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from domainvec.running.reruns.records import Records
 from support.project import Project, planned
 
 EXPORT = "results/tiny/vectors/domain-d8.txt"
@@ -82,7 +81,7 @@ def test_without_its_task_a_study_shows_no_scores_and_loses_none(finished, copy)
     assert [path.name for path in copy.results.glob("best/[!.]*")] == ["vectors.bin"]
     [kept] = copy.results.glob("outdated/*")
     assert str(kept.relative_to(copy.folder)) in output
-    for name in ("errors.csv", "scores.csv", "tables/table1.tex", "cells/concat-d8.json"):
+    for name in ("errors.csv", "scores.csv", "tables/table1.tex", "cells/concat-d8.json", "best/vectors.bin"):
         assert (kept / name).read_bytes() == (finished.results / name).read_bytes()
 
     assert "Nothing to be done" in copy.run() and (copy.folder / EXPORT).exists()
@@ -92,6 +91,7 @@ def test_without_its_task_a_study_shows_no_scores_and_loses_none(finished, copy)
 
 def test_results_without_records_are_not_trusted_and_are_kept_whole(finished, copy):
     shutil.rmtree(copy.results / "work/.made")
+    shutil.rmtree(copy.results / "work/.receipts")
     files = (path for folder in ("best", "tables", "work") for path in copy.results.glob(f"{folder}/**/[!.]*.*"))
     before = {path.relative_to(copy.results): path.read_bytes() for path in files if path.is_file()}
     assert copy.would_run() == planned(finished.output) and "outdated" not in shown(copy)
@@ -105,10 +105,10 @@ def test_results_without_records_are_not_trusted_and_are_kept_whole(finished, co
     assert copy.command("neighbors", kept, "bug") == finished.command("neighbors", finished.results, "bug")
 
 
-def test_a_job_voids_the_records_of_a_folder_around_its_output_and_of_files_in_it(tmp_path):
-    records, folder, file = Records(tmp_path), tmp_path / "best", tmp_path / "best/vectors.bin"
-    for made, other in ((folder, file), (file, folder)):
-        records.write(other, "", {})
-        records.write(tmp_path / "scores.csv", "", {})
-        records.forget(made)
-        assert records.outputs() == [tmp_path / "scores.csv"]
+def test_notes_typed_into_a_result_outlive_its_rerun_and_the_run_says_where(finished, copy):
+    notes = copy.read("errors.csv") + "my note\n"
+    (copy.results / "errors.csv").write_text(notes, encoding="utf-8")
+    output = copy.run("results/tiny/errors.csv", "--force")
+    [kept] = (path for path in copy.results.glob("outdated/**/*") if path.is_file())
+    assert kept.read_text(encoding="utf-8") == notes and copy.read("errors.csv") == finished.read("errors.csv")
+    assert f"{kept.parent.relative_to(copy.folder)}, from: errors.csv" in output

@@ -1,53 +1,81 @@
-"""A study that is killed in each stage, and meets a full disk, ends with the same numbers."""
+"""A study that is killed, fails or meets a full disk loses nothing, and ends with the same numbers."""
 
-import os
-import signal
 import subprocess
-import time
+from types import SimpleNamespace
 
 import pytest
 
-from support.project import Project
+import domainvec
+from domainvec.running.lock import StudyLock
+from support.project import Project, planned
+from support.stopping import BEGUN, WRITTEN, stopped_run
 
-STAGES = {"read", "corpus", "train", "align", "classify", "best", "report"}
-
-
-def next_stage(project, process, among):
-    """Wait until a job of one of these stages opens its log, and give the stage and the time."""
-    while True:
-        assert process.poll() is None, f"The run ended before {among}"
-        for stage in among:
-            for log in [*project.results.glob(f"logs/{stage}/*"), *project.results.glob(f"logs/{stage}.log")]:
-                return stage, log.stat().st_ctime_ns
-        time.sleep(0.002)
+# A job that writes a folder, one that writes two files, and the export.
+STOPS = {"train": WRITTEN, "classify": WRITTEN, "best": BEGUN}
+BEST = "results/tiny/best/vectors.bin"
 
 
 def outputs(project):
+    """The bytes and the time of each."""
     found = (path for folder in ("work", "cells", "best", "tables") for path in project.results.glob(f"{folder}/**/*"))
-    return {path.relative_to(project.results): path for path in found if path.is_file() and "/." not in str(path)}
+    files = (path for path in found if path.is_file() and "/." not in str(path.relative_to(project.results)))
+    return {path.relative_to(project.results): (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
-def test_a_study_killed_in_every_stage_resumes_and_gives_the_same_bytes_on_one_core(finished, tmp_path):
-    project, waiting, done = Project(tmp_path), set(STAGES), {}
-    while waiting:
-        process = project.start("run", "study.yaml", "--cores", 1, start_new_session=True, stdout=subprocess.DEVNULL)
-        try:
-            stage, begun = next_stage(project, process, waiting)
-            os.killpg(process.pid, signal.SIGSTOP)
-            if stage == "classify":
-                assert "is already running" in project.run(fails=True)
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        waiting.remove(stage)
-        for name, path in outputs(project).items():
-            assert path.read_bytes() == (finished.results / name).read_bytes(), (stage, name)
-            if path.stat().st_mtime_ns < begun - 100_000_000:
-                done.setdefault(path, path.stat().st_mtime_ns)
-    project.run("--cores", 1)
-    assert project.read("scores.csv") == finished.read("scores.csv")
-    assert len(done) > 40 and {path: path.stat().st_mtime_ns for path in done} == done
-    assert not list(tmp_path.rglob(".partial*"))
+@pytest.fixture(scope="module")
+def killed(finished, tmp_path_factory):
+    """A study on one core that was killed in each of `STOPS`, with what each kill left, and then finished."""
+    project, left = Project(tmp_path_factory.mktemp("killed")), []
+    for script, point in STOPS.items():
+        stopped_run(project, BEST, "--cores", 1, script=script, **point)
+        left.append(outputs(project))
+    output = project.run(BEST, "results/tiny/scores.csv", "--cores", 1)
+    return SimpleNamespace(project=project, left=left, output=output, unbroken=finished)
+
+
+def test_a_kill_leaves_no_partial_result(killed):
+    whole = killed.unbroken.results
+    for state in killed.left:
+        assert [name for name, (content, _) in state.items() if content != (whole / name).read_bytes()] == []
+
+
+def test_no_finished_job_is_repeated_after_a_kill(killed):
+    end = outputs(killed.project)
+    assert len(killed.left[-1]) > 30 and all(state.items() <= end.items() for state in killed.left)
+
+
+def test_a_killed_study_ends_with_the_scores_of_an_unbroken_one_on_more_cores(killed):
+    assert killed.project.read("scores.csv") == killed.unbroken.read("scores.csv")
+
+
+def test_the_next_run_clears_what_killed_jobs_were_writing(killed):
+    assert "best" in planned(killed.output) and not list(killed.project.folder.rglob(".partial*"))
+
+
+def test_a_second_start_of_a_running_study_is_refused(tmp_path):
+    project = Project(tmp_path)
+    lock = StudyLock(project.results)
+    lock.start()
+    with lock.file:
+        assert "is already running" in project.run(fails=True)
+
+
+@pytest.mark.parametrize(
+    ("how", "options"),
+    [("kill", []), ("interrupt", []), ("fail", []), ("fail", ["--mode", "remote", "--quiet", "rules"])],
+    ids=["kill", "interrupt", "fail", "fail on a cluster's node"],
+)
+def test_a_rerun_that_stops_in_the_job_best_leaves_the_old_model(finished, tmp_path, how, options):
+    project = finished.copy(tmp_path)
+    stopped_run(project, BEST, "--force", "--allowed-rules", "best", *options, script="best", how=how, **BEGUN)
+    old, kept = (domainvec.load(study.results / "best") for study in (finished, project))
+    assert (kept.predict_proba(["a bug"]) == old.predict_proba(["a bug"])).all()
+
+
+def test_the_old_result_of_a_failed_job_does_not_pass_for_the_new_one(finished, tmp_path):
+    project = finished.copy(tmp_path)
+    stopped_run(project, "results/tiny/scores.csv", "--force", script="scores", how="fail", **BEGUN)
+    assert project.would_run("--rerun-triggers", "mtime")["scores"] == 1
 
 
 # Room for the log and the matrix, but not for the words beside it.

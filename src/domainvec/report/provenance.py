@@ -1,10 +1,7 @@
 """`provenance.json`: the settings, versions, input digests and counts behind a study's results."""
 
 import csv
-import platform
-import re
-from collections.abc import Mapping, Sequence
-from importlib import metadata
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -25,7 +22,7 @@ class Stage(TypedDict):
 
 class Provenance(TypedDict):
     config: dict[str, Any]
-    versions: dict[str, str]
+    versions: dict[str, str]  # where the jobs differ, as in "2.1 (read, train) and 2.2 (classify)"
     platform: str
     corpora: dict[str, CorpusCard]  # by role, as the next two
     pretrained: dict[str, SpaceCard]
@@ -41,9 +38,26 @@ class Provenance(TypedDict):
 PROVENANCE = FileFormat[Provenance]()
 
 
-def versions() -> dict[str, str]:
-    needs = [re.split(r"[^\w-]", line)[0] for line in metadata.requires("domainvec") or [] if "extra" not in line]
-    return {"python": platform.python_version(), **{name: metadata.version(name) for name in ("domainvec", *needs)}}
+def _listed(seen: Iterable[tuple[str, str]]) -> str:
+    """Values with the rule that had each. The rules are named only if they disagree."""
+    rules: dict[str, list[str]] = {}
+    for value, rule in sorted(set(seen)):
+        rules.setdefault(value, []).append(rule)
+    if len(rules) == 1:
+        return next(iter(rules))
+    return " and ".join(f"{value} ({', '.join(names)})" for value, names in rules.items())
+
+
+def software_of(receipts: Sequence[Mapping[str, Any] | None]) -> tuple[dict[str, str], str]:
+    """The versions and the platform behind the results. A library counts in the jobs that imported it, if any did."""
+    jobs = [(receipt["rule"], receipt["software"]) for receipt in receipts if receipt]
+    unknown = [] if all(receipts) else [("unknown", "adopted results")]
+    versions = {}
+    for name in dict.fromkeys(["python", *(name for _, software in jobs for name in software["versions"])]):
+        had = [(rule, software) for rule, software in jobs if name in software["versions"]]
+        used = [(rule, software) for rule, software in had if name not in software["unused"]]
+        versions[name] = _listed([*((software["versions"][name], rule) for rule, software in used or had), *unknown])
+    return versions, _listed([*((software["platform"], rule) for rule, software in jobs), *unknown])
 
 
 def stage_times(results: Path, benchmarks: Mapping[str, Sequence[str]]) -> dict[str, Stage]:
@@ -59,12 +73,15 @@ def stage_times(results: Path, benchmarks: Mapping[str, Sequence[str]]) -> dict[
     return stages
 
 
-def provenance(files: Mapping[str, Any], settings: Mapping[str, Any], results: Path) -> Provenance:
+def provenance(
+    files: Mapping[str, Any], settings: Mapping[str, Any], results: Path, receipts: Sequence[Mapping[str, Any] | None]
+) -> Provenance:
     """`files` lists the folders of the `corpora` and of the `pretrained` vectors, and has the other cards by name."""
+    versions, platform = software_of(receipts)
     return {
         "config": settings["study"],
-        "versions": versions(),
-        "platform": f"{platform.system()} {platform.machine()}",
+        "versions": versions,
+        "platform": platform,
         "corpora": {folder.name: CORPUS.read(folder / "card.json") for folder in map(Path, files["corpora"])},
         "pretrained": {folder.name: SPACE.read(folder / "card.json") for folder in map(Path, files["pretrained"])},
         "vocabulary": VOCABULARY.read(files["vocabulary"]) if files.get("vocabulary") else None,

@@ -14,6 +14,10 @@ from typing import Any
 
 from domainvec.classifiers import process
 from domainvec.errors import InputError
+from domainvec.running.reruns.outputs import is_kept, whole
+from domainvec.running.reruns.receipts import Receipt
+from domainvec.running.reruns.replacing import replace
+from domainvec.running.software import software
 
 log = logging.getLogger(__name__)
 
@@ -63,22 +67,30 @@ def job(snakemake: Any) -> Iterator[SimpleNamespace]:
     """Give a script a temporary path for each named output, and move them all into place if it succeeds."""
     process.become_job(wants_gpu=bool(snakemake.resources.get("gpu")))
     results = Path(*Path(snakemake.log[0]).parts[:2])
-    staged: dict[Path, Path] = {}
+    staged: dict[Path, Path] = {}  # by the file or folder that each will replace
+    expected: list[Path] = []
 
     def stage(output: str) -> Path:
-        folder = tempfile.mkdtemp(prefix=staging_prefix(results), dir=Path(output).parent)
-        return staged.setdefault(Path(output), Path(folder, Path(output).name))
+        place = whole(output)
+        if place not in staged:
+            beside = place.resolve() if is_kept(place) and place.is_dir() else place  # it may link to another disk
+            staged[place] = Path(tempfile.mkdtemp(prefix=staging_prefix(results), dir=beside.parent), place.name)
+        expected.append(staged[place] / Path(output).relative_to(place))
+        expected[-1].parent.mkdir(parents=True, exist_ok=True)
+        return expected[-1]
 
     try:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
         _start_log(Path(snakemake.log[0]))
         outputs = snakemake.output.items()
         yield SimpleNamespace(**{k: stage(v) if isinstance(v, str) else [*map(stage, v)] for k, v in outputs})
+        if missing := [path.name for path in expected if not path.exists()]:  # Snakemake would see the old ones
+            raise RuntimeError(f"The script did not write {', '.join(missing)}")
         for path in staged.values():
             _flush(path)
-        for output, path in staged.items():
-            shutil.rmtree(output, ignore_errors=True)
-            path.replace(output)
+        receipt: Receipt = {"rule": snakemake.rule, "software": software(), "files": {}}
+        for place, path in staged.items():
+            replace(path, place, results, receipt)
         log.info("Done")
     except Exception as error:
         if (message := _plain(error)) is None:

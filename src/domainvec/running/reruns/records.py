@@ -2,18 +2,20 @@
 
 import hashlib
 import json
-import os
-import shutil
 from collections.abc import Iterable, Mapping
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
 from domainvec.errors import InputError
+from domainvec.running.contents import contents
 from domainvec.running.digests import data_digest
+from domainvec.running.reruns.outputs import files_in, is_kept, whole
+from domainvec.running.reruns.receipts import Receipt, Receipts
 from domainvec.stored import FileFormat
 
-WHOLE_BYTES, SAMPLES, SAMPLE_BYTES = 8_000_000, 16, 4096
+OUTSIDE = "outside:"
+UNFINISHED = "unfinished"  # for the settings, from the start of a job to its success
 
 
 class Record(TypedDict):
@@ -29,23 +31,6 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
-@cache
-def _content(path: Path, size: int, _changed: int) -> str:
-    """A digest of a small file, or of samples from a large one."""
-    with path.open("rb") as stream:
-        if size <= WHOLE_BYTES:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-        samples = (os.pread(stream.fileno(), SAMPLE_BYTES, size * n // SAMPLES) for n in range(SAMPLES))
-        return f"{size} {hashlib.sha256(b''.join(samples)).hexdigest()}"
-
-
-def files_in(output: Path) -> list[Path]:
-    """An output's files, less hidden ones such as Snakemake's own."""
-    if not output.is_dir():
-        return [output] if output.exists() else []
-    return [file for child in sorted(output.iterdir()) if not child.name.startswith(".") for file in files_in(child)]
-
-
 class Records:
     def __init__(self, results: Path) -> None:
         self.results, self.folder = results, results / "work/.made"
@@ -54,7 +39,7 @@ class Records:
         return Path(path).is_relative_to(self.results)
 
     def name(self, path: str | Path) -> str:
-        return str(Path(path).relative_to(self.results)) if self.holds(path) else f"outside:{path}"
+        return str(Path(path).relative_to(self.results)) if self.holds(path) else f"{OUTSIDE}{path}"
 
     def _path(self, output: str | Path) -> Path:
         return self.folder / f"{self.name(output)}.record"
@@ -69,23 +54,32 @@ class Records:
             return None
 
     def write(self, output: str | Path, settings: str, inputs: Mapping[str, str]) -> None:
-        files = sorted(map(self.name, files_in(Path(output))))
+        found = files_in(Path(output))
+        if is_kept(output) and Path(output).is_dir() and (receipt := Receipts(self.results).read(output)):
+            found = [file for file in found if str(file.relative_to(whole(output))) in receipt["files"]]
+        files = sorted(map(self.name, found))
         self._path(output).parent.mkdir(parents=True, exist_ok=True)
         RECORD.write(self._path(output), {"settings": settings, "inputs": dict(inputs), "files": files})
 
-    def forget(self, output: str | Path) -> None:
-        """Also the records of a folder around it and of files in it, which another rule may have made."""
-        for path in (Path(output), *Path(output).parents):
-            if self.holds(path):
-                self._path(path).unlink(missing_ok=True)
-        shutil.rmtree(self.folder / self.name(output), ignore_errors=True)
+    def void(self, output: str | Path) -> None:
+        """The old output stays in place while its job runs, and must not pass for the new one."""
+        self._path(output).unlink(missing_ok=True)
+        with suppress(OSError):  # the job will tell of a full disk
+            self.write(output, UNFINISHED, {})
+
+    def receipts_behind(self, outputs: Iterable[str | Path]) -> list[Receipt | None]:
+        """Of these results and all that they were made from. None stands for one whose job left no receipt."""
+        names = [self.name(output) for output in outputs]
+        for name in names:  # it grows
+            if not name.startswith(OUTSIDE) and (record := self.read(self.results / name)):
+                names += [other for other in record["inputs"] if other not in names]
+        return [Receipts(self.results).read(self.results / name) for name in names if not name.startswith(OUTSIDE)]
 
     def stamp(self, path: str | Path) -> str:
         """Tells one state of an input from another. A result's stamp also changes with all that led to it."""
         if not self.holds(path):
             return data_digest([str(path)])
-        contents = [_content(file, (s := file.stat()).st_size, s.st_ctime_ns) for file in files_in(Path(path))]
-        return _digest([contents, self.read(path)])
+        return _digest([[*contents(path, files_in(Path(path))).values()], self.read(path)])
 
     def settings(self, params: Iterable[Any]) -> str:
         return _digest([self._portable(value) for value in params])

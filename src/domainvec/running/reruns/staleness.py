@@ -8,10 +8,7 @@ from snakemake.jobs import Reason
 from snakemake.settings.enums import RerunTrigger
 
 from domainvec.running.reruns.outdated import Outdated
-from domainvec.running.reruns.records import Records
-
-# Version 0.1 wrote these without a record, and today's rules need not name them.
-FORMER = ("best/weights.npz", "best/model.json", "best/vectors.bin")
+from domainvec.running.reruns.records import UNFINISHED, Records
 
 
 class Current(Reason):
@@ -34,6 +31,9 @@ def reason_to_run(job: Any, records: Records, triggers: Collection[RerunTrigger]
         if (record := records.read(output)) is None:
             if RerunTrigger.PARAMS in triggers:
                 reason.params_changed = "there is no record of the earlier ones"
+            continue
+        if record["settings"] == UNFINISHED:
+            reason.forced = True
             continue
         if any(not (records.results / file).exists() for file in record["files"]):
             reason.forced = True
@@ -64,8 +64,7 @@ class Leftovers:
                 owners.setdefault(results / name, []).append(output)
         found = []
         for file in Outdated(results).results_in("work"):
-            known = self.records.name(file) in FORMER or self._makers(file)
-            outputs = owners.get(file) or ([file] if known else [])
+            outputs = owners.get(file) or ([file] if self._makers(file) else [])
             if outputs and not any([await self._is_current(output) for output in outputs]):
                 found.append(file)
         return found

@@ -1,0 +1,37 @@
+"""Provenance gives the versions that made the results, and not today's."""
+
+import json
+from importlib import metadata
+
+from domainvec.report.provenance import software_of
+from domainvec.running.reruns.receipts import Receipts
+
+
+def receipt(rule, unused=(), **versions):
+    versions = {"python": "3.12", **versions}
+    return {"rule": rule, "software": {"platform": "Linux x86_64", "versions": versions, "unused": list(unused)}}
+
+
+def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finished, tmp_path):
+    project = finished.copy(tmp_path)
+    receipts, space = Receipts(project.results), project.results / "work/spaces/domain-d8"
+    earlier = receipts.read(space)
+    earlier["software"]["versions"]["gensim"] = "0.9"
+    receipts.write(space, earlier)
+    project.run("results/tiny/provenance.json", "--force")
+    versions = json.loads(project.read("provenance.json"))["versions"]
+    assert versions["gensim"].startswith(f"0.9 (train) and {metadata.version('gensim')} (")
+    assert versions["numpy"] == metadata.version("numpy")
+
+
+def test_a_library_counts_only_in_the_jobs_that_imported_it():
+    jobs = [receipt("classify", torch="2.4"), receipt("read", unused=["torch"], torch="2.5")]
+    assert software_of(jobs) == ({"python": "3.12", "torch": "2.4"}, "Linux x86_64")
+
+
+def test_a_library_that_only_workers_may_have_imported_is_still_named():
+    assert software_of([receipt("read", unused=["chardet"], chardet="7")])[0]["chardet"] == "7"
+
+
+def test_a_result_without_a_receipt_is_not_given_the_versions_of_the_others():
+    assert software_of([receipt("best"), None])[0] == {"python": "3.12 (best) and unknown (adopted results)"}
