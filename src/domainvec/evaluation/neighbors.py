@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from domainvec.errors import InputError
 from domainvec.methods.cell import Cell
@@ -15,8 +16,10 @@ from domainvec.vectors.space import Matrix, Space
 
 Neighbors = list[tuple[str, float]]
 
-OWN_WORDS, STOP_WORDS = 3, 100  # how many words Table 3 chooses itself, from below how many of the commonest
+OWN_WORDS, AMONG = 3, 200  # how many words Table 3 chooses itself, among how many frequent ones
 SHIFTED, FREQUENT = 15, (3000, 20_000)  # how many words to show, from how many of each space's most frequent
+COMMONEST, COMMONEST_SHARE = 100, 1 / 15  # so many words count as function words, but no larger share of a vocabulary
+COMPANY, FUNCTION_SHARE = 10, 0.25  # and so does this share: the words whose so many nearest are the most frequent
 
 
 class Survey(TypedDict):
@@ -58,12 +61,28 @@ def compare(shown: Recipe, words: Iterable[str], cap: int, count: int = 10) -> d
     return {word: {name: nearest(space, word, count) for name, space in spaces.items()} for word in words}
 
 
-def _content_words(space: Space) -> list[str]:
-    """A space's frequent words, less English grammar, whose vectors move far in training without changing meaning."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import, and `look_up` needs none
+def _frequent_words(space: Space) -> list[str]:
+    return [word for word in space.words[: FREQUENT[0]] if word.isalpha() and len(word) > 2]
 
-    frequent = space.words[: FREQUENT[0]]
-    return [word for word in frequent if word.isalpha() and len(word) > 2 and word not in ENGLISH_STOP_WORDS]
+
+def _rarity_of_company(words: list[str], space: Space) -> NDArray[np.float64]:
+    """For each word, the mean log rank of the frequent words that lie nearest to it."""
+    frequent = space.matrix[: FREQUENT[0]]
+    centre = frequent.mean(axis=0)
+    cosines = _unit(space.rows(words) - centre) @ _unit(frequent - centre).T
+    return np.log1p(np.argsort(-cosines, axis=1)[:, : COMPANY + 1]).mean(axis=1)  # a word's row is its rank
+
+
+def _content_words(words: list[str], space: Space) -> list[str]:
+    """Those of `words` that are no function words, whose vectors move far in training without changing meaning.
+
+    In any language, function words are the commonest, and their rarer forms lie beside those: "deine" beside "meine".
+    """
+    if not words:
+        return []
+    rarity = _rarity_of_company(words, space)
+    commonest, least = min(COMMONEST, int(len(space.words) * COMMONEST_SHARE)), np.quantile(rarity, FUNCTION_SHARE)
+    return [word for word, rare in zip(words, rarity, strict=True) if space.index[word] >= commonest and rare >= least]
 
 
 def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
@@ -74,10 +93,11 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
     names = method if method in spaces else "domain", next(name for name in spaces if name not in ("domain", method))
     home, other = (spaces[name] for name in names)
     common = set(other.words[: FREQUENT[1]])
-    words = [word for word in _content_words(home) if word in common]
+    words = [word for word in _frequent_words(home) if word in common]
     if other.pieces:  # a word in several pieces had no meaning to lose
         whole = [word for word in words if len(other.pieces.ids(word)) == 1]
         words = whole if len(whole) >= SHIFTED else words
+    words = _content_words(words, other)
     carried = Space(words, other.rows(words)).mapped(shown.parts.fit).matrix
     cosines = np.sum(_unit(home.rows(words)) * _unit(carried), axis=1)
     return [
@@ -91,9 +111,11 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
 
 
 def _own_words(domain: Space, shifted: list[dict[str, Any]]) -> list[str]:
-    """The words that changed most, or else frequent ones that are unlikely to be mere grammar."""
-    frequent = [word for word in _content_words(domain) if len(word) > 3]
-    return ([entry["word"] for entry in shifted] or frequent[STOP_WORDS:] or frequent)[:OWN_WORDS]
+    """The words that changed most, or else the frequent ones that are least like function words."""
+    if shifted:
+        return [entry["word"] for entry in shifted[:OWN_WORDS]]
+    words = _content_words(_frequent_words(domain), domain)[:AMONG]
+    return [words[at] for at in np.argsort(-_rarity_of_company(words, domain), kind="stable")[:OWN_WORDS]]
 
 
 def survey(cell: str, files: Mapping[str, str], settings: Mapping[str, Any], results: Path) -> Survey:
