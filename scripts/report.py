@@ -1,6 +1,6 @@
 """Write the answer, the page, and the summary for the terminal."""
 
-from domainvec.evaluation.answer import ANSWER, answer, unscored
+from domainvec.evaluation.answer import ANSWER, answer, too_few_labels, unscored
 from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.neighbors import SURVEY
 from domainvec.methods.cell import Cell
@@ -12,7 +12,12 @@ with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params
     facts, survey = PROVENANCE.read(files.facts), SURVEY.read(files.survey)
     found = None if params.unevaluated else Findings.load(files, params.trainings)
-    said = answer(found, bool(facts["base_model"])) if found else unscored(Cell.parse(params.unevaluated))
+    if found:
+        said = answer(found)
+    elif facts["task"]:
+        said = too_few_labels(facts["task"], facts["config"]["name"])
+    else:
+        said = unscored(Cell.parse(params.unevaluated), encoder=bool(files.get("encoder")))
     ANSWER.write(out.answer, said)
     out.page.write_text(page(said, found, survey, facts, files.get("growth")), encoding="utf-8")
     out.summary.write_text(summary(said, found, facts), encoding="utf-8")

@@ -10,6 +10,7 @@ from domainvec.evaluation.measures import MEASURES
 from domainvec.evaluation.scores import COLUMNS, Scores
 from domainvec.methods.cell import Cell
 from support import world
+from support.findings import drawn, findings, model, task_of
 from support.scores import planted
 
 
@@ -142,3 +143,10 @@ def test_no_interval_is_a_point_or_reaches_past_one():
     same, wild = corrected_t(np.zeros(3), sentences=60), corrected_t(np.array([-0.5, 0.6]))
     assert (same.low, same.high, wild.low, wild.high) == (-0.05, 0.05, -1, 1)
     assert corrected_t(np.array([0, 1e-6, 0])).high >= 0.001
+
+
+def test_with_four_folds_the_interval_allows_for_a_test_half_the_size_of_the_training():
+    labels = drawn()
+    found = findings(task_of(labels, folds=np.arange(1000) % 4, fold_count=4), model(labels, 0.8), runs=4)
+    level, spread = found.level("blend"), found.scores.values[Cell("blend")]["test_tuned_f1"].std(ddof=1)
+    assert level.high - level.difference == pytest.approx(3.1824 * spread * (1 / 4 + 1 / 2) ** 0.5, abs=1e-5)  # t(3)

@@ -1,124 +1,193 @@
-"""The blend, and what the answer says of it."""
+"""What the answer says of a study, on planted probabilities."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score
 
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.evaluation.answer import answer, on_vectors
-from domainvec.evaluation.blending import _mix, score_blend
-from domainvec.evaluation.claims import claims
-from domainvec.evaluation.final_model import train_export
-from domainvec.evaluation.findings import Findings
+from domainvec.evaluation.answer import HEADLINES, answer, on_vectors, too_few_labels, unscored
+from domainvec.evaluation.claims import claims, study_claims
 from domainvec.evaluation.intervals import over_runs
-from domainvec.evaluation.loop import score_cell
-from domainvec.evaluation.scores import Scores
-from domainvec.methods.plan import BLEND, TFIDF
+from domainvec.evaluation.warnings import left_out
+from domainvec.methods.cell import Cell
 from domainvec.report import overview
-from support import world
+from support.findings import SPLIT, drawn, facts_of, findings, model, task_of
 from support.scores import planted
 
-VECTORS = world.recipe("domain-d8", {"domain": world.space(0, noise=0.3)})
+LABELS = drawn()
+TASK, GOOD, POOR = task_of(LABELS), model(LABELS, 0.9), model(LABELS, 0.7, seed=1)
 
 
-def study(task, runs=3, recipe=VECTORS, epochs=5):
-    cells = {r.cell: score_cell([r], task, runs, epochs=epochs) for r in (recipe, world.recipe("tfidf"))}
-    cells[BLEND] = score_blend(cells, [TFIDF], lambda _: [recipe], task, 0, epochs)
-    cards = {cell: scored.card for cell, scored in cells.items()}
-    return Findings(Scores.collect(cards, {}), cards, task)
+def mean_f1(rows):
+    return f"{np.mean([f1_score(LABELS[fold::10], rows[fold::10].argmax(axis=1)) for fold in range(10)]):.3f}"
 
 
-def task_of(rows):
-    return task_from_lists(*zip(*rows, strict=True))
+def test_the_answer_gives_the_score_then_the_split_then_the_score_of_tfidf():
+    said = " ".join(answer(findings(TASK, GOOD, {"tfidf": POOR}))["sentences"])
+    assert said.index(mean_f1(GOOD)) < said.index(SPLIT) < said.index(mean_f1(POOR))
 
 
-def test_the_answer_names_the_export_and_its_figures_stand_in_the_table():
-    found = study(task_of(world.labelled(600)))
-    said, rows = answer(found), {row[0].text: row[1].text for row in overview.table(found).rows}
-    assert said["headline"] == "Use the model in the folder best: a blend of DOMAIN vectors and TF-IDF."
-    blend = found.scores.values[BLEND]["test_tuned_f1"].mean()
-    assert f"expect an F1 of {blend:.3f}" in said["sentences"][0] and rows["BLEND (exported)"] == f"{blend:.3f}"
-    share = np.mean(found.task.labels)
-    assert float(rows["Guessing"]) == pytest.approx(2 * share / (1 + share), abs=0.01)
-    assert said["sentences"][1].startswith(f"Always guessing “yes” scores {rows['Guessing']}. The blend is better by")
-    assert said["sentences"][2].startswith(f"TF-IDF alone scores {rows['TF-IDF']}.")
-    assert "set a base_model and export_encoder: true" in said["sentences"][3]
-    assert "lack frequent words of the task: “" in said["warnings"][0] and "“bug”" in said["warnings"][0]
-
-
-def test_a_runs_test_labels_change_nothing_in_its_blend():
-    task = task_of(world.labelled(300))
-    flipped = replace(task, labels=np.where(task.folds == 1, 1 - task.labels, task.labels))
-    before, after = (study(either, runs=2).cells[BLEND]["runs"][1] for either in (task, flipped))
-    assert after["test_tuned_f1"] < before["test_tuned_f1"]
-    for run in (before, after):
-        del run["tuned_f1"]["test_f1_per_class"]
-    assert after["tuned_f1"] == before["tuned_f1"]
-
-
-def test_where_the_vectors_mislead_the_blend_leaves_them_out():
-    truth = np.tile([0, 1], 200)
-    right, wrong = np.eye(2)[truth] * 0.2 + 0.4, np.eye(2)[np.random.default_rng(0).permutation(truth)]
-    task = task_of(world.labelled(100))
-    assert _mix({"cnn": wrong, "tfidf": right}, truth, task, truth)[0] == {"tfidf": 1}
-    assert _mix({"cnn": right, "tfidf": right}, truth, task, truth)[0] == pytest.approx({"cnn": 2 / 3, "tfidf": 1 / 3})
-
-
-def test_an_export_from_few_labels_has_seen_them_all_and_predicts_every_class():
-    topics = ["zoo"] * 7 + ["net"] * 2 + ["sky"]
-    rows = list(zip(world.documents(1, topics, 100, words=5), topics * 10, strict=True))
-    task = task_of([(f"{text} only{at}", label) for at, (text, label) in enumerate(rows)])
-    export = train_export(study(task, epochs=40).cells[BLEND]["export"], VECTORS, task, ())
-    assert all(f"\nonly{at}\n".encode() in export.arrays["tfidf/terms"].tobytes() for at in range(100))
-    assert len({export.arrays[f"cnn{n}/filters"].tobytes() for n in range(3)}) == 3
-    assert np.mean(export.model().predict(world.documents(2, topics, 200, words=5)) == np.array(topics * 20)) > 0.95
-
-
-def given(rows, parts):
-    task = world.task(rows, "given")
-    return replace(task, folds=np.array(parts), card=task.card | {"repeated_across_folds": 0})
-
-
-def no_signal():
-    rows, random = world.labelled(300), np.random.default_rng(0)
-    yield "know none of the words", task_of([(re.sub(r"\b(?=\w)", "ю", text), label) for text, label in rows])
-    rare = [(text, "no") for text in world.documents(1, ["zoo"], 400, 6)]
-    yield "only 1 sentence of the positive", task_of(rare + [(text, "yes") for text in world.documents(2, ["net"], 10)])
-    yield "has no sentence of the positive", given(rows[:200] + rare[:30], [2] * 160 + [1] * 40 + [0] * 30)
-    yield "apart from guessing", task_of([(text, random.choice(["yes", "no"])) for text, _ in rows])
-    yield "apart from guessing", task_of([(text, random.choice(["a", "b", "c"])) for text, _ in rows])
-    yield "only 45 distinct ones, repeated", task_of(rows[:45] * 6)
+def test_the_answer_gives_the_share_of_test_sentences_that_were_right():
+    assert f"{np.mean(GOOD.argmax(axis=1) == LABELS):.0%}" in " ".join(answer(findings(TASK, GOOD))["sentences"])
 
 
 @pytest.mark.parametrize(
-    ("cause", "task"), list(no_signal()), ids=lambda value: value if isinstance(value, str) else ""
+    ("blend", "tfidf", "verdict"),
+    [(GOOD, POOR, "supported"), (GOOD, model(LABELS, 0.9, seed=2), "undecided"), (POOR, GOOD, "contradicted")],
+    ids=["better", "level", "worse"],
 )
-def test_a_study_that_measured_nothing_says_so_first_and_recommends_nothing(cause, task):
-    said = answer(study(task, runs=1 if task.card["split"] == "given" else 3, epochs=2))
-    assert "measured nothing" in said["headline"] and cause in said["sentences"][0]
-    assert not said["recommends"] and "DOMAIN" not in " ".join(said["sentences"])
+def test_the_headline_says_whether_the_gain_over_tfidf_is_real(blend, tfidf, verdict):
+    assert answer(findings(TASK, blend, {"tfidf": tfidf}))["headline"] == HEADLINES[verdict]
 
 
-def test_a_class_with_few_sentences_is_named():
-    topics = ["zoo"] * 10 + ["net"] * 9 + ["sky"]
-    said = answer(study(task_of(zip(world.documents(1, topics, 300, words=6), topics * 15, strict=True)), epochs=2))
-    assert said["recommends"] and said["warnings"][0].startswith("“sky” has fewer than 5 sentences")
+def test_the_answer_is_the_same_without_tfidf_among_the_rivals():
+    with_it, without = (findings(TASK, GOOD, {"tfidf": POOR}, unlisted=cells) for cells in ([], ["tfidf"]))
+    assert "tfidf" not in without.scores.methods and answer(without) == answer(with_it)
+
+
+def test_the_answers_scores_stand_in_the_table_of_methods():
+    rows = overview.table(findings(TASK, GOOD, {"tfidf": POOR}, unlisted=["tfidf"])).records
+    scores = {method: f"{score:.3f}" for method, score, *_ in rows}
+    assert (scores["blend"], scores["tfidf"]) == (mean_f1(GOOD), mean_f1(POOR))
+
+
+def test_guessing_scores_as_always_giving_the_positive_class():
+    assert findings(TASK, GOOD).level("guess").difference == pytest.approx(
+        float(mean_f1(np.eye(2)[[1] * 1000])), abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("term", ["blend", "dev", "dim", "fold", "CNN", "DOMAIN", "macro"])
+def test_the_first_screen_uses_no_term_of_the_projects_own(term):
+    labels = np.append(drawn(2, 980), [2] * 20)
+    said = answer(findings(task_of(labels), model(labels, 0.9)))
+    words = re.findall(r"\w+", " ".join([said["headline"], *said["sentences"], *said["warnings"]]))
+    assert said["warnings"] and term not in words
+
+
+@pytest.mark.parametrize("shares", [("cnn", "tfidf"), ("tfidf",), ("distilled", "cnn")], ids="+".join)
+def test_the_details_name_just_the_members_of_the_export(shares):
+    members = answer(findings(TASK, GOOD, shares=shares))["details"][0].lower()
+    words = {"cnn": "domain", "tfidf": "tf-idf", "distilled": "distil"}
+    assert {member for member, word in words.items() if word in members} == set(shares)
+
+
+@pytest.mark.parametrize(("others", "advised"), [({}, False), ({"encoder": GOOD}, True)], ids=["unscored", "level"])
+def test_export_encoder_is_advised_only_on_the_encoders_own_score(others, advised):
+    found = findings(task_of(LABELS[:200]), GOOD[:200], {name: rows[:200] for name, rows in others.items()})
+    assert ("export_encoder" in str(answer(found))) == advised
+
+
+def rare_positive(count):
+    labels = (np.arange(400) < count).astype(int)
+    return findings(task_of(labels), np.eye(2)[labels])
+
+
+def random_labels(classes=2, **others):
+    return findings(task_of(drawn(classes)), model(drawn(classes)[::-1], 1), others)
+
+
+CAUSES = {
+    "vectors know none": lambda: findings(TASK, GOOD, words=0),
+    "600 of the 1,000": lambda: findings(task_of(LABELS, repeated_across_folds=600), GOOD),
+    "45 distinct": lambda: findings(task_of(LABELS, distinct=45), GOOD),
+    "positive class": lambda: rare_positive(10),
+    "guessing": random_labels,
+    "apart from guessing": lambda: random_labels(3),
+}
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_a_study_that_measured_nothing_recommends_nothing(cause):
+    assert not answer(CAUSES[cause]())["recommends"]
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_a_study_that_measured_nothing_names_the_cause_first(cause):
+    assert cause in answer(CAUSES[cause]())["sentences"][0]
+
+
+def test_a_study_that_measured_nothing_decides_no_claim():
+    """On random labels, the model that says yes more often has the higher F1."""
+    found = random_labels(**{"general-d8": np.eye(2)[[1] * 1000]})
+    assert "contradicted" in {claim.interval.verdict for claim in claims(found.scores, found.compare)}
+    assert {claim.interval.verdict for claim in study_claims(found)} == {"undecided"}
+
+
+def test_a_study_that_measured_something_decides_its_claims():
+    tested = study_claims(findings(TASK, GOOD, {"general-d8": POOR}))
+    assert {claim.interval.verdict for claim in tested if claim.name == "domain>general"} == {"supported"}
+
+
+def with_rare_class(examples, runs=10):
+    labels = np.append(drawn(2, 1000 - examples), [2] * examples)
+    return answer(findings(task_of(labels), model(labels, 0.9), runs=runs))
+
+
+@pytest.mark.parametrize("examples", [1, 20])
+def test_a_rare_class_is_the_only_one_that_a_warning_names(examples):
+    [warning] = with_rare_class(examples)["warnings"]
+    assert "“c2”" in warning and "c0" not in warning
+
+
+def test_a_class_with_one_example_does_not_stop_a_recommendation():
+    assert with_rare_class(1)["recommends"]
+
+
+def test_a_class_that_no_run_tested_is_called_untested():
+    [warning] = with_rare_class(1, runs=3)["warnings"]
+    assert "No sentence of “c2”" in warning
+
+
+def test_a_warning_names_five_rare_classes_and_counts_the_rest():
+    labels = np.repeat(np.arange(30), 10)
+    assert "25 more" in answer(findings(task_of(labels), model(labels, 0.9)))["warnings"][0]
+
+
+@pytest.mark.parametrize(("shares", "warned"), [(("cnn", "tfidf"), True), (("tfidf",), False)], ids=["used", "unused"])
+def test_words_without_a_vector_are_named_only_if_the_model_uses_vectors(shares, warned):
+    assert ("“bug”" in str(answer(findings(TASK, GOOD, shares=shares, lacking=["bug"]))["warnings"])) == warned
 
 
 @pytest.mark.parametrize(
-    ("general", "interpol", "words"),
+    ("keys", "named"),
     [
-        (0.4, 0.8, ["are INTERPOL (dim = 8, λ = 0.5).", "INTERPOL (by 0.200)"]),
-        (0.8, 0.6, ["are GENERAL (dim = 8).", "GENERAL (by 0.200)"]),
-        (0.4, 0.4, ["are DOMAIN (dim = 8).", "Nothing beats"]),
+        ({}, []),
+        ({"rivals": ["tfidf"]}, []),
+        ({"general_vectors": "glove.txt"}, []),
+        ({"rivals": ["svd"]}, ["SVD"]),
+        ({"repeats": [2]}, ["FUSION"]),
+        ({"compare_with_paper": True}, ["GENERAL", "CONCAT", "FUSION", "INTERPOL"]),
     ],
+    ids=str,
 )
-def test_the_answer_says_which_vectors_beat_domain(general, interpol, words):
+def test_only_a_method_that_the_study_asked_for_is_said_to_be_left_out(keys, named):
+    facts = facts_of(None, **keys)
+    said = " ".join(left_out(facts["left_out"], facts["config"]))
+    assert [word for word in said.replace(",", "").split() if word.isupper()] == named
+
+
+@pytest.mark.parametrize("fact", ["no score", "37 more", "domainvec suggest results/mine FILE"])
+def test_the_answer_on_too_few_labels_says(fact):
+    assert fact in str(too_few_labels(task_of([0, 1, 2], labels_needed=37).card, "mine"))
+
+
+@pytest.mark.parametrize("encoder", [False, True])
+def test_the_answer_without_a_task_names_the_folder_encoder_only_if_there_is_one(encoder):
+    assert ("encoder" in unscored(Cell.parse("adapted-d8"), encoder)["headline"]) == encoder
+
+
+@pytest.mark.parametrize(("general", "interpol", "best"), [(0.4, 0.8, "INTERPOL"), (0.8, 0.4, "GENERAL")])
+def test_the_answer_names_the_vectors_that_beat_domain_with_their_lead(general, interpol, best):
     scores = planted({"domain-d8": 0.6, "general-d8": general, "interpol-d8-l0.5": interpol}, seed=2, noise=0.0001)
     said = " ".join(on_vectors(scores, over_runs(scores)))
-    assert all(part in said for part in words) and "would detect" in said
+    assert {name for name in ("GENERAL", "INTERPOL") if name in said} == {best} and "0.200" in said
+
+
+def test_the_answer_says_when_no_vectors_beat_domain():
+    scores = planted({"domain-d8": 0.6, "general-d8": 0.4})
+    assert "Nothing beats" in " ".join(on_vectors(scores, over_runs(scores)))
 
 
 @pytest.mark.parametrize("winner", ["general-d8", "concat-d8"])
@@ -131,10 +200,3 @@ def test_the_answer_never_denies_what_a_claim_shows(winner):
             won += 1
             assert "Nothing beats" not in " ".join(on_vectors(scores, over_runs(scores)))
     assert won >= 10
-
-
-def test_many_classes_of_ten_sentences_can_be_recommended_with_a_warning():
-    words = [word for topic in world.TOPICS.values() for word in topic][:30]
-    texts = zip(world.documents(1, ["art"], 300, words=5), words * 10, strict=True)
-    said = answer(study(task_of((f"{word} {word} {text}", word) for text, word in texts), epochs=2))
-    assert said["recommends"] and "25 more have fewer than 5" in said["warnings"][0]

@@ -14,6 +14,7 @@ from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score
 
 import domainvec
+from domainvec.report.mistakes import SHOWN
 from support import world
 from support.project import planned
 
@@ -113,17 +114,26 @@ def test_evaluate_scores_the_export_on_new_labels(finished, tmp_path):
 def test_the_export_is_the_recipe_that_the_answer_names(finished):
     model, blend = (json.loads(finished.read(name)) for name in ("best/model.json", "cells/blend.json"))
     assert {key: model[key] for key in blend["export"]} == blend["export"]
-    assert f"a blend of {model['cell'].split('-')[0].upper()} vectors and TF-IDF" in finished.output
+    assert json.loads(finished.read("answer.json"))["details"][0] in finished.output
 
 
-def test_errors_csv_has_the_blends_mistakes_surest_first_and_the_page_has_no_sentence(finished):
+def test_errors_csv_has_just_the_blends_mistakes(finished):
     errors, task = (pd.read_csv(finished.results / name) for name in ("errors.csv", "task.csv"))
     runs = json.loads(finished.read("cells/blend.json"))["runs"]
     tested = task.query("fold < 2").sort_values("fold", kind="stable")
     said = [["no", "yes"][int(label)] for run in runs for label in run["tuned_f1"]["test_predictions"].split()]
     assert set(errors["text"]) == set(tested["text"][tested["label"] != said]) != set()
-    assert errors["probability"].is_monotonic_decreasing and (errors["label"] != errors["predicted"]).all()
-    assert not any(text in finished.read("report.html") for text in task["text"])
+
+
+def test_the_page_holds_no_labelled_sentence_but_the_first_few_mistakes(finished):
+    errors, task = (pd.read_csv(finished.results / name) for name in ("errors.csv", "task.csv"))
+    page = finished.read("report.html")
+    assert {text for text in task["text"] if text in page} == set(errors["text"][:SHOWN])
+
+
+def test_the_summary_and_answer_json_hold_no_labelled_sentence(finished):
+    said = finished.output + finished.read("answer.json")
+    assert not any(text in said for text in pd.read_csv(finished.results / "task.csv")["text"])
 
 
 def test_predict_refuses_a_missing_text_and_vectors_of_another_model(finished, tmp_path):

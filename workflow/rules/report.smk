@@ -1,6 +1,15 @@
 # Saved scores and counts to tables, figures and the page. None of these rules loads a model.
 
-FINDINGS = {**TASK, "scores": rules.scores.output.scores, "cells": CELLS} if study.task else {}
+from domainvec.methods.plan import TFIDF
+
+FINDINGS = {}
+if study.task:
+    FINDINGS = {
+        **TASK,
+        "scores": rules.scores.output.scores,
+        "cells": paths.cells([*plan.cells, TFIDF, BLEND]),
+        "probabilities": RESULTS / "cells/blend.npz",
+    }
 CURVES = {axis.column: plan.curve(axis) for axis in (LABELS, TEXT) if axis is LABELS or study.domain}
 
 
@@ -73,7 +82,6 @@ rule overview:
     """Every method at its best, and the sentences that the blend gets wrong."""
     input:
         **FINDINGS,
-        probabilities=RESULTS / "cells/blend.npz",
     output:
         table=paths.table("methods"),
         figure=multiext(str(RESULTS / "figures/methods"), ".png", ".pdf"),

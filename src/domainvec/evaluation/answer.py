@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from domainvec.data.labels.task import TaskCard
 from domainvec.evaluation.claims import claims
 from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import POWER, Compare, Interval
@@ -10,18 +11,24 @@ from domainvec.evaluation.scores import Scores
 from domainvec.evaluation.warnings import causes, cautions, listed
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND, ENCODER
+from domainvec.methods.plan import BLEND, ENCODER, TFIDF
 from domainvec.stored import FileFormat
 
 HOPELESS = 0.5  # a gap in F1 that no two models have
-FEW_LABELS = 1000
 OWN = "domain"  # the vectors that anyone with domain text can have
+PLAIN = "TF-IDF, a simple model that counts words and letters"
+HEADLINES = {  # by the verdict on the blend's gain over TF-IDF
+    "supported": f"Use the model in the folder best. It beats {PLAIN}.",
+    "undecided": f"Use the model in the folder best, but it is not clearly better than {PLAIN}.",
+    "contradicted": f"The model in the folder best is worse than {PLAIN}. Prefer TF-IDF.",
+}
 
 
 class Answer(TypedDict):
     headline: str
-    sentences: list[str]
+    sentences: list[str]  # for any reader
     warnings: list[str]
+    details: list[str]  # these name methods, which the report explains
     recommends: bool
 
 
@@ -76,57 +83,118 @@ def guessing(found: Findings) -> str:
     return "giving every label" if found.task.multilabel else f"guessing “{found.task.classes[found.guess]}”"
 
 
-def _on_encoder(found: Findings, base_model: bool) -> list[str]:
-    few = len(found.task.texts) < FEW_LABELS
-    if ENCODER in found.scores.values:
-        if few or found.gap(BLEND.method, ENCODER.method).verdict != "supported":
-            return ["Set export_encoder: true to add the encoder to the blend. It may help, but predicts far slower."]
-        return ["So export_encoder: true would add little, and predict far slower."]
-    keys = "export_encoder: true" if base_model else "a base_model and export_encoder: true"
-    return [f"With so few labels, running a whole pretrained model often does better: set {keys}."] if few else []
+def _expectation(found: Findings) -> list[str]:
+    task, level = found.task, found.level(BLEND.method)
+    if task.positive is None:
+        meaning = "F1 counts both misses and false alarms, and here every class weighs the same."
+    else:
+        meaning = f"F1 counts both misses and false alarms in finding “{task.classes[task.positive]}”."
+    share = f"{found.right.mean():.0%} of the {len(found.right):,} test sentences"
+    right = f"every label right in {share}" if task.multilabel else f"{share} right"
+    return [
+        f"On new sentences, expect an F1 of {level.difference:.3f}, where 1 is perfect "
+        f"(95% interval {level.low:.3f} to {level.high:.3f}).",
+        f"{meaning} Always {guessing(found)} scores {found.level(GUESS.method).difference:.3f}. The model got {right}.",
+    ]
 
 
-def answer(found: Findings, base_model: bool = False) -> Answer:
-    """Its figures are the blend's, whose choices never saw a test fold."""
+def _gain(found: Findings, gap: Interval) -> str:
+    said = {
+        "supported": f"The model's gain of {gap.difference:.3f} is real",
+        "undecided": f"The model's difference of {gap.difference:+z.3f} could be chance",
+        "contradicted": f"The model's loss of {-gap.difference:.3f} is real",
+    }
+    return (
+        f"TF-IDF alone scores {found.level(TFIDF.method).difference:.3f}. "
+        f"{said[gap.verdict]} (95% interval {gap.low:+z.3f} to {gap.high:+z.3f})."
+    )
+
+
+def _members(found: Findings) -> str:
+    export = found.cells[BLEND]["export"]
+    titles = {
+        "cnn": f"{Cell.parse(export['cell']).spec.title} vectors",
+        "tfidf": "TF-IDF",
+        "distilled": "DISTILLED",
+        "encoder": "the encoder",
+    }
+    names = [titles[member] for member, share in export["shares"].items() if share]
+    return f"The model is a blend {f'of {listed(names)}' if len(names) > 1 else f'that came down to {names[0]}'}."
+
+
+def _on_rivals(found: Findings) -> list[str]:
+    """The other whole models, each against the blend."""
+    gaps = {
+        name: found.gap(BLEND.method, name)
+        for name in found.scores.methods
+        if METHODS[name].learner and name != TFIDF.method
+    }
+    sentences = [
+        f"{METHODS[name].title} alone scores {found.level(name).difference:.3f}. {_margin(gap)}"
+        for name, gap in gaps.items()
+    ]
+    if ENCODER.method not in gaps or ENCODER.method in found.cells[BLEND]["export"]["shares"]:
+        return sentences
+    if gaps[ENCODER.method].verdict == "supported":
+        return [*sentences, "So export_encoder: true would add little, and predict far slower."]
+    advice = "Set export_encoder: true to add the encoder to the blend. It may help, but predicts far slower."
+    return [*sentences, advice]
+
+
+def answer(found: Findings) -> Answer:
+    """What to use, what to expect, how the text was split, and whether the gain over TF-IDF is real.
+
+    Its figures are the blend's, whose choices never saw a test fold.
+    """
     warnings = list(cautions(found))
+    split = [folds] if (folds := found.task.card.get("folds")) else []
     if reasons := list(causes(found)):
         return {
             "headline": "This study measured nothing, so it recommends nothing.",
             "sentences": [*reasons, "The folder best holds a model all the same. Do not rely on it."],
             "warnings": warnings,
+            "details": split,
             "recommends": False,
         }
-    export, level = found.cells[BLEND]["export"], found.level(BLEND.method)
-    names = {"cnn": f"{Cell.parse(export['cell']).spec.title} vectors", "tfidf": "TF-IDF", "encoder": "the encoder"}
-    members = [names[member] for member in export["shares"]]
-    what = f"a blend of {listed(members)}" if len(members) > 1 else f"a blend that came down to {members[0]}"
-    rivals = {GUESS.method: f"Always {guessing(found)}"}
-    rivals |= {name: f"{METHODS[name].title} alone" for name in found.scores.methods if METHODS[name].learner}
-    sentences = [
-        f"On new sentences, expect an F1 of {level.difference:.3f}, where 1 is perfect "
-        f"(95% interval {level.low:.3f} to {level.high:.3f})."
-    ]
-    for name, words in rivals.items():
-        sentences.append(f"{words} scores {found.level(name).difference:.3f}. {_margin(found.gap(BLEND.method, name))}")
-    if "encoder" not in export["shares"]:
-        sentences += _on_encoder(found, base_model)
+    gap = found.gap(BLEND.method, TFIDF.method)
     return {
-        "headline": f"Use the model in the folder best: {what}.",
-        "sentences": [*sentences, *on_vectors(found.scores, found.compare)],
+        "headline": HEADLINES[gap.verdict],
+        "sentences": [*_expectation(found), *split, _gain(found, gap)],
         "warnings": warnings,
+        "details": [_members(found), *_on_rivals(found), *on_vectors(found.scores, found.compare)],
         "recommends": True,
     }
 
 
-def unscored(exported: Cell) -> Answer:
-    """The answer of a study without a task."""
+def too_few_labels(task: TaskCard, name: str) -> Answer:
+    """The answer of the study `name`, whose labels were enough to train on, but not to test on as well."""
+    needed = task["labels_needed"]
     return {
-        "headline": f"The folder best holds the vectors {describe(exported)}.",
+        "headline": "The folder best holds a model, but it has no score: the labels are too few to test it.",
         "sentences": [
-            f"{exported.spec.title} {exported.spec.summary}.",
-            "The study has no task, so nothing was evaluated: these vectors are a default, not a measured choice.",
-            "Add a task of labelled sentences to compare the methods, and to get a classifier.",
+            f"It learned {len(task['classes']):,} classes from all {sum(task['classes'].values()):,} labels.",
+            f"About {needed:,} more {'label' if needed == 1 else 'labels'} would give a score.",
+            f"To choose which texts of a file to label, run: domainvec suggest results/{name} FILE",
         ],
         "warnings": [],
+        "details": [],
         "recommends": True,
     }
+
+
+def unscored(exported: Cell, encoder: bool = False) -> Answer:
+    """The answer of a study without a task. `encoder` says that it also wrote the folder of that name."""
+    headline = f"The folder best holds the vectors {describe(exported)}."
+    sentences = [
+        f"{exported.spec.title} {exported.spec.summary}.",
+        "The study has no task, so nothing was evaluated: these vectors are a default, not a measured choice.",
+        "Add a task of labelled sentences to compare the methods, and to get a classifier.",
+    ]
+    if encoder:
+        sentences = [
+            "It opens in sentence-transformers, in model2vec and with domainvec.load.",
+            f"For single words, the folder best holds the vectors {describe(exported)}.",
+            *sentences,
+        ]
+        headline = "Use the folder encoder to turn texts into vectors, for search, clustering or your own classifier."
+    return {"headline": headline, "sentences": sentences, "warnings": [], "details": [], "recommends": True}

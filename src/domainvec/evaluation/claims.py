@@ -1,12 +1,15 @@
 """The comparisons that a study can support or contradict: the paper's findings, and each rival's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from domainvec.evaluation import paper
+from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.intervals import Compare, Interval, Models
 from domainvec.evaluation.measures import MEASURES
 from domainvec.evaluation.scores import Scores
+from domainvec.evaluation.warnings import causes
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
 from domainvec.methods.method import Side
@@ -66,3 +69,9 @@ def claims(scores: Scores, compare: Compare, with_paper: bool = False) -> list[C
         for name, first, second, gap, rival in _pairs(scores, dim, measure)
         if first and second
     ]
+
+
+def study_claims(found: Findings, with_paper: bool = False) -> list[Claim]:
+    """A study that measured nothing decides none: its models differ only in how often they give each label."""
+    tested, decides = claims(found.scores, found.compare, with_paper), not any(causes(found))
+    return [claim._replace(interval=replace(claim.interval, decides=decides)) for claim in tested]

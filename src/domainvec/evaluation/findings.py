@@ -1,20 +1,21 @@
-"""A finished study's scores with all that it takes to compare them, and with the baseline that only guesses."""
+"""A finished study's scores with all that it takes to compare them, and with two baselines: TF-IDF and guessing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.intervals import Compare, Interval, comparison
 from domainvec.evaluation.measures import MEASURE, MEASURES, f1
-from domainvec.evaluation.results import CellCard, RunCard, predictions, read_cells
+from domainvec.evaluation.results import CellCard, RunCard, key, predictions, read_cells
 from domainvec.evaluation.scores import COLUMNS, Picks, Scores
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND
-from domainvec.model.decision import Labels
+from domainvec.methods.plan import BLEND, TFIDF
+from domainvec.model.decision import Labels, Probabilities
 
 GUESS = Cell("guess")  # it is no method, and is in no file
 
@@ -25,11 +26,20 @@ class Findings:
     cells: Mapping[Cell, CellCard]
     task: Task
     trainings: int = 1
+    probabilities: Mapping[str, Probabilities] = field(default_factory=dict)  # the blend's
 
     @classmethod
     def load(cls, files: Any, trainings: int) -> "Findings":
         """From a job's inputs."""
-        return cls(Scores.read(files.scores), read_cells(files.cells), Task.load(files.table, files.card), trainings)
+        with np.load(files.probabilities) as arrays:
+            probabilities = dict(arrays)
+        task = Task.load(files.table, files.card)
+        return cls(Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities)
+
+    @cached_property
+    def compared(self) -> Scores:
+        """The study's scores with those of TF-IDF, which is scored even where it is no rival."""
+        return Scores.ordered({**Scores.collect({TFIDF: self.cells[TFIDF]}, {}).values, **self.scores.values})
 
     @cached_property
     def guess(self) -> Labels:
@@ -50,14 +60,14 @@ class Findings:
             chosen: dict[str, Any] = {"test_predictions": " ".join(map(str, guessed.ravel()))}
             runs.append(dict.fromkeys(MEASURES, chosen | ({"thresholds": []} if task.multilabel else {})))
         card: CellCard = {"cell": str(GUESS), "width": None, "coverage": None, "classes": task.classes, "runs": runs}
-        scores = Scores({**self.scores.values, GUESS: dict.fromkeys(COLUMNS, np.array(values))})
+        scores = Scores({**self.compared.values, GUESS: dict.fromkeys(COLUMNS, np.array(values))})
         return comparison(scores, {**self.cells, GUESS: card}, task, self.trainings)
 
     def picks(self, method: str) -> Picks:
         """Each run's own choice among a method's cells, at any dim."""
         if method == GUESS.method:
             return [GUESS] * self.scores.runs
-        return self.scores.choose(self.scores.candidates(method), MEASURE)
+        return self.compared.choose(self.compared.candidates(method), MEASURE)
 
     def level(self, method: str) -> Interval:
         found = self.compare([self.picks(method)], [], MEASURE)
@@ -72,8 +82,23 @@ class Findings:
         return range(1 if self.task.card["split"] == "given" else self.scores.runs)
 
     @cached_property
+    def tested_rows(self) -> NDArray[np.intp]:
+        """The positions of the tested sentences in the task."""
+        return np.concatenate([self.task.split(run).test for run in self.distinct_runs])
+
+    @cached_property
     def tested(self) -> tuple[Labels, Labels]:
-        """The true labels of the tested sentences, and the blend's."""
-        truth = [self.task.labels[self.task.split(run).test] for run in self.distinct_runs]
+        """The given labels of the tested sentences, and the blend's."""
         predicted = [predictions(self.cells[BLEND], run, MEASURE) for run in self.distinct_runs]
-        return np.concatenate(truth), np.concatenate(predicted)
+        return self.task.labels[self.tested_rows], np.concatenate(predicted)
+
+    @cached_property
+    def tested_probabilities(self) -> Probabilities:
+        """For each tested sentence, those of the blend that did not learn from it."""
+        return np.vstack([self.probabilities[key(run, MEASURE, "test")] for run in self.distinct_runs])
+
+    @cached_property
+    def right(self) -> NDArray[np.bool_]:
+        """Whether the blend gave each tested sentence its label, or just its labels."""
+        same = np.equal(*self.tested)
+        return np.asarray(same.all(axis=1) if self.task.multilabel else same)

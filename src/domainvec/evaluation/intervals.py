@@ -29,9 +29,12 @@ class Interval:
     low: float
     high: float
     detectable: float  # the true gap that would be found POWER of the time
+    decides: bool = True  # False in a study that measured nothing
 
     @property
     def verdict(self) -> str:
+        if not self.decides:
+            return "undecided"
         return "supported" if self.low > 0 else "contradicted" if self.high < 0 else "undecided"
 
 
@@ -61,10 +64,12 @@ def _between_trainings(differences: NDArray[np.float64], trainings: int) -> floa
     return max(between - within, 0) / runs
 
 
-def corrected_t(differences: NDArray[np.float64], trainings: int = 1, sentences: int = 3000) -> Interval:
+def corrected_t(
+    differences: NDArray[np.float64], trainings: int = 1, sentences: int = 3000, test_to_train: float = TEST_TO_TRAIN
+) -> Interval:
     """Nadeau and Bengio (2003): runs share most of their training data, so the usual variance is too small."""
     runs, mean = len(differences), float(differences.mean())
-    variance = differences.var(ddof=1) * (1 / runs + TEST_TO_TRAIN) + _between_trainings(differences, trainings)
+    variance = differences.var(ddof=1) * (1 / runs + test_to_train) + _between_trainings(differences, trainings)
     error, critical = float(np.sqrt(variance)), float(stdtrit(runs - 1, (1 + LEVEL) / 2))
     low, high = mean - critical * error, mean + critical * error
     return _interval(mean, low, high, _detectable_errors(runs - 1) * error, sentences)
@@ -86,9 +91,11 @@ def _differences(scores: Scores, first: Models, second: Models, measure: str) ->
     return means[0] - means[1]
 
 
-def over_runs(scores: Scores, trainings: int = 1, sentences: int = 3000) -> Compare:
+def over_runs(
+    scores: Scores, trainings: int = 1, sentences: int = 3000, test_to_train: float = TEST_TO_TRAIN
+) -> Compare:
     return lambda first, second, measure: corrected_t(
-        _differences(scores, first, second, measure), trainings, sentences
+        _differences(scores, first, second, measure), trainings, sentences, test_to_train
     )
 
 
@@ -117,4 +124,5 @@ def over_sentences(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, t
 def comparison(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, trainings: int = 1) -> Compare:
     if scores.runs == 1 or task.card["split"] == "given":
         return over_sentences(scores, cells, task, trainings)
-    return over_runs(scores, trainings, sum(len(task.split(run).test) for run in range(scores.runs)))
+    sentences = sum(len(task.split(run).test) for run in range(scores.runs))
+    return over_runs(scores, trainings, sentences, 1 / (task.fold_count - 2))

@@ -1,19 +1,24 @@
 """Why a study may have measured nothing, and what else its reader should be warned of."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.measures import f1
+from domainvec.methods import METHODS
 from domainvec.methods.plan import BLEND
+from domainvec.study import Study
 
 ENOUGH_PER_FOLD, HOPELESS_PER_FOLD = 5, 2  # sentences of a class, among a run's dev or test sentences
 HARDLY_KNOWN = 0.1  # of the task's distinct tokens
 FEW_DISTINCT = 100
 SHUFFLES, CHANCE = 500, 0.01
 NAMED = 5
+ASKED_BY = {"fusion": "repeats", "interpol": "lambdas"}  # the keys that only these of the paper's methods read
 
 
 def listed(names: Sequence[str]) -> str:
@@ -51,8 +56,8 @@ def causes(found: Findings) -> Iterator[str]:
         )
     if 2 * (repeated := task.card["repeated_across_folds"]) > total:
         yield (
-            f"{repeated:,} of the {total:,} sentences are repeated in another fold, so the scores reward memory. "
-            "Remove the repeats."
+            f"{repeated:,} of the {total:,} sentences are repeated in another part of the split, so the scores "
+            "reward memory. Remove the repeats."
         )
     if (distinct := task.card.get("distinct", total)) < min(FEW_DISTINCT, total / 2):
         yield (
@@ -61,7 +66,7 @@ def causes(found: Findings) -> Iterator[str]:
         )
     if task.positive is not None and (held := _per_fold(found, "test")[:, task.positive].mean()) < HOPELESS_PER_FOLD:
         yield (
-            f"A test fold has {f'only {held:.2g}' if held else 'no'} sentence of the positive class "
+            f"A test has {f'only {held:.2g}' if held else 'no'} sentence of the positive class "
             f"“{task.classes[task.positive]}”, too few to judge by. Label more of them."
         )
     blend, guess = found.level(BLEND.method).difference, found.level(GUESS.method).difference
@@ -73,14 +78,37 @@ def causes(found: Findings) -> Iterator[str]:
 
 
 def cautions(found: Findings) -> Iterator[str]:
-    fewest = np.minimum(_per_fold(found, "dev"), _per_fold(found, "test")).min(axis=0)
-    if rare := [found.task.classes[at] for at in np.argsort(fewest, kind="stable") if fewest[at] < ENOUGH_PER_FOLD]:
+    classes, on_test = found.task.classes, _per_fold(found, "test")
+    tested, fewest = on_test.sum(axis=0) > 0, np.minimum(_per_fold(found, "dev"), on_test).min(axis=0)
+    if untested := [classes[at] for at in np.flatnonzero(~tested)]:
         yield (
-            f"{_quoted(rare)} {'has' if len(rare) == 1 else 'have'} fewer than {ENOUGH_PER_FOLD} sentences in a dev "
-            "or test fold: too few to judge well. More labels there help most."
+            f"No sentence of {_quoted(untested)} was tested, so the score does not say how well the model finds "
+            f"{'it' if len(untested) == 1 else 'them'}. More labels there help most."
         )
-    if (coverage := found.cells[BLEND]["coverage"]) and coverage["lacking"] and coverage["words"] >= HARDLY_KNOWN:
+    if rare := [classes[at] for at in np.argsort(fewest, kind="stable") if tested[at] and fewest[at] < ENOUGH_PER_FOLD]:
         yield (
-            f"The recommended vectors lack frequent words of the task: {_quoted(coverage['lacking'])}. "
+            f"{_quoted(rare)} {'has' if len(rare) == 1 else 'have'} fewer than {ENOUGH_PER_FOLD} sentences in a part "
+            "that tunes or tests the model: too few to judge well. More labels there help most."
+        )
+    blend = found.cells[BLEND]
+    coverage = blend["coverage"] if "cnn" in blend["export"]["shares"] else None
+    if coverage and coverage["lacking"] and coverage["words"] >= HARDLY_KNOWN:
+        yield (
+            f"The model's word vectors lack frequent words of the task: {_quoted(coverage['lacking'])}. "
             "Text that uses those words would give them vectors of their own."
         )
+
+
+def _asked_for(method: str, config: Mapping[str, Any]) -> bool:
+    if METHODS[method].rival:
+        return method in config["rivals"]
+    key = ASKED_BY.get(method)
+    return bool(config["compare_with_paper"] or (key and config[key] not in ([], Study.model_fields[key].default)))
+
+
+def left_out(reasons: Mapping[str, str], config: Mapping[str, Any]) -> Iterator[str]:
+    """Of the reasons why methods did not run, those for the methods that the study asked for."""
+    for reason in dict.fromkeys(reasons.values()):
+        if titles := [METHODS[name].title for name in reasons if reasons[name] == reason and _asked_for(name, config)]:
+            start = f"{listed(titles)} {'is left out: it needs' if len(titles) == 1 else 'are left out: they need'}"
+            yield re.sub(r".*: (it needs|they need)", start, reason)

@@ -15,7 +15,7 @@ from domainvec.report.layout import Table, entries
 
 def _levels(found: Findings) -> dict[str, Interval]:
     """The blend first, guessing last, and the others by their score."""
-    levels = {name: found.level(name) for name in (*found.scores.methods, GUESS.method)}
+    levels = {name: found.level(name) for name in (*found.compared.methods, GUESS.method)}
     order = sorted(levels, key=lambda name: (name != BLEND.method, name == GUESS.method, -levels[name].difference))
     return {name: levels[name] for name in order}
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,13 @@ import jinja2
 import pandas as pd
 
 from domainvec.evaluation.answer import Answer
-from domainvec.evaluation.claims import claims
+from domainvec.evaluation.claims import study_claims
 from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.neighbors import Survey
+from domainvec.evaluation.scores import Scores
+from domainvec.evaluation.warnings import left_out
 from domainvec.methods import METHODS
-from domainvec.report import classes, curves, details, figures, overview, tables
+from domainvec.report import classes, curves, details, figures, mistakes, overview, tables
 from domainvec.report.layout import terminal
 from domainvec.report.provenance import Provenance
 
@@ -22,7 +25,7 @@ DEMO = "This is a demo: its texts are tiny and its task is not the paper's, so i
 
 
 def _caveats(facts: Provenance) -> list[str]:
-    caveats = ([DEMO] if facts["demo"] else []) + list(dict.fromkeys(facts["left_out"].values()))
+    caveats = ([DEMO] if facts["demo"] else []) + list(left_out(facts["left_out"], facts["config"]))
     if facts["config"]["compare_with_paper"] and len(facts["corpora"]) == 2:
         general, domain = (facts["corpora"][role]["kept"]["words"] / 1e6 for role in ("general", "domain"))
         caveats.append(
@@ -32,20 +35,27 @@ def _caveats(facts: Provenance) -> list[str]:
     return caveats
 
 
+def _like_the_paper(scores: Scores) -> bool:
+    """Whether the study compares the paper's methods or dims. Otherwise Table 1 only repeats the overview."""
+    return len(scores.dims) > 1 or sum(not METHODS[name].rival for name in scores.methods) > 1
+
+
 def _scored(found: Findings, facts: Provenance) -> dict[str, Any]:
     """The parts of the page that need a task."""
     scores, task, with_paper = found.scores, found.task, facts["config"]["compare_with_paper"]
-    tested = claims(scores, found.compare, with_paper)
+    tested = study_claims(found, with_paper)
     limit = 1.1 * max((max(-c.interval.low, c.interval.high, abs(c.paper or 0)) for c in tested), default=1)
     words = {role: card["kept"]["words"] for role, card in facts["corpora"].items()}
     table2 = tables.table2(scores, words, facts["left_out"])
     parts = {
-        "methods": [METHODS[name] for name in scores.methods],
+        "mistakes": mistakes.examples(found),
+        "cutoffs": mistakes.cutoffs(found),
+        "methods": [METHODS[name] for name in found.compared.methods],
         "overview": overview.table(found),
         "picture": figures.data_url(overview.picture(found)),
         "per_class": classes.per_class(*found.tested, task.classes),
         "classes": task.classes,
-        "tables": [tables.table1(scores), *([table2] if table2.blocks else [])],
+        "tables": [tables.table1(scores), *([table2] if table2.blocks else [])] if _like_the_paper(scores) else [],
         "paper": details.beside_paper(scores) if with_paper else [],
         "sweeps": {
             method.title: {f"dim {dim}": figures.data_url(figures.sweep(scores, name, dim)) for dim in scores.dims}
@@ -55,8 +65,9 @@ def _scored(found: Findings, facts: Provenance) -> dict[str, Any]:
         "intervals": {
             f"dim {dim}, {measure}": figures.data_url(figures.claims_figure(list(group), limit))
             for (dim, measure), group in itertools.groupby(tested, lambda claim: (claim.dim, claim.measure))
+            if tested[0].interval.decides
         },
-        "claims": tables.claims_table(tested, found.trainings),
+        "claims": replace(tables.claims_table(tested, found.trainings), caption="Paired differences in test F1."),
         "coverage": details.coverage(scores, found.cells),
     }
     if not task.multilabel:
@@ -89,13 +100,12 @@ def page(answer: Answer, found: Findings | None, survey: Survey, facts: Provenan
 
 
 def summary(answer: Answer, found: Findings | None, facts: Provenance) -> str:
-    """A study that measured nothing says so before any figure."""
-    said, shown = "\n".join([answer["headline"], *answer["sentences"]]), []
+    """In the order of the page, but without the user's sentences, since a terminal's output often ends in a log."""
+    parts = ["\n".join([answer["headline"], *answer["sentences"]]), *answer["warnings"], *_caveats(facts)]
     if found:
+        parts += ["\n".join(answer["details"]), f"{terminal(overview.table(found))}\n{found.task.card['measure']}"]
+    if found and _like_the_paper(found.scores):
         table = tables.table1(found.scores)
         starred = any(entry.bold for row in table.rows for entry in row)
-        star = "* the best of the paper's methods at its dim. " if starred else ""
-        shown.append(f"{terminal(table)}\n{star}{found.task.card['measure']}")
-        shown.append(terminal(overview.table(found)))
-    parts = [*shown, said] if answer["recommends"] else [said, *shown]
-    return "\n\n".join([*parts, *answer["warnings"], *_caveats(facts)]) + "\n"
+        parts.append(terminal(table) + ("\n* the best of the paper's methods at its dim." if starred else ""))
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -165,6 +165,9 @@ def table3(shown: str, words: Mapping[str, Mapping[str, Neighbors]]) -> Table:
 
 def claims_table(claims: Sequence[Claim], trainings: int = 1) -> Table:
     noise = "cover" if trainings > 1 else "leave out"
+    notes = [f"The intervals are not corrected for their number, and {noise} the variation between word2vec trainings."]
+    if not all(claim.interval.decides for claim in claims):
+        notes.insert(0, "This study measured nothing, so it decides no claim.")
     with_paper = any(claim.paper is not None for claim in claims)
     blocks: dict[tuple[int, str], list[list[Entry]]] = {}
     for name, dim, measure, gap, theirs, _ in claims:
@@ -176,7 +179,7 @@ def claims_table(claims: Sequence[Claim], trainings: int = 1) -> Table:
         "The paper's claims and the rivals', as paired differences in test F1.",
         ["Claim", "dim", "Measure", "Difference", "95% interval", "Verdict", *(["Paper"] if with_paper else [])],
         list(blocks.values()),
-        [f"The intervals are not corrected for their number, and {noise} the variation between word2vec trainings."],
+        notes,
         ("claim", "dim", "measure", "difference", "low", "high", "verdict", "paper"),
         [(name, dim, m, gap.difference, gap.low, gap.high, gap.verdict, p) for name, dim, m, gap, p, _ in claims],
     )
