@@ -150,3 +150,12 @@ def test_with_four_folds_the_interval_allows_for_a_test_half_the_size_of_the_tra
     found = findings(task_of(labels, folds=np.arange(1000) % 4, fold_count=4), model(labels, 0.8), runs=4)
     level, spread = found.level("blend"), found.scores.values[Cell("blend")]["test_tuned_f1"].std(ddof=1)
     assert level.high - level.difference == pytest.approx(3.1824 * spread * (1 / 4 + 1 / 2) ** 0.5, abs=1e-5)  # t(3)
+
+
+@pytest.mark.parametrize("differing", [1, 2, 3])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_gain_on_three_test_sentences_or_fewer_is_not_called_real(classes, differing):
+    labels = drawn(classes, 30)
+    other = np.where(np.arange(30) < differing, (labels + 1) % classes, labels)
+    task, rows = task_of(labels, folds=[0] * 30), np.eye(classes)
+    assert findings(task, rows[labels], {"tfidf": rows[other]}, runs=1).gap("blend", "tfidf").verdict == "undecided"

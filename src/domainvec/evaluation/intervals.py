@@ -76,7 +76,10 @@ def corrected_t(
 
 
 def percentile(difference: float, resampled: NDArray[np.float64], sentences: int) -> Interval:
+    """It also covers the normal interval, since percentiles alone can call a gain on one sentence real."""
     low, high = np.quantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
+    half = float(ndtri((1 + LEVEL) / 2) * resampled.std())
+    low, high = min(low, difference - half), max(high, difference + half)
     detectable = float(ndtri([(1 + LEVEL) / 2, POWER]).sum() * resampled.std())
     return _interval(difference, low, high, detectable, sentences)
 
