@@ -152,10 +152,10 @@ def test_with_four_folds_the_interval_allows_for_a_test_half_the_size_of_the_tra
     assert level.high - level.difference == pytest.approx(3.1824 * spread * (1 / 4 + 1 / 2) ** 0.5, abs=1e-5)  # t(3)
 
 
-@pytest.mark.parametrize("differing", [1, 2, 3])
-@pytest.mark.parametrize("classes", [2, 3])
-def test_a_gain_on_three_test_sentences_or_fewer_is_not_called_real(classes, differing):
-    labels = drawn(classes, 30)
-    other = np.where(np.arange(30) < differing, (labels + 1) % classes, labels)
-    task, rows = task_of(labels, folds=[0] * 30), np.eye(classes)
-    assert findings(task, rows[labels], {"tfidf": rows[other]}, runs=1).gap("blend", "tfidf").verdict == "undecided"
+@pytest.mark.parametrize("wrong", [0, 6, 23])  # percentiles alone give a verdict that depends on the row
+def test_a_gain_on_one_test_sentence_is_not_called_real(wrong):
+    labels = np.tile([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [0, 1, 1]], (6, 1))
+    other = labels.copy()
+    other[wrong, 1] ^= 1
+    found = findings(task_of(labels, folds=[0] * 30), labels, {"tfidf": other}, runs=1)
+    assert found.gap("blend", "tfidf").verdict == "undecided"
