@@ -20,7 +20,8 @@ from domainvec.evaluation.loop import score_cell, share_of
 from domainvec.evaluation.measures import decide, f1, resampled_f1, score
 from domainvec.evaluation.thresholds import decide_steadily
 from domainvec.model.decision import to_probabilities
-from domainvec.model.tfidf import Tfidf
+from domainvec.model.members.member import Texts
+from domainvec.model.members.tfidf import Tfidf
 from domainvec.model.tokeniser import tokenise
 from domainvec.vectors.space import Space
 from domainvec.vectors.token_table import read_table
@@ -35,8 +36,8 @@ def test_the_exported_tfidf_is_scikit_learns_and_has_seen_only_the_training_sent
         TfidfVectorizer(tokenizer=tokenise, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True),
         LogisticRegression(C=3, class_weight="balanced", tol=1e-8, max_iter=1000),
     ).fit(texts[:100], labels[:100])
-    ours = Tfidf(TfidfLearner(Examples(texts, len(set(topics)))).weights(np.arange(100), labels[:100], 3))
-    found = to_probabilities(ours.logits([*map(tokenise, new)]), False)
+    ours = Tfidf(TfidfLearner(Examples(texts, len(set(topics)))).weights(np.arange(100), labels[:100], 3), None)
+    found = to_probabilities(ours.logits(Texts(new)), False)
     np.testing.assert_allclose(found, theirs.predict_proba(new), atol=5e-3)
 
 

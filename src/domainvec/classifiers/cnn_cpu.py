@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.classifiers.cnn_kernels import Pooled
-from domainvec.model.cnn import Weights
+from domainvec.model.cnn import Weights, output
 from domainvec.model.decision import Labels, Probabilities, to_probabilities
 from domainvec.model.embedding import Batch, Matrix, Sentences
 from domainvec.vectors.compiled import compiled
@@ -41,7 +41,7 @@ def probabilities(
     groups = np.cumsum([len(sentences.ids[at]) + len(weights["bias"]) for at in which]) // NUMBERS_AT_ONCE
     for group in np.unique(groups):
         scores = Pooled(table, weights["filters"], sentences.batch(which[groups == group])).scores
-        logits = np.maximum(scores + weights["bias"], 0) @ weights["output.weight"].T + weights["output.bias"]
+        logits = output(weights)(np.maximum(scores + weights["bias"], 0))
         result[groups == group] = _activate(logits, multilabel)
     return result
 
@@ -73,9 +73,7 @@ class Descent:
         """Of the mean cross-entropy, which is binary if the labels are a matrix. Those of the filters are padded."""
         pooled = Pooled(self.table, self.weights["filters"], step.batch)
         hidden = np.maximum(pooled.scores + self.weights["bias"], 0) * step.dropout
-        errors = _activate(
-            hidden @ self.weights["output.weight"].T + self.weights["output.bias"], step.labels.ndim == 2
-        )
+        errors = _activate(output(self.weights)(hidden), step.labels.ndim == 2)
         if step.labels.ndim == 2:
             errors -= step.labels
         else:

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from domainvec.classifiers.learner import Indices
 from domainvec.model.arrays import Arrays
 from domainvec.model.decision import Labels, Probabilities, to_probabilities
+from domainvec.model.head import Head
 
 C_VALUES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 TOLERANCE = 1e-4  # scikit-learn's default, on the gradient of the mean loss
@@ -26,7 +27,7 @@ class Linear:
     multilabel: bool
 
     def __call__(self, which: Indices) -> Probabilities:
-        logits = self.features[which] @ self.weights["coefficients"] + self.weights["intercepts"]
+        logits = Head.of(self.weights)(self.features[which])
         return to_probabilities(logits, self.multilabel)
 
 

@@ -10,7 +10,7 @@ from domainvec.classifiers.learner import Coverage, Examples, Indices, OnPredict
 from domainvec.classifiers.logistic import path
 from domainvec.model.arrays import Arrays, to_bytes
 from domainvec.model.decision import Labels
-from domainvec.model.tfidf import terms
+from domainvec.model.members.tfidf import terms
 from domainvec.model.tokeniser import tokenise
 
 MAX_WEIGHTS = 15_000_000  # terms × classes; beyond that, the rarest terms are left out
@@ -38,7 +38,7 @@ class TfidfLearner:
             offer(value, predictor)
 
     def weights(self, train: Indices, labels: Labels, value: float) -> Arrays:
-        """The model with this C, as `model.tfidf` takes it."""
+        """The model with this C, as `model.members.tfidf` takes it."""
         features, kept, idf = self._features(train)
         [(_, model)] = path(features, train, labels, [value])
         names = "\n".join(self.counter.get_feature_names_out()[kept])

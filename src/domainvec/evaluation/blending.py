@@ -21,8 +21,8 @@ from domainvec.evaluation.thresholds import decide_steadily, noise
 from domainvec.methods.cell import Cell
 from domainvec.methods.recipe import Recipe
 from domainvec.model.decision import Decision, Labels, Probabilities
+from domainvec.model.members.cnn import NETWORKS
 
-NETWORKS = 3
 LEAST_UPDATES = 200  # an earlier epoch wins on a small dev fold only by chance, or by a tie
 # The weights of the CNNs and of TF-IDF. Choosing among such weights on dev gains nothing on the mean, so a later
 # pair is taken only where it is clearly better: where the vectors have failed.

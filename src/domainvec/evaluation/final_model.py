@@ -6,17 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from domainvec.classifiers.cnn import CnnLearner
-from domainvec.classifiers.encoder import EncoderLearner
-from domainvec.classifiers.learner import Examples
-from domainvec.classifiers.tfidf import TfidfLearner
+from domainvec.classifiers import process
+from domainvec.classifiers.cnn import scale_of
+from domainvec.classifiers.trainer import LabelTrainer
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.blending import NETWORKS
 from domainvec.evaluation.results import BlendCard
 from domainvec.methods.recipe import Recipe
 from domainvec.model.arrays import Arrays, grouped
 from domainvec.model.classifier import MODEL, TOKENISER, Model, ModelCard
+from domainvec.model.embedding import WordVectors
 from domainvec.model.encoder import Encoder
+from domainvec.model.members import MEMBERS
+from domainvec.model.members.member import Body, Texts
 from domainvec.stored import sha256
 from domainvec.study import FOLDS
 from domainvec.vectors.space import Space
@@ -51,19 +52,14 @@ def train_export(
     base_model: Path | None = None,
 ) -> Export:
     """`domain` has the words of the domain text, and `cap` says how many others to keep, beside the task's."""
-    examples, everything = Examples(task.texts, len(task.classes)), np.arange(len(task.texts))
-    settings, learner, encoder = blend["settings"], CnnLearner(examples, recipe.build), None
-    space = recipe.build_all(domain, cap, also=set(learner.sentences.words))
-    groups: dict[str, Arrays] = {"tfidf": TfidfLearner(examples).weights(everything, task.labels, settings["tfidf"])}
-    if "cnn" in blend["shares"]:
-        for number in range(NETWORKS):
-            network = learner.network(everything, task.labels, [seed, FOLDS, number], int(settings["cnn"]))
-            groups[f"cnn{number}"] = network.weights
+    settings, texts = blend["settings"], Texts(task.texts)
+    space = recipe.build_all(domain, cap, also=set(texts.sentences.words))
+    encoder = Encoder(base_model, process.device()) if base_model and "encoder" in blend["shares"] else None
+    body = Body(WordVectors(space, scale_of(recipe.build(texts.sentences.words))), task.multilabel, encoder)
+    trainer = LabelTrainer(task.labels, len(task.classes), [seed, FOLDS])
+    groups = {name: MEMBERS[name].fit(texts, body, trainer, settings[name]).arrays for name in blend["shares"]}
     if space.pieces:
         groups["pieces"] = space.pieces.arrays()
-    if base_model and "encoder" in blend["shares"]:
-        frozen = EncoderLearner(examples, base_model)
-        groups["encoder"], encoder = frozen.weights(everything, task.labels, settings["encoder"]), frozen.encoder
     card: ModelCard = {
         "cell": blend["cell"],
         "classes": task.classes,
@@ -71,6 +67,6 @@ def train_export(
         "shares": blend["shares"],
         "settings": settings,
         "tokeniser": TOKENISER,
-        "unknown_scale": learner.scale,
+        "unknown_scale": body.words.scale,
     }
     return Export(card, space, grouped(groups), encoder)

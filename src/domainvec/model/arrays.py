@@ -23,9 +23,9 @@ def grouped(groups: Mapping[str, Arrays]) -> dict[str, NDArray[Any]]:
 
 
 def ungrouped(arrays: Arrays) -> dict[str, dict[str, NDArray[Any]]]:
-    """Undo `grouped`. An array of no group goes under the empty name."""
+    """Undo `grouped`."""
     groups: dict[str, dict[str, NDArray[Any]]] = {}
     for key, array in arrays.items():
-        group, _, name = key.rpartition("/")
+        group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = array
     return groups

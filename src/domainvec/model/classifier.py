@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.errors import InputError
-from domainvec.model import cnn, format1
-from domainvec.model.arrays import Arrays, Matrix, ungrouped
+from domainvec.model import format1
+from domainvec.model.arrays import Arrays, ungrouped
 from domainvec.model.decision import Decision, Labels, Probabilities, to_probabilities
-from domainvec.model.embedding import Sentences, Vectors, embed
+from domainvec.model.embedding import Vectors, WordVectors
 from domainvec.model.encoder import Encoder
+from domainvec.model.members import MEMBERS
+from domainvec.model.members.member import Body, Texts
 from domainvec.model.pieces import Pieces
-from domainvec.model.tfidf import Tfidf
 from domainvec.model.tokeniser import MAX_TOKENS, tokenise
 from domainvec.model.vector_file import VectorFile
 from domainvec.stored import FileFormat, sha256
@@ -84,11 +86,12 @@ class Model:
         self._order = np.argsort(self._values, kind="stable")  # scikit-learn takes the classes to be sorted
         self.classes_: NDArray[Any] = self._values[self._order]
         self.multilabel = self.decision.thresholds is not None
-        groups = ungrouped(arrays)
-        self._vectors, self._pieces = vectors, Pieces.of(groups["pieces"]) if "pieces" in groups else None
-        self._networks = [weights for weights in groups.values() if "filters" in weights]
-        self._tfidf = Tfidf(groups["tfidf"]) if "tfidf" in groups else None
-        self._encoder, self._head = encoder, groups.get("encoder", {})
+        groups = ungrouped(
+            {re.sub(r"^cnn(?=\d)|^(?=[^/]*$)", lambda m: "cnn/" if m[0] else "cnn/0/", k): a for k, a in arrays.items()}
+        )
+        pieces = Pieces.of(groups["pieces"]) if "pieces" in groups else None
+        body = Body(WordVectors(vectors, card["unknown_scale"], pieces), self.multilabel, encoder)
+        self.members = {name: MEMBERS[name](groups[name], body) for name in card["shares"]}
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -113,23 +116,10 @@ class Model:
             log.warning(f"A text has {len(tokens):,} tokens. It is labelled by its first {MAX_TOKENS:,}.")
         return tokens[:MAX_TOKENS]
 
-    def _logits(self, member: str, texts: list[str], tokens: list[list[str]]) -> list[Matrix]:
-        if member == "tfidf" and self._tfidf:
-            return [self._tfidf.logits(tokens)]
-        if member == "encoder" and self._encoder:
-            return [self._encoder(texts) @ self._head["coefficients"] + self._head["intercepts"]]
-        sentences = Sentences(tokens)
-        table = embed(sentences.words, self._vectors, self.card["unknown_scale"], self._pieces)
-        batch = sentences.batch(range(len(texts)))
-        return [cnn.logits(weights, table, batch) for weights in self._networks]
-
-    def _probabilities(self, texts: list[str]) -> Probabilities:
-        tokens = [self._tokens(text) for text in texts]
-        result = np.zeros((len(texts), len(self.classes_)), np.float32)
-        for member, share in self.card["shares"].items():
-            each = [to_probabilities(logits, self.multilabel) for logits in self._logits(member, texts, tokens)]
-            result += share * np.mean(each, axis=0)
-        return result
+    def _probabilities(self, batch: list[str]) -> Probabilities:
+        texts, shares = Texts(batch, self._tokens), self.card["shares"]
+        each = (shares[name] * to_probabilities(m.logits(texts), self.multilabel) for name, m in self.members.items())
+        return np.asarray(sum(each), np.float32)
 
     def stream(self, texts: Iterable[str]) -> Iterator[tuple[str, Any, float, Probabilities]]:
         """Lazily, each text with its label, the probability of that label, and the probability of each class.

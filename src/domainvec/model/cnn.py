@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from domainvec.model.embedding import Batch, Matrix
+from domainvec.model.head import Head
 
 WIDTHS = (3, 4, 5)
 FILTERS = 100
@@ -41,6 +42,9 @@ def pool(table: Matrix, filters: Matrix, batch: Batch) -> Matrix:
     return np.hstack([_best_windows(padded @ taps.transpose(0, 2, 1), batch) for taps in groups])
 
 
+def output(weights: Weights) -> Head:
+    return Head(weights["output.weight"].T, weights["output.bias"])
+
+
 def logits(weights: Weights, table: Matrix, batch: Batch) -> Matrix:
-    hidden = np.maximum(pool(table, weights["filters"], batch) + weights["bias"], 0)
-    return hidden @ weights["output.weight"].T + weights["output.bias"]
+    return output(weights)(np.maximum(pool(table, weights["filters"], batch) + weights["bias"], 0))

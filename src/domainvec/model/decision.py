@@ -17,6 +17,12 @@ def to_probabilities(logits: NDArray[Any], multilabel: bool) -> Probabilities:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
+def to_logits(probabilities: Probabilities, multilabel: bool) -> NDArray[Any]:
+    """Undo `to_probabilities`, down to a probability of 1e-7."""
+    logits = np.log(np.maximum(probabilities, 1e-7))
+    return logits - np.log(np.maximum(1 - probabilities, 1e-7)) if multilabel else logits
+
+
 @dataclass(frozen=True)
 class Decision:
     """The likeliest class, unless one of the last three fields says otherwise."""

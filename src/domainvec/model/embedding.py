@@ -51,3 +51,14 @@ def embed(words: Sequence[str], vectors: Vectors, scale: float, pieces: Pieces |
     if unknown := [word for word, found in zip(words, known, strict=True) if not found]:
         table[~known] = pieces.rows(unknown) if pieces else [by_spelling(word, vectors.dim, scale) for word in unknown]
     return table
+
+
+class WordVectors(NamedTuple):
+    """A vector for any word."""
+
+    known: Vectors
+    scale: float  # of the random ones
+    pieces: Pieces | None = None
+
+    def table(self, words: Sequence[str]) -> Matrix:
+        return embed(words, self.known, self.scale, self.pieces)

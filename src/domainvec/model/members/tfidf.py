@@ -1,12 +1,14 @@
-"""TF-IDF and its logistic regression, forward only."""
+"""TF-IDF and its logistic regression."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
 from domainvec.model.arrays import Arrays, Matrix, from_bytes
+from domainvec.model.members.member import Body, Member, Texts, Trainer
 
 
 def terms(tokens: Sequence[str]) -> list[str]:
@@ -14,14 +16,21 @@ def terms(tokens: Sequence[str]) -> list[str]:
     return [*tokens, *map(" ".join, pairwise(tokens))]
 
 
-class Tfidf:
-    def __init__(self, arrays: Arrays) -> None:
+class Tfidf(Member):
+    title = "TF-IDF"
+
+    @classmethod
+    def fit(cls, texts: Texts, body: Body, trainer: Trainer, setting: float) -> Self:
+        return cls(trainer.tfidf(texts.raw, setting), body)
+
+    def __init__(self, arrays: Arrays, body: Body) -> None:
+        super().__init__(arrays, body)
         self.index = {term: at for at, term in enumerate(from_bytes(arrays["terms"]).split("\n"))}
         self.idf, self.coefficients, self.intercepts = arrays["idf"], arrays["coefficients"], arrays["intercepts"]
 
-    def logits(self, sentences: Sequence[Sequence[str]]) -> Matrix:
+    def logits(self, texts: Texts) -> Matrix:
         """A term weighs (1 + log count) × idf, and each sentence's weights have length 1."""
-        found = [Counter(map(self.index.get, terms(tokens))) for tokens in sentences]
+        found = [Counter(map(self.index.get, terms(tokens))) for tokens in texts.tokens]
         for counts in found:
             del counts[None]
         ids = np.fromiter((at for counts in found for at in counts), np.intp)
@@ -33,3 +42,6 @@ class Tfidf:
             sums = np.add.reduceat(self.coefficients[ids] * weights[:, None], starts)
             result[sizes > 0] += sums / np.sqrt(np.add.reduceat(weights**2, starts))[:, None]
         return result
+
+
+MEMBER = Tfidf
