@@ -1,7 +1,9 @@
 # domainvec: which word vectors should I use for my domain?
 #
 # general ─ corpus ─┬─ train ─┬─ align ─┬─ classify ─ blend ─┬─ scores ─ tables, figures, report
-# domain ── corpus ─┘         └─────────┤                    └─ best
+# domain ─┬ corpus ─┘         └─────────┤                    └─ best
+#         └ teacher ─ distil ─┬─────────┤
+#                             └ encoder │
 # task ──── folds ──────────────────────┘
 
 from snakemake.utils import min_version
@@ -29,6 +31,7 @@ if plan:
 
     include: "workflow/rules/data.smk"
     include: "workflow/rules/vectors.smk"
+    include: "workflow/rules/encoder.smk"
     include: "workflow/rules/classify.smk"
     include: "workflow/rules/report.smk"
 
@@ -59,7 +62,7 @@ rule vectors:
 
 rule curves:
     input:
-        targets(*EVERYTHING) if study.task else lambda _: sys.exit("The target curves needs a study with a task."),
+        targets(*EVERYTHING) if SCORED else lambda _: sys.exit("The target curves needs a task with enough labels."),
 
 
 # Takes the lock, keeps the records that decide reruns, and clears leftovers.

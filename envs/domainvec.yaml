@@ -29,4 +29,5 @@ dependencies:
   - sentence-transformers>=5.0,<7
   - threadpoolctl>=3.1,<4
   - tokenizers>=0.20,<1
+  - tqdm>=4.60,<5
   - urllib3>=2,<3

@@ -1,20 +1,17 @@
 """Score the blend."""
 
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.blending import score_blend
-from domainvec.evaluation.results import Scored
-from domainvec.methods.cell import Cell
-from domainvec.methods.recipe import Recipe
+from domainvec.evaluation.material import Material
+from domainvec.evaluation.results import read_cells
+from domainvec.evaluation.scores import Scores
 from domainvec.running.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params
-    cells = {Cell.parse(scored.card["cell"]): scored for scored in map(Scored.load, files.cells)}
-    members = [cell for cell in cells if not cell.has_vectors]
-    task = Task.load(files.table, files.card)
-
-    def recipes(cell):
-        return Recipe.each_training(cell, files, params.settings[cell.method])
-
-    blend = score_blend(cells, members, recipes, task, params.seed, params.epochs)
-    blend.save(out.scores, out.probabilities)
+    task, cells = Task.load(files.table, files.card), read_cells(files.cells)
+    scores = Scores.collect(cells, {})
+    picks = scores.recommended_for_runs(None if task.card["split"] == "given" else task.fold_count)
+    blend = Material.of_job(task, files, params, scores.recommended(), picks).blend(
+        len(picks), params.seed, params.epochs
+    )
+    blend.score([*map(str, picks)], cells[scores.recommended()]).save(out.scores, out.probabilities)

@@ -17,7 +17,7 @@ with job(snakemake) as out:
     elif facts["task"]:
         said = too_few_labels(facts["task"], facts["config"]["name"])
     else:
-        said = unscored(Cell.parse(params.unevaluated), encoder=bool(files.get("encoder")))
+        said = unscored(Cell.parse(params.unevaluated))
     ANSWER.write(out.answer, said)
     out.page.write_text(page(said, found, survey, facts, files.get("growth")), encoding="utf-8")
     out.summary.write_text(summary(said, found, facts), encoding="utf-8")

@@ -44,6 +44,7 @@ def require_shipped_grid(run: Path, study_file: Path) -> None:
     if not study_file.is_file():
         sys.exit(f"Only a shipped study can be published, and there is no {study_file}.")
     ran = _finished(run)["config"]
+    ran = ran | {"split": ran["split"] or "random"}  # no shipped task has a column that an unset split would follow
     shipped = load_study(yaml.safe_load(study_file.read_text(encoding="utf-8"))).model_dump(mode="json")
     differences = [key for key in GRID if ran[key] != shipped[key]]
     if not set(ran["dims"]) <= set(shipped["dims"]):

@@ -7,7 +7,7 @@ task: labelled.csv # columns text and label; for others, {path: labelled.csv, te
 # Without a task you get vectors, but no scores and no classifier. Commented keys show their defaults.
 # positive: "yes" # with two classes, the one whose F1 counts
 # rivals: [tfidf, base, adapted] # also encoder, and with general text reverse, svd and cca
-# export_encoder: false # true helps with few labels, but predicts far slower; it needs the extra encoder
+# export_encoder: false # true helps with few labels, but predicts far slower
 # split: null # follows a column such as split, group, document or patient; random ignores them
 # runs: 10 # splits into training, dev and test sentences
 # deterministic: false # true: word2vec on one thread, and the same numbers on every run

@@ -10,7 +10,6 @@ from model2vec.train import StaticModelForClassification
 from domainvec.classifiers.learner import Indices, OnPredictor
 from domainvec.data.labels.task import Task
 from domainvec.model.decision import Labels
-from domainvec.model.tokeniser import without_markup
 
 
 def distil(base_model: str, folder: str) -> None:
@@ -28,7 +27,7 @@ class Learner:
         self.task, self.static = task, StaticModel.from_pretrained(distilled)
 
     def _texts(self, which: Indices) -> list[str]:
-        return [without_markup(self.task.texts[at]) for at in which]
+        return [self.task.texts[at] for at in which]
 
     def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         run = seed[-1]

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from domainvec.estimators import DomainVectors, TextClassifier
-    from domainvec.model.classifier import Model
 
 __all__ = ["DomainVectors", "InputError", "TextClassifier", "load", "neighbors", "predict", "run", "tokenise"]
 
@@ -38,24 +37,34 @@ def tokenise(text: str) -> list[str]:
     return tokeniser.tokenise(text)
 
 
-def load(folder: str | Path) -> "Model":
-    """Open a study's `best` folder, or one that `TextClassifier.save` wrote. It needs no library that trains.
+def load(folder: str | Path) -> Any:
+    """Open a saved classifier or encoder. It needs no library that trains.
+
+    Args:
+        folder: A study's `best` or `encoder`, or what `TextClassifier.save` or `DomainVectors.save_pretrained` wrote.
+
+    Returns:
+        A classifier with `predict`, `predict_proba` and `classes_`, or an encoder with `transform`.
 
     >>> model = load("results/clinic/best")
     >>> model.predict(["Chest pain since noon."]), model.predict_proba(["Chest pain since noon."]), model.classes_
     """
     from domainvec.model.classifier import Model
+    from domainvec.model.static_encoder import CARD, StaticEncoder
 
-    return Model.load(Path(folder).expanduser())
+    folder = Path(folder).expanduser()
+    return StaticEncoder.load(folder) if (folder / CARD).is_file() else Model.load(folder)
 
 
-def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, str, float]]:
+def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, Any, float]]:
     """Label `texts` with the model in a study's `best` folder, lazily: (text, label, its probability).
 
     >>> for text, label, probability in predict("results/clinic/best", open("notes.txt")):
     ...     print(label)
     """
-    return (row[:3] for row in load(model).stream(texts))
+    from domainvec.model.classifier import Model
+
+    return (row[:3] for row in Model.load(Path(model).expanduser()).stream(texts))
 
 
 def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list[tuple[str, float]]]:

@@ -1,4 +1,4 @@
-"""The `domainvec` command: init, run, neighbors, predict, evaluate."""
+"""The `domainvec` command: init, run, neighbors, predict, evaluate, suggest."""
 
 import argparse
 import io
@@ -10,11 +10,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import TextIO
 
 import domainvec
+from domainvec.data.spreadsheets import as_text
 from domainvec.errors import InputError, PrintableFormatter, plain_errors
 from domainvec.model.requirements import missing
 from domainvec.running.commands import TARGETS, init, run
+
+
+def _output() -> TextIO:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    return sys.stdout
 
 
 def neighbors(options: argparse.Namespace) -> None:
@@ -28,17 +36,26 @@ def neighbors(options: argparse.Namespace) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
+    from domainvec.model.classifier import Model
     from domainvec.running.predict import check_apart, read_records, write_predictions
 
     check_apart(options.file, sys.stdout)
     found = read_records(options.file, options.text, options.encoding, options.keep)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    write_predictions(domainvec.load(options.model), found, options.keep, options.all, sys.stdout)
+    write_predictions(Model.load(options.model.expanduser()), found, options.keep, options.all, _output())
+
+
+def suggest(options: argparse.Namespace) -> None:
+    from domainvec.running.predict import check_apart, write_table
+    from domainvec.running.suggest import suggestions
+
+    check_apart(options.file, sys.stdout)
+    texts = suggestions(options.results.expanduser(), options.file, options.text, options.encoding, options.count)
+    write_table([["text", "label"], *([as_text(text), ""] for text in texts)], _output())
 
 
 def score(options: argparse.Namespace) -> None:
     from domainvec.data.files.texts import check_file
+    from domainvec.model.classifier import Model
     from domainvec.running.predict import check_apart, evaluate
     from domainvec.study import Source
 
@@ -46,7 +63,7 @@ def score(options: argparse.Namespace) -> None:
     check_apart(options.file, sys.stdout)
     source = Source(path=options.file, text=options.text, label=options.label, encoding=options.encoding)
     try:
-        print(evaluate(domainvec.load(options.model), source))
+        print(evaluate(Model.load(options.model.expanduser()), source))
     except InputError as error:  # the readers speak of a study's keys, which here are flags
         raise InputError(re.sub(r"task\.(text|label)\b(?: in the study)?", r"--\1", str(error))) from None
 
@@ -81,7 +98,13 @@ def _parser() -> argparse.ArgumentParser:
     scoring.add_argument("file", help="labelled sentences, as a study's task has them")
     scoring.add_argument("--label", default="label", metavar="COLUMN", help="the column of labels (default: label)")
     scoring.set_defaults(action=score)
-    for reader in (command, scoring):
+
+    asking = commands.add_parser("suggest", help="choose the texts to label next, and print text,label")
+    asking.add_argument("results", type=Path, help="results/NAME")
+    asking.add_argument("file", help="the texts to choose from: a text per line, a table, or a folder of such files")
+    asking.add_argument("--count", type=int, default=50, metavar="N", help="default: 50")
+    asking.set_defaults(action=suggest)
+    for reader in (command, scoring, asking):
         reader.add_argument("--text", default="text", metavar="COLUMN", help="the column of a table (default: text)")
         reader.add_argument("--encoding", help="otherwise a file's is detected, and standard input is UTF-8")
     return parser

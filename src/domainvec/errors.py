@@ -3,6 +3,7 @@
 import errno
 import io
 import logging
+import numbers
 import re
 import sys
 from collections.abc import Iterator
@@ -32,6 +33,13 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return printable(super().__str__())
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    """A caller's argument, checked."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        raise InputError(f"{name} should be a whole number from {least} to {most:,}, but is {value!r}.")
+    return int(value)
 
 
 def _flush() -> None:

@@ -1,8 +1,6 @@
 """The scikit-learn interface. It calls the code that the rules call, in this process and without a study."""
 
-import shutil
-import tempfile
-from collections import Counter, defaultdict
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,54 +10,46 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from domainvec.data.files import hub
-from domainvec.data.files.base_model import place
-from domainvec.data.files.columns import as_string
-from domainvec.data.labels.classes import spelling
+from domainvec.data.files.base_model import model_folder, teacher_folder
 from domainvec.data.labels.prepare import task_from_lists
-from domainvec.data.text.cleaning import Steps, clean
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.reading import store_texts
-from domainvec.errors import InputError
-from domainvec.evaluation.blending import score_blend
-from domainvec.evaluation.final_model import train_export
-from domainvec.evaluation.loop import score_cell
+from domainvec.data.labels.values import indicators, positive_among, values
+from domainvec.data.saving import save_folder
+from domainvec.errors import InputError, whole_number
+from domainvec.evaluation.material import Material
+from domainvec.evaluation.privacy import TaskWords
+from domainvec.evaluation.suggesting import suggest
 from domainvec.methods.axes import DIM
-from domainvec.methods.cell import Cell
-from domainvec.methods.method import Parts
-from domainvec.methods.plan import DIM_WITHOUT_GENERAL, ENCODER, TFIDF
-from domainvec.methods.recipe import Recipe
-from domainvec.methods.spaces import train_space
+from domainvec.methods.from_texts import Fitting
+from domainvec.model import classifier, static_encoder
 from domainvec.model.arrays import Matrix
-from domainvec.model.classifier import checked
-from domainvec.model.embedding import Sentences
+from domainvec.model.encoder import Encoder
+from domainvec.model.texts import checked
 from domainvec.model.tokeniser import tokenise
-from domainvec.study import FOLDS, Word2VecSettings
-from domainvec.vectors.token_table import read_table
-from domainvec.vectors.writing import write_word2vec
+from domainvec.study import AUTO, FOLDS, Word2VecSettings
+from domainvec.vectors.fitted import Fitted
+from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.writing import save_word2vec
 
 MAX_SEED = 2**31 - 1
-
-
-def _model_folder(base_model: str | Path, revision: str | None) -> Path:
-    found = place(str(base_model), revision)
-    return found.folder if found.own else hub.cached(str(base_model), revision)
-
-
-def _whole(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
-        raise InputError(f"{name} should be a whole number from {least} to {most:,}, but is {value!r}.")
-    return int(value)
+MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
 
 
 class DomainVectors(TransformerMixin, BaseEstimator):
-    """Word vectors for a domain: ADAPTED from a `base_model`, or without one, word2vec on the texts alone.
+    """Vectors for a domain's texts and words, learned from unlabelled text.
 
-    `base_model` is a name on Hugging Face or a folder. `dim` defaults to 300, or the width of the model's table if
-    that is less. With one thread, the same `seed` gives the same vectors.
+    Args:
+        base_model: A name on Hugging Face, or a folder. Without one, word2vec learns from the texts alone.
+        dim: The width. By default words get up to 300, and texts the teacher's width if there is a teacher.
+        teacher: The sentence encoder to distil: "auto" for the base model if it is one, another model, or None.
+        revision: The base model's branch or commit.
+        device: Where the teacher runs, such as "cuda".
+        epochs, min_count, window: Those of word2vec.
+        seed: With one thread, the same seed gives the same vectors.
+        threads: For word2vec and the distillation. The teacher uses as many as torch does.
 
     >>> vectors = DomainVectors(base_model="sentence-transformers/all-MiniLM-L6-v2", dim=100).fit(texts)
     >>> vectors.transform(["Margins fell."]).shape
@@ -71,39 +61,30 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         base_model: str | Path | None = None,
         dim: int | None = None,
         *,
+        teacher: str | Path | None = AUTO,
         revision: str | None = None,
+        device: str = "cpu",
         epochs: int = 5,
         min_count: int = 5,
         window: int = 5,
         seed: int = 0,
         threads: int = 1,
     ) -> None:
-        self.base_model, self.dim, self.revision = base_model, dim, revision
+        self.base_model, self.dim, self.teacher, self.revision = base_model, dim, teacher, revision
         self.epochs, self.min_count, self.window = epochs, min_count, window
-        self.seed, self.threads = seed, threads
+        self.device, self.seed, self.threads = device, seed, threads
 
     def __sklearn_clone__(self) -> Self:
-        """A clone is unfitted, but remembers the fit for `TextClassifier`, which has no domain text to repeat it on."""
+        """A clone is unfitted, but remembers the fit for our estimators, which have no domain text to repeat it on."""
         twin = super().__sklearn_clone__()
-        twin._earlier = self._fitted()
+        twin._earlier = self._original()
         return twin
 
-    def _fitted(self) -> "DomainVectors | None":
+    def _original(self) -> "DomainVectors | None":
         """These vectors, or else the fitted ones that they were cloned from."""
         return self if hasattr(self, "words_") else getattr(self, "_earlier", None)
 
-    def _for_classifier(self, texts: list[str]) -> "DomainVectors":
-        fitted = self._fitted()
-        if fitted is None:
-            return clone(self).fit(texts)
-        if fitted._settings != self.get_params():
-            raise InputError(
-                "The vectors are fitted already, so new settings have no effect. Fit one for each setting."
-            )
-        return fitted
-
-    def fit(self, X: Iterable[str], y: Any = None) -> Self:
-        """Learn from unlabelled texts: sentences or whole documents. Duplicates count once."""
+    def _fitting(self) -> Fitting:
         try:
             settings = Word2VecSettings(
                 engine="numba", epochs=self.epochs, min_count=self.min_count, window=self.window
@@ -111,69 +92,92 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         except ValidationError as invalid:
             fault = invalid.errors()[0]
             raise InputError(f"{fault['loc'][0]} is {fault['input']!r}: {fault['msg']}.") from None
-        seed, threads = _whole("seed", self.seed, 0, MAX_SEED), _whole("threads", self.threads, 1, 1024)
-        table = read_table(_model_folder(self.base_model, self.revision)) if self.base_model else None
-        usual = min(DIM_WITHOUT_GENERAL, table.table.shape[1]) if table else DIM_WITHOUT_GENERAL
-        point = {DIM: usual if self.dim is None else _whole("dim", self.dim, 1, int(DIM.limits[1]))}
-        cell, spaces = Cell.of("adapted" if table else "domain", point), {}
-        with tempfile.TemporaryDirectory() as scratch:
-            read, kept = Path(scratch, "read"), Path(scratch, "kept")
-            store_texts(checked(X), "the texts", read)
-            clean(Corpus(read), Steps(seed, deduplicate=True), kept)
-            corpora = {"domain": Corpus(kept)}
-            if table:
-                spaces["base"] = train_space(Cell.of("base", point), corpora, settings, table=table)
-            spaces[cell.method] = train_space(cell, corpora, settings, seed, threads, spaces.get("base"))
-        fit = cell.spec.map.fit(spaces, {}) if cell.spec.map else {}
-        self._recipe = Recipe(cell, Parts(point, spaces, {name: a.astype(np.float32) for name, a in fit.items()}))
-        self._settings, self._earlier = self.get_params(), None
-        self.words_: list[str] = spaces[cell.method].words
-        self.vectors_: Matrix = np.ascontiguousarray(spaces[cell.method].matrix)
+        seed, threads = whole_number("seed", self.seed, 0, MAX_SEED), whole_number("threads", self.threads, 1, 1024)
+        dim = None if self.dim is None else whole_number("dim", self.dim, 1, int(DIM.limits[1]))
+        teacher = teacher_folder(self.teacher, self.base_model, self.revision)
+        table = model_folder(self.base_model, self.revision, table_only=True) if self.base_model else None
+        return Fitting(settings, table, Teacher(teacher, self.device) if teacher else None, dim, seed, threads)
+
+    def _take(self, fitted: Fitted) -> Self:
+        self._fitted, self._settings, self._earlier = fitted, self.get_params(), None
+        self.words_: list[str] = fitted.space.words
+        self.vectors_: Matrix = fitted.space.matrix
         return self
 
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Learn from unlabelled texts `X`: sentences or whole documents. Duplicates count once, and `y` is unused."""
+        return self._take(self._fitting()(checked(X)))
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Matrix:
+        """`fit` and `transform` the texts `X`. `y` is unused."""
+        texts = list(checked(X))
+        return self.fit(texts).transform(texts)
+
     def transform(self, X: Iterable[str]) -> Matrix:
-        """A row per text: the mean of its words' vectors. A text without a known word gets zeros."""
+        """A row of length 1 for each text of `X`. A text without a known token gets zeros."""
         check_is_fitted(self)
-        sentences = Sentences(map(tokenise, checked(X)))
-        space = self._recipe.build(sentences.words)
-        rows = np.array([space.index.get(word, -1) for word in sentences.words], np.intp)
-        result = np.zeros((len(sentences.ids), space.dim), np.float32)
-        for mean, ids in zip(result, sentences.ids, strict=True):
-            if len(known := rows[ids][rows[ids] >= 0]):
-                mean[:] = space.matrix[known].mean(axis=0)
-        return result
+        return self._fitted.encoder.transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         check_is_fitted(self)
-        return np.array([f"domainvectors{at}" for at in range(self.vectors_.shape[1])], object)
+        return np.array([f"domainvectors{at}" for at in range(self._fitted.encoder.table.shape[1])], object)
 
     def keyed_vectors(self, words: Iterable[str] = ()) -> Any:
-        """As gensim's `KeyedVectors`. With a base model, `words` adds any that the texts lacked."""
+        """The word vectors as gensim's `KeyedVectors`. With a base model, `words` adds any that the texts lacked."""
         from gensim.models import KeyedVectors
 
         check_is_fitted(self)
-        space = self._recipe.build(
-            dict.fromkeys([*self.words_, *(t for word in checked(words) for t in tokenise(word))])
-        )
+        more = (token for word in checked(words) for token in tokenise(word))
+        space = self._fitted.space.subset(dict.fromkeys([*self.words_, *more]))
         vectors = KeyedVectors(space.dim)
         vectors.add_vectors(space.words, space.matrix)
         return vectors
 
     def save(self, path: str | Path) -> None:
-        """In word2vec's format: binary if the name ends in .bin, else text."""
+        """Write the word vectors to `path` in word2vec's format: binary if the name ends in .bin, else text."""
         check_is_fitted(self)
-        write_word2vec(self._recipe.build(self.words_), Path(path).expanduser())
+        save_word2vec(self._fitted.space, Path(path).expanduser())
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        """Write all that was fitted to `folder`, for sentence-transformers, model2vec and `domainvec.load`."""
+        check_is_fitted(self)
+        plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in self._settings.items()}
+        settings = {key: os.fspath(value) if isinstance(value, Path) else value for key, value in plain.items()}
+        save_folder(Path(folder).expanduser(), static_encoder.CARD, lambda new: self._fitted.save(new, settings))
+
+    @classmethod
+    def from_pretrained(cls, folder: str | Path) -> Self:
+        """The fitted vectors in `folder`: what `save_pretrained` wrote, or a study's `encoder`. It needs no network."""
+        folder = Path(folder).expanduser()
+        return cls(**static_encoder.read_card(folder)["settings"])._take(Fitted.load(folder))
 
     def __sklearn_tags__(self) -> Any:
         return _takes_text(super().__sklearn_tags__())
 
 
-class TextClassifier(ClassifierMixin, BaseEstimator):
-    """The blend that a study exports: CNNs on `vectors`, and TF-IDF. Each class needs ten examples.
+def _vectors_for(given: Any, texts: list[str], seed: int) -> DomainVectors:
+    """Fitted vectors as they are. Others are fitted to the texts, in a clone."""
+    vectors = given.estimator if isinstance(given, FrozenEstimator) else given
+    vectors = DomainVectors(min_count=2, seed=seed) if vectors is None else vectors
+    if not isinstance(vectors, DomainVectors):
+        raise InputError(f"vectors should be DomainVectors, but is a {type(vectors).__name__}.")
+    if (fitted := vectors._original()) is None:
+        return clone(vectors)._take(vectors._fitting()(texts, any_size=True))
+    if fitted._settings != vectors.get_params():
+        raise InputError("The vectors are fitted already, so new settings have no effect. Fit one for each setting.")
+    return fitted
 
-    Fitted `vectors` are used as they are, in clones too. Unfitted ones, or None, are fitted to the labelled texts.
-    The epochs, C and threshold are chosen on `runs` dev folds, and the model is then trained on all the labels.
-    With two classes, the threshold serves the F1 of `positive`. Lists of labels make it multilabel.
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
+    """The blend that a study exports. One example of a class is enough, and lists of labels make it multilabel.
+
+    Args:
+        vectors: Fitted `DomainVectors` are used as they are, in clones too. Others, or None, are fitted to the texts.
+        positive: Of two classes, the one whose F1 the threshold serves.
+        runs: How many of ten folds are held out to fit the members' shares. By default all, or 3 with many labels.
+        epochs: Of the CNNs. By default they follow the number of labels.
+        encoder: Add the whole base model as a member. That predicts far slower, and needs torch to be served.
+        seed: The same seed gives the same model.
 
     >>> model = TextClassifier(vectors).fit(sentences, labels)
     >>> model.predict(["Margins fell."])
@@ -185,7 +189,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         vectors: DomainVectors | None = None,
         *,
         positive: Any = None,
-        runs: int = 3,
+        runs: int | None = None,
         epochs: int | None = None,
         encoder: bool = False,
         seed: int = 0,
@@ -193,55 +197,74 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.vectors, self.positive, self.runs = vectors, positive, runs
         self.epochs, self.encoder, self.seed = epochs, encoder, seed
 
-    def fit(self, X: Iterable[str], y: Iterable[Any]) -> Self:
-        runs, seed = _whole("runs", self.runs, 1, FOLDS), _whole("seed", self.seed, 0, MAX_SEED)
-        epochs = None if self.epochs is None else _whole("epochs", self.epochs, 1, 100_000)
+    def fit(
+        self,
+        X: Iterable[str],
+        y: Iterable[Any],
+        groups: Iterable[Any] | None = None,
+        sample_weight: Iterable[float] | None = None,
+    ) -> Self:
+        """Learn from texts and their labels.
+
+        Args:
+            X: The texts.
+            y: A label or a list of labels for each text, or a matrix of 0 and 1. None marks an unlabelled text.
+            groups: Each text's document, author or patient. A group is held out as a whole.
+            sample_weight: How much each text counts.
+        """
+        seed = whole_number("seed", self.seed, 0, MAX_SEED)
+        epochs = None if self.epochs is None else whole_number("epochs", self.epochs, 1, 100_000)
         texts, labels = list(checked(X)), y if hasattr(y, "ndim") else list(y)
-        task = task_from_lists(texts, labels, None if self.positive is None else as_string(self.positive), seed)
-        vectors = DomainVectors(min_count=2, seed=seed) if self.vectors is None else self.vectors
-        if not isinstance(vectors, DomainVectors):
-            raise InputError(f"vectors should be DomainVectors, but is a {type(vectors).__name__}.")
-        if self.encoder and not vectors.base_model:
+        task = task_from_lists(texts, labels, positive_among(labels, self.positive), seed, groups, sample_weight)
+        usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
+        runs = min(usual if self.runs is None else whole_number("runs", self.runs, 1, FOLDS), task.fold_count)
+        if self.encoder and not getattr(self.vectors, "base_model", None):
             raise InputError("encoder=True needs vectors with a base_model.")
-        self.vectors_ = vectors._for_classifier(texts)
-        recipe, recipes = self.vectors_._recipe, {TFIDF: Recipe(TFIDF, Parts({}))}
-        folder = _model_folder(vectors.base_model, vectors.revision) if self.encoder and vectors.base_model else None
-        if folder:
-            recipes[ENCODER] = Recipe(ENCODER, Parts({}, model=folder))
+        vectors = _vectors_for(self.vectors, texts, seed)
+        if self.vectors is None or not self.vectors._original():  # they know the labelled texts, and can be saved too
+            vectors._take(vectors._fitted.without(TaskWords(task, vectors._fitted.counts).private))
+        encoder = Encoder(model_folder(str(vectors.base_model), vectors.revision)) if self.encoder else None
+        material = Material.of_fitted(task, vectors._fitted, encoder)
         with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
-            cells = {r.cell: score_cell([r], task, runs, seed, epochs) for r in (recipe, *recipes.values())}
-            blend = score_blend(cells, list(recipes), lambda _: [recipe], task, seed, epochs).card["export"]
-            export = train_export(blend, recipe, task, (), seed=seed, base_model=folder)
-        values = _values(labels, task.classes)
-        if values != task.classes:
-            export = replace(export, card={**export.card, "values": values})
+            export = material.export(material.blend(runs, seed, epochs), vectors._fitted.cell)
+        if (given := values(labels, task.classes)) != task.classes:
+            export = replace(export, card={**export.card, "values": given})
         self._export, self._model = export, export.model()
-        self.classes_ = self._model.classes_
+        self.vectors_, self.classes_ = vectors, self._model.classes_
         return self
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
-        """A label per text. If it is multilabel, a row of 0 and 1 for `classes_` instead."""
+        """A label for each text of `X`, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_`."""
         check_is_fitted(self)
         return self._model.predict(X)
 
     def predict_proba(self, X: Iterable[str]) -> NDArray[Any]:
-        """A row per text, and a column for each of `classes_`."""
+        """A row for each text of `X`, and a column for each of `classes_`."""
         check_is_fitted(self)
         return self._model.predict_proba(X)
 
+    def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
+        """The share of the texts `X` that get just their labels `y`, each counted by its `sample_weight`."""
+        predicted, labels = self.predict(X), y if hasattr(y, "ndim") else list(y)
+        truth, said = (indicators(side, list(self.classes_)) for side in (labels, predicted))
+        if truth.shape != said.shape:
+            raise InputError(f"The labels do not fit {len(said):,} texts in {len(self.classes_)} classes.")
+        return float(np.average((truth == said).all(axis=1), weights=sample_weight))
+
+    def suggest(self, texts: Iterable[str], count: int) -> list[int]:
+        """The positions of the `count` texts that are most worth labelling next, before or after `fit`.
+
+        None of them is a text that the model learned from, and no two are near copies.
+        """
+        pool, seed = list(checked(texts)), whole_number("seed", self.seed, 0, MAX_SEED)
+        count, model = whole_number("count", count, 1, MAX_SEED), getattr(self, "_model", None)
+        given = getattr(self, "vectors_", self.vectors)
+        return suggest(pool, count, lambda: _vectors_for(given, pool, seed)._fitted, model, seed=seed)
+
     def save(self, folder: str | Path) -> None:
-        """Write the folder that a study exports as `best`, for `domainvec.load` and `domainvec predict`."""
+        """Write to `folder` what a study exports as `best`, for `domainvec.load` and `domainvec predict`."""
         check_is_fitted(self)
-        folder = Path(folder).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
-            self._export.save(
-                *(Path(scratch, name) for name in ("vectors.bin", "weights.npz", "model.json", "encoder"))
-            )
-            # Files are replaced and not written into, since a loaded model has the old vectors mapped.
-            for path in sorted(Path(scratch).iterdir()):
-                shutil.rmtree(folder / path.name, ignore_errors=True)
-                path.replace(folder / path.name)
+        save_folder(Path(folder).expanduser(), classifier.CARD, self._export.save)
 
     def __sklearn_tags__(self) -> Any:
         tags = _takes_text(super().__sklearn_tags__())
@@ -252,16 +275,3 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 def _takes_text(tags: Any) -> Any:
     tags.input_tags.string, tags.input_tags.two_d_array = True, False
     return tags
-
-
-def _values(labels: Any, classes: list[str]) -> list[Any]:
-    """Each class as the caller wrote it, so that numbers and booleans come back as such."""
-    if getattr(labels, "ndim", 1) == 2 and labels.shape[1] > 1:
-        return [int(name) for name in classes]
-    given: dict[str, Counter[Any]] = defaultdict(Counter)
-    for entry in np.asarray(labels, object).ravel().tolist() if hasattr(labels, "ndim") else labels:
-        for label in entry if isinstance(entry, list | tuple | set | frozenset | np.ndarray) else [entry]:
-            given[spelling(as_string(label))][label.item() if isinstance(label, np.generic) else label] += 1
-    values = [given[spelling(name)].most_common(1)[0][0] for name in classes]
-    alike = any(all(isinstance(value, kind) for value in values) for kind in (str, int | float))
-    return values if alike else classes

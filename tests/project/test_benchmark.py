@@ -68,7 +68,8 @@ def test_an_official_score_has_the_published_measure_and_the_decision_that_suits
 
 @pytest.mark.parametrize("rival", ["fasttext", "model2vec"])
 def test_an_outside_rival_learns_three_topics_through_our_loop(rival, tmp_path):
-    pytest.importorskip(rival, reason="needs the extra benchmark: make rivals")
+    module = {"model2vec": "model2vec.train"}.get(rival, rival)  # the extra dev has model2vec without its training
+    pytest.importorskip(module, reason="needs the extra benchmark: make rivals", exc_type=ImportError)
     if rival == "model2vec":
         from model2vec import StaticModel
 

@@ -61,7 +61,7 @@ def test_a_study_of_only_domain_text_and_several_labels_to_a_sentence_reaches_pr
     rows = [(" ".join(world.text(random, topic, 5) for topic in topics), "|".join(topics)) for topics in held]
     world.write_csv(tmp_path / "tags.csv", rows)
     output = project.run()
-    assert "GENERAL, CONCAT, FUSION and INTERPOL are left out: they need general text" in output
+    assert "FUSION and INTERPOL are left out: they need general text" in output and "CONCAT" not in output
     assert "Always giving every label scores" in output and "Precision" in project.read("report.html")
     assert pd.read_csv(project.results / "scores.csv").query("method == 'blend'")["test_tuned_f1"].mean() > 0.9
     (tmp_path / "new.txt").write_text("zooba zoobe zoobi netba netbe netbi")

@@ -78,7 +78,7 @@ def checkout(tmp_path):
         ("src/domainvec/vectors/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
         ("src/domainvec/vectors/alignment.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEIGHBORS | SUMMARIES),
         ("src/domainvec/report/page.html", "All methods", "Findings", {"report": 1}),
-        ("scripts/figure1.py", "dims[-1]", "dims[0]", {"figure1": 1}),
+        ("scripts/figure1.py", "dims[-1]", "dims[0]", {"figure1": 1, "provenance": 1, "report": 1}),
     ],
     ids=["comment", "unused engine", "alignment", "page", "script"],
 )

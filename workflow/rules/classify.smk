@@ -24,7 +24,7 @@ rule classify:
     params:
         cell=lambda wildcards: str(cell_of(wildcards)),
         settings=lambda wildcards: cell_of(wildcards).spec.settings(study),
-        model=lambda wildcards: model_digest(wildcards) if cell_of(wildcards).spec.base_model == "whole" else None,
+        model=lambda wildcards: model_digest(MODEL) if cell_of(wildcards).spec.base_model == "whole" else None,
         runs=study.run_count,
         seed=study.seed,
         epochs=lambda wildcards: study.classifier.epochs if cell_of(wildcards).has_vectors else None,
@@ -58,18 +58,25 @@ rule scores:
         "../../scripts/scores.py"
 
 
-if study.task:
+VECTORS = [cell for cell in plan.cells if cell.has_vectors] or [plan.unevaluated]
+SETTINGS = {cell.method: cell.spec.settings(study) for cell in VECTORS}
+RECIPE = {
+    "settings": SETTINGS,
+    "cap": study.export_general_words,
+    "seed": study.seed,
+    "epochs": study.classifier.epochs,
+    "model": lambda _: model_digest(MODEL) if study.export_encoder else None,
+}
 
-    VECTORS = [cell for cell in plan.cells if cell.has_vectors]
-    SETTINGS = {cell.method: cell.spec.settings(study) for cell in VECTORS}
+if SCORED:
 
     rule blend:
-        """Score the exported recipe on each run, and settle it from all their dev folds."""
+        """Score the exported recipe on each run, and fit its shares to the folds that they held out."""
         input:
             **TASK,
             **paths.all_trainings(*VECTORS),
-            cells=paths.cells([*VECTORS, *plan.members]),
-            probabilities=paths.cells([*VECTORS, *plan.members], "npz"),
+            **paths.for_members(),
+            cells=paths.cells(VECTORS),
         output:
             scores=RESULTS / "cells/blend.json",
             probabilities=RESULTS / "cells/blend.npz",
@@ -84,25 +91,27 @@ if study.task:
             mem_mb=memory(exporting),
             runtime=minutes(exporting),
         params:
-            settings=SETTINGS,
-            seed=study.seed,
-            epochs=study.classifier.epochs,
+            **RECIPE,
             code=digest("blend.py", *SETTINGS),
         script:
             "../../scripts/blend.py"
+
+
+if study.task:
 
     rule best:
         """Train the blend on all the labels, and export it with its vectors."""
         input:
             **TASK,
-            **paths.recipes(*VECTORS, *plan.members),
-            blend=rules.blend.output.scores,
-            domain=paths.material["domain"],
+            **paths.recipes(*VECTORS),
+            **paths.for_members(),
+            **({"blend": rules.blend.output.scores} if SCORED else {}),
         output:
             **({"encoder": directory(RESULTS / "best/encoder")} if study.export_encoder else {}),
             vectors=RESULTS / "best/vectors.bin",
             weights=RESULTS / "best/weights.npz",
             card=RESULTS / "best/model.json",
+            requirements=RESULTS / "best/requirements.txt",
         log:
             LOGS / "best.log",
         benchmark:
@@ -116,9 +125,8 @@ if study.task:
             mem_mb=memory(exporting),
             runtime=minutes(exporting),
         params:
-            settings=SETTINGS,
-            cap=study.export_general_words,
-            seed=study.seed,
+            **RECIPE,
+            unevaluated=None if SCORED else str(plan.unevaluated),
             code=digest("best.py", *SETTINGS),
         script:
             "../../scripts/best.py"

@@ -10,7 +10,7 @@ from domainvec.running.lock import StudyLock
 from domainvec.methods.axes import LABELS, TEXT
 from domainvec.running.paths import Paths
 from domainvec.methods.plan import BLEND, Plan, follows_table
-from domainvec.data.files.base_model import place
+from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.files.locate import locate
 from domainvec.data.labels.preview import preview
 from domainvec.study import ROLES, load_study
@@ -23,19 +23,19 @@ with plain_errors():
     study = load_study(config)
     RESULTS = Path("results", study.name)
     WORK, LOGS, BENCHMARKS = RESULTS / "work", RESULTS / "logs", RESULTS / "benchmarks"
-    inputs = locate(study, WORK / "crawl", demo.FILES.values())
+    inputs = locate(study, WORK / "crawl", demo.FILES.values(), imported=not workflow.modifier.is_main_snakefile())
     READER = code_digest(PIPELINE / "scripts/folds.py")
     PREVIEW = preview(study, inputs, lambda: READER + data_digest(inputs.watched("task")))
     study = study.settled(PREVIEW.split, PREVIEW.fold_count)
     PRETRAINED = {role: source for role in ROLES for source in inputs.sources[f"{role}_vectors"]}
     MODEL = study.base_model and place(**study.base_model.model_dump(), data_dir=study.data_dir)
+    TEACHER = teacher_of(study)
     # The plan needs the width of pretrained vectors. Until they are downloaded, `fetch` is all there is.
     plan = paths = None
     if not any(source.path in inputs.downloads for source in PRETRAINED.values()):
         widths = {role: width(source) for role, source in PRETRAINED.items()}
-        plan = Plan(
-            study, widths, table_width(MODEL, **study.base_model.model_dump()) if follows_table(study) else None
-        )
+        table = table_width(MODEL, **study.base_model.model_dump()) if follows_table(study) else None
+        plan = Plan(study, widths, table, bool(TEACHER), enough_labels=not PREVIEW.labels_needed)
         paths = Paths(plan, RESULTS, MODEL and MODEL.folder)
 
 SCORED = bool(study.task) and not PREVIEW.labels_needed
@@ -43,8 +43,10 @@ ENV = "../../envs/domainvec.yaml"
 SUMMARY = WORK / "summary.txt"
 GROWTH = RESULTS / "curves.csv"
 TASK = {"table": RESULTS / "task.csv", "card": WORK / "task.json"}
-MISSING_MODEL = [MODEL.folder] if MODEL and MODEL.missing else []
-lock = StudyLock(RESULTS, [*inputs.downloads, *MISSING_MODEL, *demo.FILES.values()])
+MODELS = {"model": (MODEL, study.base_model), "teacher": (TEACHER if TEACHER != MODEL else None, study.teacher)}
+MISSING_MODELS = {key: (found.folder, named) for key, (found, named) in MODELS.items() if found and found.missing}
+MODEL_DOWNLOADS = [folder for folder, _ in MISSING_MODELS.values()]
+lock = StudyLock(RESULTS, [*inputs.downloads, *MODEL_DOWNLOADS, *demo.FILES.values()])
 
 
 wildcard_constraints:
@@ -69,9 +71,9 @@ def targets(*names):
     return paths.targets(*names)
 
 
-def model_digest(_):
+def model_digest(model):
     """A downloaded model never changes, but the user's own folder may."""
-    return data_digest([str(MODEL.folder)]) if MODEL and MODEL.own else None
+    return data_digest([str(model.folder)]) if model and model.own else None
 
 
 def cell_of(wildcards):
@@ -92,4 +94,4 @@ def map_of(wildcards):
 def growth_if_wanted(_):
     """Once they have been asked for, the curves stay in the report and keep up with the study."""
     asked = "curves" in getattr(workflow.dag_settings, "targets", ())
-    return {"growth": GROWTH} if study.task and (asked or GROWTH.exists()) else {}
+    return {"growth": GROWTH} if SCORED and (asked or GROWTH.exists()) else {}

@@ -7,7 +7,7 @@ rule fetch:
     input:
         *inputs.downloads,
         *inputs.crawls,
-        *MISSING_MODEL,
+        *MODEL_DOWNLOADS,
 
 
 # A file has a rule only while it is missing, so Snakemake never deletes it or fetches it again.
@@ -37,14 +37,16 @@ for number, (path, source) in enumerate(inputs.downloads.items(), 1):
             "../../scripts/download.py"
 
 
-if MISSING_MODEL:
+for key, (folder, named) in MISSING_MODELS.items():
 
-    rule download_model:
-        """Download the base model from Hugging Face."""
+    rule:
+        """Download the base model or the teacher from Hugging Face."""
+        name:
+            f"download_{key}"
         output:
-            folder=directory(MODEL.folder),
+            folder=directory(folder),
         log:
-            LOGS / "download/model.log",
+            LOGS / f"download/{key}.log",
         priority: 2
         localrule: True
         conda:
@@ -53,7 +55,7 @@ if MISSING_MODEL:
         resources:
             mem_mb=1000,
         params:
-            model=study.base_model.model_dump(),
+            model=named.model_dump(),
         script:
             "../../scripts/download_model.py"
 

@@ -3,7 +3,7 @@
 from domainvec.methods.plan import TFIDF
 
 FINDINGS = {}
-if study.task:
+if SCORED:
     FINDINGS = {
         **TASK,
         "scores": rules.scores.output.scores,
@@ -150,10 +150,11 @@ rule provenance:
     input:
         **({"task": TASK["card"], "overlap": rules.overlap.output.counts} if study.task else {}),
         **({"model": paths.token_table} if MODEL else {}),
+        **({"teacher": TEACHER.folder} if TEACHER else {}),
         **({"vocabulary": WORK / f"vocabulary/d{plan.shown.dim}.json"} if study.has("general") else {}),
         corpora=list(paths.corpora.values()),
         pretrained=list(paths.pretrained.values()),
-        finished=targets("vectors"),
+        finished=targets("vectors", "tables", "figures"),  # it gives the versions behind them
     output:
         facts=RESULTS / "provenance.json",
     log:
@@ -195,7 +196,7 @@ rule report:
         mem_mb=1000,
     params:
         trainings=study.trainings,
-        unevaluated=None if study.task else str(plan.unevaluated),
+        unevaluated=None if SCORED else str(plan.unevaluated),
         code=digest("report.py", *plan.methods),
     script:
         "../../scripts/report.py"

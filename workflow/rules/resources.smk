@@ -33,3 +33,7 @@ def classifying(wildcards, input, threads):
 
 def exporting(wildcards, input, threads):
     return resources.judging_and_holding(study, input.table, plan.dims[-1], set(input))
+
+
+def teaching(wildcards, input, threads):
+    return resources.teaching([input.model], [source.path for source in inputs.sources["domain"]])

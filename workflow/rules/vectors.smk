@@ -46,7 +46,7 @@ if MODEL:
             mem_mb=memory(holding),
             runtime=minutes(holding),
         params:
-            data=model_digest,
+            data=lambda _: model_digest(MODEL),
             code=digest("token_table.py"),
         script:
             "../../scripts/token_table.py"

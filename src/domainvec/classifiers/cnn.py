@@ -1,9 +1,7 @@
 """The CNN as a learner: the task in one cell's vectors. Every cell has the same folds, seeds and settings."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +14,6 @@ from domainvec.model.embedding import Matrix, Sentences, embed
 from domainvec.model.tokeniser import is_word, tokenise
 from domainvec.vectors.space import Space
 
-NO_WORD = "\N{EGYPTIAN HIEROGLYPH A001}"
 FREQUENT, OFTEN = 100, 5  # a frequent word is among so many of the task's commonest, and occurs at least so often
 
 
@@ -47,8 +44,10 @@ class CnnLearner:
         self.scale = scale_of(space)
         self.table = embed(self.sentences.words, space, self.scale)
         known = np.array([word in space for word in self.sentences.words])
-        if space.pieces:  # a word that has only the unknown piece shares its vector with every other such word
-            known &= ~np.isclose(self.table, space.pieces.rows([NO_WORD]), atol=1e-5).all(axis=1)
+        if pieces := space.pieces:  # a word that the tokeniser lacks counts only if it was trained
+            strange = [at for at, word in enumerate(self.sentences.words) if not pieces.knows(word)]
+            untrained = pieces.rows([self.sentences.words[at] for at in strange])
+            known[strange] &= ~np.isclose(self.table[strange], untrained, atol=1e-5).all(axis=1)
         self.width: int | None = space.dim
         counts = np.bincount(np.concatenate(self.sentences.ids))
         frequent = np.argsort(-counts, kind="stable")[:FREQUENT]
@@ -59,17 +58,9 @@ class CnnLearner:
             "lacking": [word for word in lacking if is_word(word)],
         }
 
-    def _fit(self, train: Indices, labels: Labels, seed: Sequence[int], epochs: int, offer: OnPredictor) -> None:
+    def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         def after_epoch(epoch: int, weights: Weights) -> None:
             offer(epoch, Network(weights, self.table, self.sentences, multilabel=labels.ndim == 2))
 
+        epochs = self.examples.epochs or default_epochs(len(train))
         fit(self.table, self.sentences, train, labels, self.examples.classes, epochs, seed, after_epoch)
-
-    def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
-        self._fit(train, labels, seed, self.examples.epochs or default_epochs(len(train)), offer)
-
-    def network(self, train: Indices, labels: Labels, seed: Sequence[int], epochs: int) -> Network:
-        """The CNN after exactly that many epochs."""
-        last: deque[Any] = deque(maxlen=1)
-        self._fit(train, labels, seed, epochs, lambda _, network: last.append(network))
-        return last[0]

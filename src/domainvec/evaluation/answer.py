@@ -12,6 +12,7 @@ from domainvec.evaluation.warnings import causes, cautions, listed
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND, ENCODER, TFIDF
+from domainvec.model.members import MEMBERS
 from domainvec.stored import FileFormat
 
 HOPELESS = 0.5  # a gap in F1 that no two models have
@@ -112,13 +113,7 @@ def _gain(found: Findings, gap: Interval) -> str:
 
 def _members(found: Findings) -> str:
     export = found.cells[BLEND]["export"]
-    titles = {
-        "cnn": f"{Cell.parse(export['cell']).spec.title} vectors",
-        "tfidf": "TF-IDF",
-        "distilled": "DISTILLED",
-        "encoder": "the encoder",
-    }
-    names = [titles[member] for member, share in export["shares"].items() if share]
+    names = [MEMBERS[member].title for member, share in export["shares"].items() if share]
     return f"The model is a blend {f'of {listed(names)}' if len(names) > 1 else f'that came down to {names[0]}'}."
 
 
@@ -182,19 +177,18 @@ def too_few_labels(task: TaskCard, name: str) -> Answer:
     }
 
 
-def unscored(exported: Cell, encoder: bool = False) -> Answer:
-    """The answer of a study without a task. `encoder` says that it also wrote the folder of that name."""
-    headline = f"The folder best holds the vectors {describe(exported)}."
-    sentences = [
-        f"{exported.spec.title} {exported.spec.summary}.",
-        "The study has no task, so nothing was evaluated: these vectors are a default, not a measured choice.",
-        "Add a task of labelled sentences to compare the methods, and to get a classifier.",
-    ]
-    if encoder:
-        sentences = [
+def unscored(exported: Cell) -> Answer:
+    """The answer of a study without a task."""
+    return {
+        "headline": "Use the folder encoder to turn texts into vectors, for search, clustering or your own classifier.",
+        "sentences": [
             "It opens in sentence-transformers, in model2vec and with domainvec.load.",
             f"For single words, the folder best holds the vectors {describe(exported)}.",
-            *sentences,
-        ]
-        headline = "Use the folder encoder to turn texts into vectors, for search, clustering or your own classifier."
-    return {"headline": headline, "sentences": sentences, "warnings": [], "details": [], "recommends": True}
+            f"{exported.spec.title} {exported.spec.summary}.",
+            "The study has no task, so nothing was evaluated: these vectors are a default, not a measured choice.",
+            "Add a task of labelled sentences to compare the methods, and to get a classifier.",
+        ],
+        "warnings": [],
+        "details": [],
+        "recommends": True,
+    }

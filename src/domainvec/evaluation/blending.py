@@ -1,121 +1,139 @@
-"""Score the exported recipe, and settle it: several CNNs on the best vectors, TF-IDF, and perhaps the encoder."""
+"""The blend: its members are fitted on each run, and mixed by what they say of the texts that the runs held out.
 
-import math
-import statistics
-from collections import defaultdict
+A study and `TextClassifier` both go through `Blend`, for their scores and for the model that they export.
+"""
+
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from domainvec.classifiers.cnn import CnnLearner
-from domainvec.classifiers.cnn_training import BATCH
-from domainvec.classifiers.learner import Examples
+from domainvec.classifiers.learner import Indices
+from domainvec.classifiers.trainer import LabelTrainer, class_shares
 from domainvec.data.labels.task import Task
 from domainvec.data.progress import Progress
+from domainvec.evaluation.calibration import HeldOut, calibrate
 from domainvec.evaluation.loop import record
-from domainvec.evaluation.measures import MEASURE, decide, score
-from domainvec.evaluation.results import BlendCard, CellCard, RunCard, Scored, key
-from domainvec.evaluation.scores import Scores
-from domainvec.evaluation.thresholds import decide_steadily, noise
-from domainvec.methods.cell import Cell
-from domainvec.methods.recipe import Recipe
-from domainvec.model.decision import Decision, Labels, Probabilities
-from domainvec.model.members.cnn import NETWORKS
-
-LEAST_UPDATES = 200  # an earlier epoch wins on a small dev fold only by chance, or by a tie
-# The weights of the CNNs and of TF-IDF. Choosing among such weights on dev gains nothing on the mean, so a later
-# pair is taken only where it is clearly better: where the vectors have failed.
-MIXES = ((2, 1), (1, 2), (0, 1))
-ENCODER_LEVEL = 3200  # labels at which the encoder weighs 1. At a quarter as many it weighs 2.
-
-Members = dict[str, Probabilities]  # of cnn, tfidf and encoder
+from domainvec.evaluation.measures import MEASURE, plain_decision
+from domainvec.evaluation.results import CellCard, RunCard, Scored
+from domainvec.model.arrays import Matrix
+from domainvec.model.decision import Decision, Probabilities
+from domainvec.model.members import MEMBERS
+from domainvec.model.members.member import Body, Member
+from domainvec.model.mix import Mix, mixed
+from domainvec.model.texts import Texts
 
 
-def _mixed(members: Members, shares: Mapping[str, float]) -> Probabilities:
-    return np.asarray(sum(share * members[name] for name, share in shares.items()), np.float32)
+class Seen(NamedTuple):
+    """A fold, and each member's logits for it."""
+
+    rows: Indices
+    logits: Mapping[str, Matrix]
 
 
-def _mix(members: Members, truth: Labels, task: Task, training: Labels) -> tuple[dict[str, float], Decision]:
-    """The members' shares, and the decision, from their probabilities on dev."""
-    best: tuple[float, dict[str, float], Decision] | None = None
-    for cnn, tfidf in MIXES:
-        weights = {"cnn": 3 * cnn / (cnn + tfidf), "tfidf": 3 * tfidf / (cnn + tfidf)}
-        if "encoder" in members:
-            weights["encoder"] = max(1, (ENCODER_LEVEL / len(training)) ** 0.5)
-        shares = {name: weight / sum(weights.values()) for name, weight in weights.items() if weight}
-        mixed = _mixed(members, shares)
-        decision = decide_steadily(truth, mixed, task.positive, training)
-        found = score(decision, truth, mixed)
-        if best is None or found > best[0] + noise(len(truth)):
-            best = found, shares, decision
-    assert best
-    return best[1:]
+class Blend:
+    """`body` gives what the members build on: for a run by its number, or for the final model by None."""
 
+    def __init__(
+        self, task: Task, body: Callable[[int | None], Body], runs: int, seed: int = 0, epochs: int | None = None
+    ) -> None:
+        self.task, self.body, self.runs, self.seed, self.epochs = task, body, runs, seed, epochs
+        self.texts, self.given = Texts.of(task.texts), task.card["split"] == "given"
+        self._seen: dict[int, tuple[Seen, Seen]] = {}
 
-def score_blend(
-    cells: Mapping[Cell, Scored],
-    members: Sequence[Cell],
-    recipes: Callable[[Cell], Sequence[Recipe]],
-    task: Task,
-    seed: int = 0,
-    most_epochs: int | None = None,
-) -> Scored:
-    """Each run blends its own choice of vectors, at its own choice of epoch and C.
+    @cached_property
+    def final_body(self) -> Body:
+        return self.body(None)
 
-    `members` are the cells beside the CNNs, and `recipes` gives a cell from each training of word2vec.
-    """
-    scores = Scores.collect({cell: scored.card for cell, scored in cells.items()}, {})
-    progress, cards = Progress("runs", scores.runs), []
-    stored: dict[str, Probabilities] = {}
-    least = math.ceil(LEAST_UPDATES / math.ceil(len(task.split(0).train) / BATCH))
-    least = min(least, most_epochs or least)
-    pooled: dict[str, list[Probabilities]] = defaultdict(list)
-    for run, pick in enumerate(scores.best()):
-        train, dev, test = task.split(run)
-        parts = {"cnn": pick, **{cell.method: cell for cell in members}}
-        on_dev, on_test = (
-            {name: cells[cell].probabilities[key(run, MEASURE, fold)] for name, cell in parts.items()}
-            for fold in ("dev", "test")
+    @cached_property
+    def defaults(self) -> dict[str, float]:
+        per_class = len(self.texts) / len(self.task.classes)
+        weights = {name: member.weight(self.final_body, per_class) for name, member in MEMBERS.items()}
+        return {name: weight for name, weight in weights.items() if weight}
+
+    def fit(self, names: Sequence[str], run: int | None = None) -> dict[str, Member]:
+        """These members, fitted on a run's training texts, or without a run on all the texts."""
+        task = self.task
+        body, rows = (
+            (self.final_body, np.arange(len(task.texts))) if run is None else (self.body(run), task.split(run).train)
         )
-        chosen, trainings = cells[pick].card["runs"][run][MEASURE]["epoch"], recipes(pick)
-        epochs = max(chosen, least)
-        learner = CnnLearner(Examples(task.texts, len(task.classes)), trainings[run % len(trainings)].build)
-        numbers = range(1 if epochs == chosen else 0, NETWORKS)  # the CNN that was scored can be the first
-        networks = [learner.network(train, task.labels[train], [seed, run, number], epochs) for number in numbers]
-        for found, which in ((on_dev, dev), (on_test, test)):
-            found["cnn"] = np.mean([found["cnn"], *(network(which) for network in networks)][-NETWORKS:], axis=0)
+        seed, texts = [self.seed, 0 if run is None else run + 1], self.texts.take(rows)
+        trainer = LabelTrainer(
+            task.labels[rows], len(task.classes), task.copies[rows], task.weights[rows], seed, self.epochs
+        )
+        return {name: MEMBERS[name].fit(texts, body, trainer) for name in names}
 
-        shares, tuned = _mix(on_dev, task.labels[dev], task, task.labels[train])
-        mixed, card = (_mixed(on_dev, shares), _mixed(on_test, shares)), RunCard()
-        plain = decide("f1", task.labels[dev], mixed[0], task.positive, task.labels[train])
-        for measure, decision in (("f1", plain), (MEASURE, tuned)):
-            part, arrays = record(run, task, measure, decision, *mixed, cell=str(pick), epoch=epochs, shares=shares)
-            card |= part
-            stored |= arrays
-        cards.append(card)
-        for name, probabilities in on_dev.items():
-            pooled[name].append(probabilities)
-        progress.add()
+    def seen(self, run: int) -> tuple[Seen, Seen]:
+        """A run's dev fold and its test fold."""
+        if run not in self._seen:
+            members, none = self.fit(list(self.defaults), run), np.empty((0, len(self.task.classes)), np.float32)
+            dev, test = (
+                Seen(
+                    rows, {name: m.logits(self.texts.take(rows)) if len(rows) else none for name, m in members.items()}
+                )
+                for rows in self.task.split(run)[1:]
+            )
+            self._seen[run] = dev, test
+        return self._seen[run]
 
-    def usual(cell: Cell, setting: str) -> float:
-        return statistics.median_high(run[MEASURE][setting] for run in cells[cell].card["runs"])
+    def _folds(self) -> dict[int, tuple[Seen, Indices]]:
+        """Each fold that the runs hold out, with the texts that its members learned from.
 
-    truth = np.concatenate([task.labels[task.split(run).dev] for run in range(scores.runs)])
-    shares, decision = _mix({name: np.vstack(found) for name, found in pooled.items()}, truth, task, task.labels)
-    cell = scores.recommended()
-    export: BlendCard = {
-        "cell": str(cell),
-        "settings": {"cnn": max(usual(cell, "epoch"), least), **{m.method: usual(m, "C") for m in members}},
-        "shares": shares,
-        "decision": asdict(decision),
-    }
-    facts: CellCard = {
-        "cell": "blend",
-        "width": cells[cell].card["width"],
-        "coverage": cells[cell].card["coverage"],
-        "classes": task.classes,
-        "runs": cards,
-        "export": export,
-    }
-    return Scored(facts, stored)
+        A run holds out two folds, so every other run is enough. Of a given split, only dev counts.
+        """
+        task, found = self.task, {}
+        if self.given and self.runs:
+            return {1: (self.seen(0)[0], task.split(0).train)}
+        for run in [*range(0, self.runs, 2), *range(1, self.runs, 2)]:
+            for fold, side in (((run + 1) % task.fold_count, 0), (run, 1)):
+                if fold not in found:
+                    found[fold] = self.seen(run)[side], task.split(run).train
+        return found
+
+    def mix(self, run: int | None = None) -> Mix:
+        """For the final model. For a run it is fitted in the same way, but without that run's test fold."""
+        task, known = self.task, np.arange(len(self.texts))
+        if self.given and self.runs:
+            known = np.flatnonzero(task.folds != 0)
+        elif run is not None:
+            known = np.flatnonzero(task.folds != run)
+        rows, none = [np.empty(0, np.intp)], np.empty((0, len(task.classes)), np.float32)
+        logits: dict[str, list[Matrix]] = {name: [none] for name in self.defaults}
+        for fold, (seen, learned) in self._folds().items():
+            if self.given or fold != run:
+                # No share can help with a class that the members never saw.
+                fair = np.isin(task.labels[seen.rows], task.labels[learned]) if not task.multilabel else slice(None)
+                rows.append(seen.rows[fair])
+                for name, found in logits.items():
+                    found.append(seen.logits[name][fair])
+        used = np.concatenate(rows)
+        held = HeldOut(
+            {name: np.vstack(found) for name, found in logits.items()}, task.labels[used], task.weights[used]
+        )
+        sizes = class_shares(task.labels[known], len(task.classes), task.weights[known])
+        return calibrate(held, self.defaults, sizes, task.positive)
+
+    def score(self, cells: Sequence[str], exported: CellCard) -> Scored:
+        """`cells` names the word vectors of each run, and `exported` is the card of the final model's."""
+        task, progress, cards = self.task, Progress("runs", self.runs), []
+        stored: dict[str, Probabilities] = {}
+        for run in range(self.runs):
+            self.seen(run)
+            progress.add()
+        for run, cell in enumerate(cells):
+            mix, card = self.mix(run), RunCard()
+            dev, test = (mixed(mix, seen.logits, task.multilabel) for seen in self.seen(run))
+            plain = plain_decision(len(task.classes), task.positive, task.multilabel)
+            for measure, decision in (("f1", plain), (MEASURE, Decision(**mix["decision"]))):
+                part, arrays = record(run, task, measure, decision, dev, test, cell=cell, shares=mix["shares"])
+                card |= part
+                stored |= arrays
+            cards.append(card)
+        facts: CellCard = {
+            **exported,
+            "cell": "blend",
+            "runs": cards,
+            "export": {"cell": exported["cell"], **self.mix()},
+        }
+        return Scored(facts, stored)

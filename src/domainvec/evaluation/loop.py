@@ -8,6 +8,7 @@ import numpy as np
 from domainvec.classifiers.learner import Examples, Indices, Learner, Predictor
 from domainvec.data.labels.task import Task
 from domainvec.data.progress import Progress
+from domainvec.errors import InputError
 from domainvec.evaluation.measures import MEASURES, decide, f1_per_class, score
 from domainvec.evaluation.results import CellCard, RunCard, Scored, key
 from domainvec.methods.axes import LABELS
@@ -92,6 +93,10 @@ def record(
 
 def score_cell(recipes: Sequence[Recipe], task: Task, runs: int, seed: int = 0, epochs: int | None = None) -> Scored:
     """`recipes` has the cell once for each training of word2vec. The runs take them in turn."""
+    if task.card.get("labels_needed"):  # the study was planned before its task was downloaded or made
+        raise InputError(
+            "The task has too few labels for a score. Run the study again, and it exports a model without."
+        )
     cell, progress = recipes[0].cell, Progress("runs", runs)
     probabilities: dict[str, Probabilities] = {}
     cards: list[RunCard] = [{} for _ in range(runs)]

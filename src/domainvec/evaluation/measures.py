@@ -55,13 +55,18 @@ def best_threshold(is_positive: NDArray[np.bool_], probability: Probabilities) -
     return float((ranked[cut] + following[cut]) / 2)
 
 
+def plain_decision(classes: int, positive: int | None, multilabel: bool) -> Decision:
+    """The likeliest class, or every label that is more likely than not."""
+    return Decision(thresholds=[0.5] * classes) if multilabel else Decision(positive)
+
+
 def decide(
     measure: str, truth: Labels, probabilities: Probabilities, positive: int | None, training: Labels
 ) -> Decision:
     """The decision that a measure allows, fitted to these dev sentences. `training` has the training labels."""
     classes = probabilities.shape[1]
     if measure == "f1":
-        return Decision(thresholds=[0.5] * classes) if truth.ndim == 2 else Decision(positive)
+        return plain_decision(classes, positive, truth.ndim == 2)
     if truth.ndim == 2:
         pairs = zip(truth.T == 1, probabilities.T, strict=True)
         return Decision(thresholds=[best_threshold(has, column) if has.any() else 0.5 for has, column in pairs])

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from domainvec.errors import InputError
 from domainvec.methods.cell import Cell
 from domainvec.methods.recipe import Recipe
+from domainvec.model.arrays import unit
 from domainvec.model.tokeniser import fold, is_word
 from domainvec.stored import FileFormat
-from domainvec.vectors.space import Matrix, Space
+from domainvec.vectors.space import Space
 
 Neighbors = list[tuple[str, float]]
 
@@ -33,17 +34,13 @@ class Survey(TypedDict):
 SURVEY = FileFormat[Survey]()
 
 
-def _unit(matrix: Matrix) -> Matrix:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
-
-
 def nearest(space: Space, word: str, count: int = 10) -> Neighbors:
     """The closest other words by cosine, punctuation aside. Empty if the space lacks the word."""
     word = "_".join(fold(word).split())
     if not len(vector := space.subset([word]).matrix):
         return []
     lengths = np.sqrt(np.einsum("ij,ij->i", space.matrix, space.matrix))
-    cosines = space.matrix @ _unit(vector[0]) / np.maximum(lengths, 1e-12)
+    cosines = space.matrix @ unit(vector[0]) / np.maximum(lengths, 1e-12)
     found: Neighbors = []
     for row in np.argsort(-cosines, kind="stable"):
         if len(found) == count:
@@ -69,7 +66,7 @@ def _rarity_of_company(words: list[str], space: Space) -> NDArray[np.float64]:
     """For each word, the mean log rank of the frequent words that lie nearest to it."""
     frequent = space.matrix[: FREQUENT[0]]
     centre = frequent.mean(axis=0)
-    cosines = _unit(space.rows(words) - centre) @ _unit(frequent - centre).T
+    cosines = unit(space.rows(words) - centre) @ unit(frequent - centre).T
     return np.log1p(np.argsort(-cosines, axis=1)[:, : COMPANY + 1]).mean(axis=1)  # a word's row is its rank
 
 
@@ -99,7 +96,7 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
         words = whole if len(whole) >= SHIFTED else words
     words = _content_words(words, other)
     carried = Space(words, other.rows(words)).mapped(shown.parts.fit).matrix
-    cosines = np.sum(_unit(home.rows(words)) * _unit(carried), axis=1)
+    cosines = np.sum(unit(home.rows(words)) * unit(carried), axis=1)
     return [
         {
             "word": words[at],

@@ -10,19 +10,17 @@ import numpy as np
 from domainvec.classifiers.learner import Coverage
 from domainvec.methods.cell import Cell
 from domainvec.model.decision import Labels, Probabilities
+from domainvec.model.mix import Mix
 from domainvec.stored import FileFormat
 
 # A run has its number and, for each measure M, `dev_M`, `test_M`, and under M the choices and the test fold's results.
 RunCard = dict[str, Any]
 
 
-class BlendCard(TypedDict):
-    """How to train the export: what the runs' dev folds chose, taken together."""
+class BlendCard(Mix):
+    """The export: how its members are mixed, and its word vectors."""
 
     cell: str
-    settings: dict[str, float]  # the epochs or the C of each member
-    shares: dict[str, float]
-    decision: dict[str, Any]
 
 
 class CellCard(TypedDict):
@@ -34,7 +32,12 @@ class CellCard(TypedDict):
     export: NotRequired[BlendCard]  # of the blend alone
 
 
-CELL = FileFormat[CellCard]()
+def _from_1(card: dict[str, Any]) -> dict[str, Any]:
+    """Its blend has no calibration."""
+    return card | {"export": {"calibration": None, **card["export"]}} if "export" in card else card
+
+
+CELL = FileFormat[CellCard](2, {1: _from_1})
 
 
 def key(run: int, measure: str, fold: str) -> str:

@@ -102,6 +102,14 @@ class Scores:
         """The method `best`: each run's own choice among all the cells that have vectors."""
         return self.choose(self._with_vectors(), MEASURE)
 
-    def recommended(self) -> Cell:
-        """The cell to export. A mean over dev folds has seen the test folds, so this choice is never scored."""
-        return max(self._with_vectors(), key=lambda cell: self.values[cell][f"dev_{MEASURE}"].mean())
+    def recommended(self, without: int | None = None) -> Cell:
+        """The cell to export, by its mean over the dev folds. `without` is a run whose dev fold does not count."""
+        runs = [run for run in range(self.runs) if run != without]
+        return max(self._with_vectors(), key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].mean())
+
+    def recommended_for_runs(self, fold_count: int | None) -> Picks:
+        """The same choice for each run, blind to its test fold, which is the dev fold of the run before.
+
+        A given split has no `fold_count`, since no run tunes on its test part.
+        """
+        return [self.recommended((run - 1) % fold_count if fold_count else None) for run in range(self.runs)]

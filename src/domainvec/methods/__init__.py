@@ -16,6 +16,7 @@ ROWS = (
     "base",
     "adapted",
     "tfidf",
+    "distilled",
     "encoder",
     "blend",
 )

@@ -4,7 +4,7 @@ from domainvec.methods.method import Method
 
 METHOD = Method(
     "BLEND",
-    "is the exported model: the mean of several CNNs on the best vectors, and TF-IDF",
+    "is the exported model: a mix of CNNs on the best vectors, TF-IDF and, given a teacher, DISTILLED",
     axes=(),
     blends=True,
     beats=("domain", "tfidf", "encoder"),

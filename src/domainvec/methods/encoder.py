@@ -1,14 +1,17 @@
 """The encoder: the base model itself, frozen, as a rival without word vectors."""
 
+from domainvec.classifiers import process
 from domainvec.classifiers.learner import Examples, Learner
 from domainvec.methods.method import Method, Parts
+from domainvec.model.encoder import Encoder
 
 
 def learner(examples: Examples, parts: Parts) -> Learner:
-    from domainvec.classifiers.encoder import EncoderLearner
+    from domainvec.classifiers.logistic import LinearLearner
 
     assert parts.model
-    return EncoderLearner(examples, parts.model)
+    vectors = Encoder(parts.model, process.device())(examples.texts)
+    return LinearLearner(lambda _: vectors, examples.classes, vectors.shape[1])
 
 
 METHOD = Method(

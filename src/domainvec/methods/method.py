@@ -28,7 +28,7 @@ class Parts:
     spaces: Mapping[str, Space] = field(default_factory=dict)  # by the name of their method
     fit: Fit = field(default_factory=dict)  # of the method's map
     settings: Settings = field(default_factory=dict)
-    model: Path | None = None  # the base model's folder
+    model: Path | None = None  # the folder of the base model, or of the distilled tables
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,7 @@ class Method:
     settings: Callable[[Study], Settings] = lambda _: {}  # what else it reads from the study
     alias: Alias | None = None
     base_model: Literal["table", "whole"] | None = None  # what it needs of the study's base model
+    teacher: bool = False  # it needs the tables that are distilled from the study's teacher
     curves: bool = False  # the target `curves` follows it
 
     # A space of its own: word2vec on these texts, each read so often in an epoch. The default is once.

@@ -28,8 +28,16 @@ def _has_one_dim(study: Study) -> bool:
 
 
 class Plan:
-    def __init__(self, study: Study, widths: Mapping[str, int] | None = None, table_width: int | None = None) -> None:
+    def __init__(
+        self,
+        study: Study,
+        widths: Mapping[str, int] | None = None,
+        table_width: int | None = None,
+        teacher: bool = False,
+        enough_labels: bool = True,
+    ) -> None:
         """`widths` gives the dimensions of the study's pretrained vectors, by role."""
+        self.teacher, self.scored = teacher, bool(study.task) and enough_labels
         self.study, self.widths, self.dims = study, dict(widths or {}), tuple(study.dims)
         if "domain" in self.widths:
             self.dims = (self.widths["domain"],)
@@ -39,15 +47,14 @@ class Plan:
         if unknown := set(study.rivals) - set(rivals):
             raise InputError(f'In the study, rivals should be among {", ".join(rivals)}, but has "{min(unknown)}".')
 
-        self.members = (TFIDF, ENCODER) if study.export_encoder else (TFIDF,)  # of the blend, beside the CNNs
-        asked = [*study.rivals, *(cell.method for cell in self.members[1:])]
+        asked = [*study.rivals, *([ENCODER.method] if study.export_encoder else [])]
         wanted = [name for name, method in METHODS.items() if not method.rival or name in asked]
         lacks = {name: lack for name in wanted if (lack := self._lack(name))}
         self.left_out = {name: self._why_not([n for n in lacks if lacks[n] == lack]) for name, lack in lacks.items()}
         if study.base_model and study.task and not {"base", "adapted"} & set(asked):
             self.left_out["adapted"] = "ADAPTED is left out, since rivals does not list it: no vectors use base_model."
         self.methods = [name for name in wanted if name not in lacks]
-        grid = [cell for name in self.methods for cell in self._grid(name)] if study.task else []
+        grid = [cell for name in self.methods for cell in self._grid(name)] if self.scored else []
         if len(grid) > MAX_CELLS:
             raise InputError(
                 f"The grid has {len(grid):,} cells, over the limit of {MAX_CELLS:,}: "
@@ -63,6 +70,8 @@ class Plan:
             return None
         if method.base_model and not study.base_model:
             return "a base_model"
+        if method.teacher and not self.teacher:
+            return "domain text, and a sentence encoder as teacher or base_model"
         if any(study.pretrained(role) for role in method.texts):
             return f"{'both texts' if len(method.texts) > 1 else 'domain text'}, and this study has pretrained vectors"
         if any(not study.texts(role) for role in method.texts):
@@ -125,7 +134,7 @@ class Plan:
 
     def curve(self, axis: Axis) -> list[Cell]:
         """The cells that show how the score grows along a condition."""
-        names = [name for name in self.methods if METHODS[name].curves]
+        names = [name for name in self.methods if METHODS[name].curves and not (axis is TEXT and METHODS[name].teacher)]
         cells = [Cell.of(name, {DIM: self.dims[-1], axis: percent}) for name in names for percent in CURVE_PERCENTS]
         return list(dict.fromkeys(map(self.resolve, cells)))
 
@@ -136,10 +145,10 @@ class Plan:
     @cached_property
     def shown(self) -> Cell:
         """The cell of Table 3."""
-        return self._showcase(self.dims[-1] if self.study.task else self.dims[0], TABLE3_LAMBDA, "interpol", "adapted")
+        return self._showcase(self.dims[-1] if self.scored else self.dims[0], TABLE3_LAMBDA, "interpol", "adapted")
 
     @cached_property
     def unevaluated(self) -> Cell:
-        """What a study without a task exports."""
+        """The word vectors of the folder `encoder`, and of `best` in a study that has no scores."""
         names = ("adapted", "interpol") if self.study.base_model else ("interpol",)
         return self._showcase(self.dims[0], UNEVALUATED_LAMBDA, *names)

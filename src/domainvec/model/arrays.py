@@ -1,6 +1,7 @@
 """Text and groups of arrays in one .npz file, without a pickle."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,23 @@ def to_bytes(text: str) -> NDArray[np.uint8]:
 
 def from_bytes(array: NDArray[np.uint8]) -> str:
     return array.tobytes().decode()
+
+
+def to_lines(lines: Iterable[str]) -> NDArray[np.uint8]:
+    return to_bytes("\n".join(lines))
+
+
+def from_lines(array: NDArray[np.uint8]) -> list[str]:
+    return from_bytes(array).split("\n") if len(array) else []
+
+
+def parse_arrays(content: bytes) -> dict[str, NDArray[Any]]:
+    return dict(np.load(io.BytesIO(content)))
+
+
+def unit(rows: NDArray[Any]) -> Matrix:
+    """At length 1. A row of zeros stays one."""
+    return (rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)).astype(np.float32)
 
 
 def grouped(groups: Mapping[str, Arrays]) -> dict[str, NDArray[Any]]:

@@ -1,84 +1,52 @@
 """An exported model: `vectors.bin`, `weights.npz` and `model.json`. It holds no pickle and no path."""
 
 import itertools
-import logging
-import re
+import math
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.errors import InputError
-from domainvec.model import format1
-from domainvec.model.arrays import Arrays, ungrouped
-from domainvec.model.decision import Decision, Labels, Probabilities, to_probabilities
+from domainvec.model import old_formats
+from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
+from domainvec.model.decision import Decision, Probabilities
 from domainvec.model.embedding import Vectors, WordVectors
 from domainvec.model.encoder import Encoder
 from domainvec.model.members import MEMBERS
-from domainvec.model.members.member import Body, Texts
+from domainvec.model.members.member import Body
+from domainvec.model.mix import Mix, mixed
+from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.pieces import Pieces
-from domainvec.model.tokeniser import MAX_TOKENS, tokenise
+from domainvec.model.texts import Texts, batches, fingerprints
+from domainvec.model.tokeniser import tokenise
 from domainvec.model.vector_file import VectorFile
-from domainvec.stored import FileFormat, sha256
+from domainvec.stored import FileFormat, read_own
 
-log = logging.getLogger(__name__)
-
-TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
-TOKENISERS = {1: format1.tokenise, 2: tokenise}
-TOKENISER = max(TOKENISERS)
+CARD, VECTORS, WEIGHTS, TRANSFORMER = "model.json", "vectors.bin", "weights.npz", "encoder"
+TOKENISER = 3
+TOKENISERS = {**old_formats.TOKENISERS, TOKENISER: tokenise}
 
 
-class ModelCard(TypedDict):
+class ModelCard(Mix):
     cell: str
     classes: list[str]
     values: NotRequired[list[Any]]  # the classes as the caller gave them, where that differs
-    decision: dict[str, Any]
-    shares: dict[str, float]  # of cnn, tfidf and encoder in the blend
-    settings: dict[str, float]  # the epochs or the C of each
     tokeniser: int
     unknown_scale: float
-    vectors_sha256: NotRequired[str]
+    files: dict[str, str]  # the SHA-256 of each
 
 
-def _from_format_1(card: dict[str, Any]) -> dict[str, Any]:
-    """It is one CNN, whose arrays are in no group."""
-    decision = {"positive": card["positive"], "threshold": card["threshold"]}
-    return card | {"decision": decision, "shares": {"cnn": 1.0}, "settings": {"cnn": card["epoch"]}, "tokeniser": 1}
-
-
-MODEL = FileFormat[ModelCard](2, {1: _from_format_1})
-
-
-def checked(texts: Iterable[Any]) -> Iterator[str]:
-    """The texts of a list, a column or a table of one column. A lone string is one text."""
-    if getattr(texts, "ndim", 1) == 2:
-        table = np.asarray(texts, object)
-        if table.shape[1] != 1:
-            raise InputError(f"The texts are a table of {table.shape[1]} columns. Give the column of text alone.")
-        texts = table[:, 0]
-    for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
-        if not isinstance(text, str):
-            raise InputError(f"Text {number} is {text!r:.40}, not a string. Leave missing values out.")
-        yield text
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in checked(texts):
-        batch.append(text)
-        size += len(text)
-        if len(batch) == TEXTS_AT_ONCE or size >= CHARACTERS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+MODEL = FileFormat[ModelCard](
+    3, {1: old_formats.card_from_1, 2: old_formats.card_from_2}, sorted(ModelCard.__required_keys__), sealed=True
+)
 
 
 class Model:
-    """A trained classifier, with `predict`, `predict_proba` and `classes_` as in scikit-learn."""
+    """A trained classifier, with `predict`, `predict_proba` and `classes_` as in scikit-learn. It owns its data."""
 
     def __init__(self, card: ModelCard, vectors: Vectors, arrays: Arrays, encoder: Encoder | None = None) -> None:
         self.card, self.decision = card, Decision(**card["decision"])
@@ -86,50 +54,57 @@ class Model:
         self._order = np.argsort(self._values, kind="stable")  # scikit-learn takes the classes to be sorted
         self.classes_: NDArray[Any] = self._values[self._order]
         self.multilabel = self.decision.thresholds is not None
-        groups = ungrouped(
-            {re.sub(r"^cnn(?=\d)|^(?=[^/]*$)", lambda m: "cnn/" if m[0] else "cnn/0/", k): a for k, a in arrays.items()}
-        )
-        pieces = Pieces.of(groups["pieces"]) if "pieces" in groups else None
-        body = Body(WordVectors(vectors, card["unknown_scale"], pieces), self.multilabel, encoder)
+        groups = ungrouped(arrays)
+        words = WordVectors(vectors, card["unknown_scale"], Pieces.of(groups["pieces"]) if "pieces" in groups else None)
+        body = Body(words, self.multilabel, PairEncoder.of(groups["pairs"]) if "pairs" in groups else None, encoder)
         self.members = {name: MEMBERS[name](groups[name], body) for name in card["shares"]}
+        self._learned = groups["learned"]["fingerprints"] if "learned" in groups else None
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
-        for name in ("vectors.bin", "model.json", "weights.npz"):
-            if not (folder / name).is_file():
-                raise InputError(f"{folder} has no {name}. Give results/NAME/best of a finished study with a task.")
-        card = MODEL.read(folder / "model.json")
-        if sha256(folder / "vectors.bin") != card["vectors_sha256"]:
+        if not (folder / CARD).is_file():
+            raise InputError(f"{folder} has no {CARD}. Give results/NAME/best of a finished study with a task.")
+        card = MODEL.read(folder / CARD)
+        if unknown := set(card["shares"]) - set(MEMBERS):
             raise InputError(
-                f"{folder}/vectors.bin is not the file that the model was trained on. Run its study again."
+                f'{folder} has the member "{min(unknown)}", which this domainvec lacks. Upgrade domainvec.'
             )
+        files, old = card["files"], card["tokeniser"] in old_formats.TOKENISERS
+        vectors, encoder = VectorFile(read_own(folder, VECTORS, files)), None
+        if TRANSFORMER in card["shares"]:
+            for name in (name for name in files if name.startswith(f"{TRANSFORMER}/")):
+                read_own(folder, name, files)
+            encoder = Encoder(folder / TRANSFORMER, whole=not old)
         try:
-            arrays = dict(np.load(folder / "weights.npz"))
-        except (ValueError, EOFError, zipfile.BadZipFile):
-            raise InputError(f"{folder}/weights.npz is truncated or damaged. Copy it again.") from None
-        encoder = Encoder(folder / "encoder") if "encoder" in card["shares"] else None
-        return cls(card, VectorFile(folder / "vectors.bin"), arrays, encoder)
-
-    def _tokens(self, text: str) -> list[str]:
-        tokens = TOKENISERS[self.card["tokeniser"]](text)
-        if len(tokens) > MAX_TOKENS:
-            log.warning(f"A text has {len(tokens):,} tokens. It is labelled by its first {MAX_TOKENS:,}.")
-        return tokens[:MAX_TOKENS]
+            if not old:
+                return cls(card, vectors, parse_arrays(read_own(folder, WEIGHTS, files)), encoder)
+            model = cls(card, vectors, old_formats.renamed(parse_arrays((folder / WEIGHTS).read_bytes())), encoder)
+            model.predict_proba([*itertools.islice(vectors.offsets, 1)])  # no digest vouches for its weights
+        except (KeyError, TypeError, ValueError, IndexError, EOFError, FileNotFoundError, zipfile.BadZipFile):
+            raise InputError(f"{folder}: {CARD} and {WEIGHTS} do not fit. Copy the whole folder again.") from None
+        return model
 
     def _probabilities(self, batch: list[str]) -> Probabilities:
-        texts, shares = Texts(batch, self._tokens), self.card["shares"]
-        each = (shares[name] * to_probabilities(m.logits(texts), self.multilabel) for name, m in self.members.items())
-        return np.asarray(sum(each), np.float32)
+        texts = Texts.of(batch, TOKENISERS[self.card["tokeniser"]])
+        return mixed(self.card, {name: member.logits(texts) for name, member in self.members.items()}, self.multilabel)
+
+    def _blank(self, batch: list[str]) -> NDArray[np.bool_]:
+        """Which texts get no label. Formats 1 and 2 give each one."""
+        return np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)
 
     def stream(self, texts: Iterable[str]) -> Iterator[tuple[str, Any, float, Probabilities]]:
         """Lazily, each text with its label, the probability of that label, and the probability of each class.
 
         With several labels to a sentence, the label is a list, and its probability that of the least sure in it.
+        A blank text has the label None, or an empty list, and NaN as its probability.
         """
-        for batch in _batches(texts):
+        for batch in batches(texts):
             probabilities = self._probabilities(batch)
-            for text, label, row in zip(batch, self.decision.labels(probabilities), probabilities, strict=True):
-                if self.multilabel:
+            labels = self.decision.labels(probabilities)
+            for text, blank, label, row in zip(batch, self._blank(batch), labels, probabilities, strict=True):
+                if blank:
+                    yield text, [] if self.multilabel else None, math.nan, row
+                elif self.multilabel:
                     sure = row[label == 1].min() if label.any() else 1 - row.max()
                     yield text, list(itertools.compress(self.card["classes"], label)), float(sure), row
                 else:
@@ -138,13 +113,23 @@ class Model:
     def probabilities(self, texts: Iterable[str]) -> Probabilities:
         """With the columns in the order of the card's classes, as `decision` takes them."""
         none = np.empty((0, len(self.classes_)), np.float32)
-        return np.vstack([none, *map(self._probabilities, _batches(texts))])
+        return np.vstack([none, *map(self._probabilities, batches(texts))])
 
     def predict_proba(self, texts: Iterable[str]) -> Probabilities:
         """A row per text, and a column for each of `classes_`."""
         return self.probabilities(texts)[:, self._order]
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
-        """A label per text. With several labels to a sentence, a row of 0 and 1 for `classes_` instead."""
-        labels: Labels = self.decision.labels(self.probabilities(texts))
-        return labels[:, self._order] if self.multilabel else self._values[labels]
+        """A label per text, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_` instead."""
+        each, blanks = [self.decision.labels(self.probabilities([]))], [np.empty(0, bool)]
+        for batch in batches(texts):
+            each.append(self.decision.labels(self._probabilities(batch)))
+            blanks.append(self._blank(batch))
+        labels, blank = np.concatenate(each), np.concatenate(blanks)
+        if self.multilabel:
+            return labels[:, self._order] * ~blank[:, None]
+        return np.where(blank, np.array(None), self._values[labels]) if blank.any() else self._values[labels]
+
+    def has_learned(self, texts: Sequence[str]) -> NDArray[np.bool_] | None:
+        """Whether it learned from each text, case and punctuation aside. Formats 1 and 2 cannot tell."""
+        return None if self._learned is None else np.isin(fingerprints(texts), self._learned)

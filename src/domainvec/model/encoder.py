@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from domainvec.errors import InputError
-from domainvec.model.arrays import Matrix
+from domainvec.model.arrays import Matrix, unit
+from domainvec.model.old_markup import without_markup
 from domainvec.model.pieces import parse_tokeniser
 
 log = logging.getLogger(__name__)
@@ -49,16 +50,16 @@ def is_sentence_encoder(folder: Path) -> bool:
     )
 
 
-def _name(folder: Path) -> str:
-    """Of a download, of a snapshot in Hugging Face's cache, or else of the folder."""
+def is_e5(folder: Path) -> bool:
+    """By the name of a download, of a snapshot in Hugging Face's cache, or else of the folder."""
     folder = folder.absolute()
     home = folder.parents[1] if folder.parent.name == "snapshots" else folder
-    return str(_settings(folder / "origin.json").get("name", home.name))
+    return bool(_E5.search(str(_settings(folder / "origin.json").get("name", home.name))))
 
 
-def _choose_prompt(model: Any, name: str) -> None:
+def _choose_prompt(model: Any, e5: bool) -> None:
     """Make a prompt the default where the model expects one on every text. It is then saved with the model."""
-    if _E5.search(name) and not any(model.prompts.values()):
+    if e5 and not any(model.prompts.values()):
         model.prompts |= {"query": "query: ", "document": "passage: "}
     # A model with a prompt for queries alone reads other texts bare.
     if not model.default_prompt_name and (model.prompts.get("document") or model.prompts.get("passage")):
@@ -92,7 +93,7 @@ class Encoder:
         folder: The model.
         device: Where torch runs it.
         whole: Read a long text in parts, and average them. If false, the model runs exactly as it was saved, as an
-            export of format 2 needs: it reads the start alone, and gets no prompt that is not its default.
+            export of format 2 needs: it reads the start alone, without markup, and gets no prompt but its default.
 
     Attributes:
         max_tokens: How many tokens it reads at once, with its prompt and special tokens.
@@ -113,8 +114,10 @@ class Encoder:
                 self.model = SentenceTransformer(
                     str(folder), device=device, local_files_only=True, model_kwargs={"use_safetensors": True}
                 )
+                for weights in self.model.parameters():  # or they could stay mapped to a file that may change
+                    weights.data = weights.data.clone()
                 if whole:
-                    _choose_prompt(self.model, _name(folder))
+                    _choose_prompt(self.model, is_e5(folder))
                 self._dim = self._encode(["a", "a b"]).shape[1]  # some models load, and fail on their first batch
             tokeniser = getattr(self.model.tokenizer, "backend_tokenizer", self.model.tokenizer)
             self._tokeniser = parse_tokeniser(tokeniser.to_str())  # a copy that cuts nothing off
@@ -136,7 +139,7 @@ class Encoder:
             self.model.save(str(folder), create_model_card=False)
 
     def _encode(self, texts: list[str]) -> Matrix:
-        return self.model.encode(texts, normalize_embeddings=True, show_progress_bar=False).astype(np.float32)
+        return unit(self.model.encode(texts, show_progress_bar=False).astype(np.float32))
 
     def _length(self, text: str) -> int:
         return len(self._tokeniser.encode(self.prompt + text))
@@ -164,6 +167,7 @@ class Encoder:
         if not texts:
             return np.empty((0, self._dim), np.float32)
         if not self.whole:
+            texts = [*map(without_markup, texts)]
             if long := sum(self._length(text) > self.max_tokens for text in texts):
                 log.warning(
                     f"This model's encoder reads only the first {self.max_tokens:,} tokens of a text, which cuts "
@@ -173,4 +177,4 @@ class Encoder:
         parts = [self._parts(text) for text in texts]
         starts = np.cumsum([0, *map(len, parts[:-1])])
         sums = np.add.reduceat(self._encode([*itertools.chain(*parts)]), starts)
-        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        return unit(sums)

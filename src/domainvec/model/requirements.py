@@ -3,6 +3,7 @@
 import re
 from importlib import metadata
 
+REQUIREMENTS = "requirements.txt"
 FOR_MODELS = ("numpy", "regex", "tokenizers")
 FOR_FILES = ("chardet", "pydantic")
 FOR_FORMATS = ("openpyxl", "pyarrow")

@@ -1,30 +1,21 @@
-"""An export's `vectors.bin`, mapped into memory, so that a prediction reads only the rows of its words."""
+"""An export's `vectors.bin`, held as the bytes that it was read as."""
 
-import mmap
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
-from domainvec.model.embedding import Matrix
+from domainvec.model.arrays import Matrix
 
 
 class VectorFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
-        with path.open("rb") as stream:
-            self.content = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        count, self.dim = map(int, self.content.readline().split())
+    def __init__(self, content: bytes) -> None:
+        self.content, at = content, content.index(b"\n") + 1
+        count, self.dim = map(int, content[:at].split())
         self.offsets: dict[str, int] = {}
-        at = self.content.tell()
         for _ in range(count):
-            space = self.content.find(b" ", at)
-            self.offsets[self.content[at:space].decode()] = space + 1
+            space = content.find(b" ", at)
+            self.offsets[content[at:space].decode()] = space + 1
             at = space + 2 + 4 * self.dim
-
-    def __reduce__(self) -> tuple[type, tuple[Path]]:
-        """A memory map cannot be sent to another process, but that process can map the file."""
-        return VectorFile, (self.path,)
 
     def __contains__(self, word: str) -> bool:
         return word in self.offsets

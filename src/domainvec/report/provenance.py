@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from domainvec.data.labels.task import TASK, TaskCard
+from domainvec.data.files.hub import Origin, origin
+from domainvec.data.labels.task import TaskCard, read_card
 from domainvec.data.text.corpus import CORPUS, CorpusCard
 from domainvec.data.text.overlap import OVERLAP, Overlap
 from domainvec.stored import FileFormat
@@ -28,6 +29,7 @@ class Provenance(TypedDict):
     pretrained: dict[str, SpaceCard]
     overlap: dict[str, Overlap] | None
     base_model: NotRequired[TableCard | None]  # version 0.1 did not write it
+    teacher: NotRequired[Origin | None]
     vocabulary: VocabularyCard | None
     task: TaskCard | None
     left_out: dict[str, str]  # the reason, by method
@@ -85,9 +87,10 @@ def provenance(
         "corpora": {folder.name: CORPUS.read(folder / "card.json") for folder in map(Path, files["corpora"])},
         "pretrained": {folder.name: SPACE.read(folder / "card.json") for folder in map(Path, files["pretrained"])},
         "vocabulary": VOCABULARY.read(files["vocabulary"]) if files.get("vocabulary") else None,
-        "task": TASK.read(files["task"]) if files.get("task") else None,
+        "task": read_card(files["task"]) if files.get("task") else None,
         "overlap": OVERLAP.read(files["overlap"]) if files.get("overlap") else None,
         "base_model": TABLE.read(Path(files["model"], "card.json")) if files.get("model") else None,
+        "teacher": origin(Path(files["teacher"])) if files.get("teacher") else None,
         "left_out": settings["left_out"],
         "demo": settings["demo"],
         "stages": stage_times(results, settings["benchmarks"]),

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from domainvec.data.files.locate import hidden_in, paths
+from domainvec.model.members import MEMBERS
 from domainvec.running.contents import contents
 
 PACKAGE = Path(__file__).parents[1]
@@ -52,6 +53,8 @@ def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
 def _code(path: Path, seen: set[str]) -> Iterator[str]:
     code, imported = _parsed(path)
     yield code
+    if "model.members" in imported:  # its table imports each row by name
+        imported += tuple(f"model.members.{name}" for name in ("__init__", *MEMBERS))
     for name in imported:
         module = PACKAGE / f"{name.replace('.', '/')}.py"
         if (

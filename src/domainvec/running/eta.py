@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 from domainvec.data.files.locate import Inputs, paths
 from domainvec.study import Study
 
-START_SECONDS = {"classify": 3, "blend": 3, "best": 3, "train": 2}  # mostly imports
+START_SECONDS = {"classify": 3, "blend": 3, "best": 3, "train": 2, "teacher": 8, "distil": 4}  # mostly imports
 OTHER_SECONDS = 2
 BYTES_PER_WORD, COMPRESSION = 6.5, 3
 READ_WORDS, CLEAN_WORDS = 500_000, 1_400_000  # per second
 TRAIN_WORDS = {"gensim": 170_000, "numba": 2_300_000}  # per second and thread, at 100 dims
+TAUGHT_WORDS, TEACHER_WORDS, DISTIL_WORDS = 400_000, 4000, 30_000  # in a full sample; per second
+TEACHER_TOKENS_SECONDS = 20
 EPOCH_SECONDS = 0.3  # per MB of labelled text, at 100 dims
 LEAST_SECONDS = 3.5  # of a training that chooses its epochs, since a small task gets more
 DEMO_BYTES = {"general": 3.6e6, "domain": 3.4e6, "task": 250_000}  # before its files are written
@@ -76,8 +78,12 @@ class Eta:
                     return study.word2vec.epochs * epoch * width / TRAIN_WORDS[study.word2vec.engine] / job.threads**0.7
                 case "classify" if dim:
                     return study.run_count * classifier
+                case "teacher":
+                    return min(words("domain"), TAUGHT_WORDS) / TEACHER_WORDS + TEACHER_TOKENS_SECONDS
+                case "distil":
+                    return min(words("domain"), TAUGHT_WORDS) / DISTIL_WORDS
                 case "blend":
-                    return study.run_count * classifier
+                    return study.run_count * 2 * classifier
                 case "best":
                     return 2 * classifier
             return 0

@@ -13,16 +13,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from domainvec.classifiers import process
-from domainvec.errors import InputError
+from domainvec.errors import DISK_FULL, NO_ROOM, InputError, PrintableFormatter
 from domainvec.running.reruns.outputs import is_kept, whole
 from domainvec.running.reruns.receipts import Receipt
 from domainvec.running.reruns.replacing import replace
 from domainvec.running.software import software
 
 log = logging.getLogger(__name__)
-
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
-DISK_FULL = "The disk is full. Make room, and run the same command again."
 
 
 def staging_prefix(results: Path) -> str:
@@ -58,6 +55,7 @@ def _start_log(path: Path) -> None:
     logging.captureWarnings(True)
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
+    terminal.setFormatter(PrintableFormatter())
     logging.getLogger("domainvec").setLevel(logging.INFO)
     logging.getLogger("domainvec").addHandler(terminal)
 

@@ -21,20 +21,20 @@ class Paths:
         self.pretrained = {role: self.work / "pretrained" / role for role in ROLES if plan.study.pretrained(role)}
         self.material = self.corpora | self.pretrained
         self.token_table = self.work / "token_table"
-        self.base_model = base_model
+        self.base_model, self.distilled = base_model, self.work / "distilled"
 
     def table(self, name: str) -> list[Path]:
         return [self.results / "tables" / f"{name}{form}" for form in TABLE_FORMS]
 
     def targets(self, *names: str) -> list[Path]:
-        """The files behind the named targets. Without a task, nothing is scored."""
+        """The files behind the named targets. Without enough labels, nothing is scored."""
         files = {
             "tables": self.table("table3"),
             "figures": [],
-            "vectors": [self.results / "best/vectors.bin"],
+            "vectors": [self.results / "best/vectors.bin", self.results / "encoder"],
             "report": [self.results / "provenance.json", self.results / "report.html"],
         }
-        if self.plan.study.task:
+        if self.plan.scored:
             names_of_tables = ("table1", "table2", "claims", "methods")
             files["tables"] += [file for name in names_of_tables for file in self.table(name)]
             files["figures"] += [self.results / "figures/methods.png"]
@@ -60,13 +60,15 @@ class Paths:
         return files
 
     def ingredients(self, cell: Cell) -> dict[str, Path]:
-        """A cell's spaces, its linear map as `fit`, and the base `model` if it runs that."""
+        """A cell's spaces, its linear map as `fit`, and the base model or the distilled tables as `model`."""
         files = self.spaces(cell)
         if cell.spec.map:
             point = "".join(f"-{a.letter}{a.show(value)}" for a, value in cell.values if a in (DIM, TEXT, TRAINING))
             files["fit"] = self.work / f"alignment/{cell.spec.map.name}{point}.npz"
         if cell.spec.base_model == "whole" and self.base_model:
             files["model"] = self.base_model
+        if cell.spec.teacher:
+            files["model"] = self.distilled
         return files
 
     def recipes(self, *cells: Cell) -> dict[str, Path]:
@@ -78,6 +80,11 @@ class Paths:
         if not cell.has_vectors:
             raise InputError(f"{cell.spec.title} has no word vectors to write. Name a cell such as domain-d100.")
         return self.recipes(cell) | {"domain": self.material["domain"]}
+
+    def for_members(self) -> dict[str, Path]:
+        """What the blend needs beside its word vectors and the task."""
+        files = {"domain": self.material["domain"]} | ({"distilled": self.distilled} if self.plan.teacher else {})
+        return files | ({"encoder": self.base_model} if self.base_model and self.plan.study.export_encoder else {})
 
     def all_trainings(self, *cells: Cell) -> dict[str, Path]:
         return self.recipes(*(training for cell in cells for training in self.plan.trainings(cell)))
@@ -98,6 +105,7 @@ class Paths:
     def benchmarks(self, crawls: list[str]) -> dict[str, list[str]]:
         """The benchmark files of this plan, by stage, from the results' folder."""
         needed = {*self.all_trainings(*self.plan.cells).values(), *self.shown().values()}
+        needed |= {*self.ingredients(self.plan.unevaluated).values()}
         stages: dict[str, list[str]] = {
             "crawl": [Path(path).stem for path in crawls],
             "read": list(self.corpora),
@@ -105,8 +113,10 @@ class Paths:
             "pretrained": list(self.pretrained),
             "train": [path.name for path in needed if path.parent.name == "spaces"],
             "align": [path.stem for path in needed if path.parent.name == "alignment"],
+            "teacher": ["teacher"] if self.plan.teacher else [],
+            "distil": ["distil"] if self.plan.teacher else [],
             "classify": [*map(str, self.plan.cells)],
-            "blend": ["blend"] if self.plan.study.task else [],
+            "blend": ["blend"] if self.plan.scored else [],
             "best": ["best"] if self.plan.study.task else [],
         }
         return {stage: sorted(f"benchmarks/{stage}/{job}.tsv" for job in jobs) for stage, jobs in stages.items()}

@@ -58,7 +58,7 @@ def _rows(model: Model, records: Iterable[tuple[str, list[str]]], every_class: b
     """A blank text keeps its row, but gets no label."""
     records, again = itertools.tee(records)
     for (_, kept), (text, label, sure, row) in zip(records, model.stream(text for text, _ in again), strict=True):
-        name = json.dumps(label, ensure_ascii=False) if model.multilabel else as_text(label)
+        name = json.dumps(label, ensure_ascii=False) if model.multilabel else as_text(label or "")
         said = [name, *(f"{value:.6f}" for value in (sure, *(row if every_class else ())))]
         yield [*map(as_text, kept), as_text(text), *(said if text.strip() else [""] * len(said))]
 
@@ -81,7 +81,10 @@ def write_predictions(
     header = [*_kept_names(keep, ours), *ours]
     rows = _rows(model, records, every_class)
     first = list(itertools.islice(rows, 1))  # a faulty file is named before any output
-    lines: Iterable[list[str]] = itertools.chain([[*map(as_text, header)]], first, rows)
+    write_table(itertools.chain([[*map(as_text, header)]], first, rows), stream)
+
+
+def write_table(lines: Iterable[list[str]], stream: TextIO) -> None:
     if stream.isatty():  # a file or a pipe gets the text as it is
         lines = ([*map(printable, line)] for line in lines)
     csv.writer(stream, lineterminator="\n").writerows(lines)
@@ -106,13 +109,25 @@ def _labelled(model: Model, source: "Source") -> tuple[list[str], Labels]:
     return [sentence.text for sentence in sentences], held
 
 
+def _new(model: Model, texts: list[str], held: Labels) -> tuple[list[str], Labels, list[str]]:
+    """The rows that the model did not learn from, and what to say about the others."""
+    learned = model.has_learned(texts)
+    if learned is None:
+        return texts, held, ["This model cannot tell which sentences it learned from. Any such here raise its score."]
+    note = f"Left out {learned.sum():,} of {len(texts):,} sentences, since the model learned from them."
+    return list(itertools.compress(texts, ~learned)), held[~learned], [note] if learned.any() else []
+
+
 def evaluate(model: Model, source: "Source") -> str:
-    """The model's score on labelled sentences, in the study's own measure, and how it does on each class."""
+    """The model's score on new labelled sentences, in the study's own measure, and how it does on each class."""
     from domainvec.evaluation.measures import f1, resampled_f1
     from domainvec.report.classes import per_class
     from domainvec.report.layout import terminal
 
-    classes, positive, (texts, held) = model.card["classes"], model.decision.positive, _labelled(model, source)
+    classes, positive = model.card["classes"], model.decision.positive
+    texts, held, notes = _new(model, *_labelled(model, source))
+    if not texts:
+        return " ".join([*notes, "So there is no score. Give sentences that it never had."])
     truth = held if model.multilabel else held.argmax(axis=1)
     predicted = model.decision.labels(model.probabilities(texts))
 
@@ -122,6 +137,7 @@ def evaluate(model: Model, source: "Source") -> str:
     lines = [f"{measure}: {f1(truth, predicted, len(classes), positive):.3f} on {len(truth):,} sentences{interval}."]
     if not model.multilabel:
         lines.append(f"Accuracy: {np.mean(truth == predicted):.3f}.")
+    lines += notes
     if absent := int(np.sum(held.sum(axis=0) == 0)):
-        lines.append(f"The file lacks {absent} of the model's classes. Such a class counts only if it is predicted.")
+        lines.append(f"The rows lack {absent} of the model's classes. Such a class counts only if it is predicted.")
     return "\n".join([*lines, "", terminal(per_class(truth, predicted, classes))])

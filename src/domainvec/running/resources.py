@@ -61,3 +61,9 @@ def judging_and_holding(study: Study, task: str, dim: int, inputs: Iterable[str]
     """For the blend and the export, which train a few classifiers and build a cell from the largest of its inputs."""
     largest = sorted(inputs, key=lambda path: megabytes([path]))[-2:]
     return Need(*map(sum, zip(classifying(study, task, dim), holding(largest), strict=True)))
+
+
+def teaching(model: Iterable[str], texts: Iterable[str]) -> Need:
+    """For the jobs that may run the teacher. They stream the text, and hold the model and a capped sample."""
+    size = megabytes(model)
+    return Need(2500 + 4 * size, 20 + size / 4 + megabytes(texts) / 20)

@@ -44,7 +44,7 @@ def run(study: Mapping[str, Any] | str | Path, cores: int | None, quiet: bool) -
         checked = load_study(settings)
         results = Path("results", checked.name)
         _run(["--configfile", str(file), "--cores", str(cores or "all")], results, Path(folder, "refusal"), quiet)
-    return _scores(results, bool(checked.task))
+    return _scores(results)
 
 
 def _run(arguments: list[str], results: Path, refusal: Path, quiet: bool) -> None:
@@ -75,10 +75,11 @@ def _run(arguments: list[str], results: Path, refusal: Path, quiet: bool) -> Non
         raise RuntimeError(f"The study failed:\n{''.join(lines[-40:])}")
 
 
-def _scores(results: Path, scored: bool) -> "pd.DataFrame":
+def _scores(results: Path) -> "pd.DataFrame":
     import pandas as pd
 
-    scores = pd.read_csv(results / "scores.csv") if scored else pd.DataFrame()
+    task = json.loads((results / "provenance.json").read_bytes())["task"]
+    scores = pd.read_csv(results / "scores.csv") if task and not task.get("labels_needed") else pd.DataFrame()
     found = json.loads((results / "answer.json").read_bytes())
     answer = " ".join([found["headline"], *found["sentences"], *found["warnings"]])
     scores.attrs = {"answer": answer, "results": str(results.absolute())}

@@ -18,6 +18,7 @@ from domainvec.study.source import Source
 
 ROLES = ("general", "domain")
 FOLDS = 10
+AUTO = "auto"  # the teacher is the base model, if that is a sentence encoder
 MAX_WINDOW = 100
 SEEDS_WITHOUT_GENERAL = 3  # the domain text alone trains quickly enough
 
@@ -80,6 +81,7 @@ class Study(Section):
     general_vectors: Source | None = None
     domain_vectors: Source | None = None
     base_model: BaseModelSettings | None = None
+    teacher: BaseModelSettings | None = BaseModelSettings(name=AUTO)
     task: Several[Source] = []
     positive: bool | str | None = None
     dims: Values[Annotated[Positive, Field(le=4096)]] = [100, 200, 300]
@@ -114,8 +116,11 @@ class Study(Section):
         given, word2vec = dict(given), given.get("word2vec") or {}
         if given.get("compare_with_paper"):
             given.setdefault("neighbors", ["bug"])
-        if given.get("base_model"):
-            given.setdefault("rivals", ["tfidf", "base", "adapted"])
+        teacher, base_model = given.get("teacher", AUTO), given.get("base_model")
+        if teacher is False or (isinstance(teacher, str) and teacher.lower() in ("none", "null")):  # as in --config
+            given["teacher"] = teacher = None
+        taught = base_model if teacher == AUTO else teacher
+        given.setdefault("rivals", ["tfidf", *["base", "adapted"] * bool(base_model), *["distilled"] * bool(taught)])
         if not (given.get("general") or given.get("general_vectors")) and isinstance(word2vec, Mapping):
             engine = "gensim" if word2vec.get("architecture") == "cbow" else "numba"
             given["word2vec"] = {"engine": engine, "seeds": SEEDS_WITHOUT_GENERAL, **word2vec}
@@ -148,6 +153,8 @@ class Study(Section):
             raise ValueError("needs exactly one of domain (text) and domain_vectors")
         if self.general and self.general_vectors:
             raise ValueError("can have only one of general (text) and general_vectors")
+        if self.own_teacher and not self.domain:
+            raise ValueError("needs domain text for the teacher to read")
         if self.export_encoder and not (self.base_model and self.task):
             raise ValueError("needs a base_model and a task for export_encoder")
         if any(source and source.sites for source in (*self.task, self.general_vectors, self.domain_vectors)):
@@ -170,6 +177,11 @@ class Study(Section):
         return study
 
     @property
+    def own_teacher(self) -> BaseModelSettings | None:
+        """The teacher, if the study names one."""
+        return self.teacher if self.teacher and self.teacher.name != AUTO else None
+
+    @property
     def asked_split(self) -> str | None:
         """None leaves it to the task's columns."""
         return self.split or next(iter(self._implied_splits()), None)
@@ -186,6 +198,14 @@ class Study(Section):
     def trainings(self) -> int:
         """Of each space. Run r uses training r mod this."""
         return min(self.word2vec.seeds, self.run_count) if self.domain or self.general else 1
+
+    def as_in_python(self, taught: bool) -> dict[str, Any]:
+        """The arguments of `DomainVectors` that come closest."""
+        models = {"base_model": self.base_model, "teacher": self.teacher if taught else None}
+        names = {key: model.name if model else None for key, model in models.items()}
+        revision = self.base_model.revision if self.base_model else None
+        word2vec = self.word2vec.model_dump(include={"epochs", "min_count", "window"})
+        return {**names, "revision": revision, **word2vec, "seed": self.seed}
 
     def has(self, role: str) -> bool:
         return bool(self.texts(role) or self.pretrained(role))

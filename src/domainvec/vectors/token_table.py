@@ -11,7 +11,6 @@ from safetensors import SafetensorError, safe_open
 
 from domainvec.data.files import hub
 from domainvec.data.files.base_model import Place
-from domainvec.data.files.hub import ORIGIN, ORIGIN_FILE
 from domainvec.data.files.hub_cache import TOKENISER, WEIGHTS, snapshot
 from domainvec.errors import InputError
 from domainvec.model.pieces import Pieces, parse_tokeniser
@@ -117,12 +116,10 @@ def read_table(folder: Path) -> Pieces:
 
 def import_table(model: Path, target: Path) -> None:
     pieces = read_table(model)
-    origin = ORIGIN.read(model / ORIGIN_FILE) if (model / ORIGIN_FILE).is_file() else None
     target.mkdir()
     np.savez(target / "pieces.npz", allow_pickle=False, **pieces.arrays())
     card: TableCard = {
-        "name": origin["name"] if origin else model.resolve().name,
-        "revision": origin["revision"] if origin else None,
+        **hub.origin(model),
         "sha256": sha256(_find(model)[0]),
         "pieces": len(pieces.table),
         "dim": pieces.table.shape[1],

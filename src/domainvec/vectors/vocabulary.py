@@ -13,6 +13,7 @@ from domainvec.stored import FileFormat
 log = logging.getLogger(__name__)
 
 COMFORTABLE_WORDS_PER_DIM = 5
+IMPORTED_TOP_COUNT = 1e12  # so high that no labelled text can account for a word
 
 
 class VocabularyCard(TypedDict):
@@ -30,6 +31,13 @@ def vocabulary(folder: str, min_count: int = 1) -> list[str]:
     frequent = int(np.sum(np.load(counts) >= min_count)) if counts.exists() else None
     with Path(folder, "words.txt").open(encoding="utf-8") as words:  # most frequent first
         return [line.rstrip("\n") for line in itertools.islice(words, frequent)]
+
+
+def word_counts(folder: str) -> dict[str, float]:
+    """Of a corpus. An imported space has only an order, so its words get the counts that Zipf's law gives them."""
+    words, counts = vocabulary(folder), Path(folder, "counts.npy")
+    found = np.load(counts) if counts.exists() else IMPORTED_TOP_COUNT / np.arange(1, len(words) + 1)
+    return dict(zip(words, found.tolist(), strict=False))
 
 
 def check_shared(general: list[str], domain: list[str], width: int) -> VocabularyCard:

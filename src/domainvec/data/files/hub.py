@@ -27,6 +27,16 @@ class Origin(TypedDict):
 ORIGIN = FileFormat[Origin]()
 
 
+def origin(folder: Path) -> Origin:
+    """Of a study's download, of a snapshot in Hugging Face's cache, or else the folder's name."""
+    if (folder / ORIGIN_FILE).is_file():
+        return ORIGIN.read(folder / ORIGIN_FILE)
+    folder = folder.resolve()
+    if folder.parent.name == "snapshots":
+        return {"name": folder.parents[1].name.removeprefix("models--").replace("--", "/"), "revision": folder.name}
+    return {"name": folder.name, "revision": None}
+
+
 class Unreachable(InputError):
     """Hugging Face gives no answer about the model, so the cache may stand in."""
 

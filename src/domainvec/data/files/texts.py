@@ -23,14 +23,16 @@ def check_file(path: str, encoding: str | None) -> None:
 
 
 def records(
-    path: str, column: str = "text", encoding: str | None = None, keep: Sequence[str] = ()
+    path: str, column: str = "text", encoding: str | None = None, keep: Sequence[str] = (), labels: bool = False
 ) -> Iterator[tuple[str, list[str]]]:
     """The text of every line or row, blank ones too, and its values in the columns `keep`.
 
+    With `labels`, a table's last value is that of its label column, if it has one.
     The path "-" is standard input, which is read as a file is.
     """
     columns = {"text": Column(column, "Name the column with --text.")}
     columns |= {f"keep {at}": Column(name, "Correct the name after --keep.") for at, name in enumerate(keep)}
+    columns |= {"given": Column("label", "", required=False)} if labels else {}
 
     def read(file: File) -> Iterator[tuple[str, list[str]]]:
         if not (keep or is_table(file)):

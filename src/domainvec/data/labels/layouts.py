@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from domainvec.data.files.columns import Columns, Row
+from domainvec.data.files.damage import damage_named
 from domainvec.data.files.documents import READERS
 from domainvec.data.files.file import File, Unreadable
 from domainvec.data.files.rows import TABLES, is_table, rows
-from domainvec.data.files.walk import Reader, Tally, damage_named, read_files
+from domainvec.data.files.walk import Reader, Tally, read_files
 from domainvec.data.labels.parts import part_within
 from domainvec.errors import InputError
 from domainvec.study import Source

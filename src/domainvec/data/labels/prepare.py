@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,22 +17,13 @@ from domainvec.data.labels.labelled import Sentence
 from domainvec.data.labels.reading import read_task
 from domainvec.data.labels.splitting import Splitting, by_groups, choose, crossing
 from domainvec.data.labels.task import Task, TaskCard
+from domainvec.data.labels.values import SEVERAL
 from domainvec.errors import InputError
-from domainvec.model.tokeniser import MAX_TOKENS, tokenise
 from domainvec.study import Source
 
 log = logging.getLogger(__name__)
 
-SEVERAL = (list, tuple, set, frozenset)  # what can hold the labels of one text
 LISTS = "The list of texts"
-
-
-def _check_lengths(sentences: Sequence[Sentence]) -> None:
-    for sentence in sentences:
-        if len(sentence.text) > MAX_TOKENS and (count := len(tokenise(sentence.text))) > MAX_TOKENS:
-            raise InputError(
-                f"{sentence.place} has {count:,} tokens, over the limit of {MAX_TOKENS:,}. Split the text."
-            )
 
 
 def _warn(examples: Examples, split: str, folds: Numbers) -> None:
@@ -56,10 +48,7 @@ def _task(
     seed: int,
     way_out: str,
 ) -> Task:
-    _check_lengths(examples.sentences)
     folds, needed = draw(examples, splitting, seed), splitting.labels_needed(examples)
-    if not needed:
-        _warn(examples, splitting.kind, folds)
 
     members, multilabel = examples.members, examples.multilabel
     counts = {name: len(found) for name, found in members.items()}
@@ -100,6 +89,7 @@ def prepare_task(sources: Sequence[Source], split: str | None, positive: bool | 
     task = _task(examples, splitting, notes.unlabelled, positive, seed, way_out)
     task.card.update({"sources": cards, "left_out": dict(notes.left_out), "encodings": dict(notes.tally.encodings)})
     if not task.card["labels_needed"]:
+        _warn(examples, splitting.kind, task.folds)
         log.warning(task.card["measure"])
     return task
 
@@ -116,32 +106,46 @@ def _as_list(labels: Any) -> tuple[list[Any], list[str]]:
     return [np.flatnonzero(row).tolist() for row in matrix], [str(column) for column in range(matrix.shape[1])]
 
 
+def _checked_weights(weights: Iterable[float]) -> list[float]:
+    try:
+        found = [float(weight) for weight in weights]
+    except (TypeError, ValueError):
+        found = [-1]
+    if not all(0 <= weight < np.inf for weight in found):
+        raise InputError("sample_weight should have a number of 0 or more for each text.")
+    return found
+
+
 def task_from_lists(
     texts: Iterable[str],
     labels: Iterable[Any],
     positive: bool | str | None = None,
     seed: int = 0,
     groups: Iterable[Any] | None = None,
+    weights: Iterable[float] | None = None,
 ) -> Task:
     """A task whose classes are the labels as text, as a file would have them. Texts of one group share a fold.
 
     If any label is a list, tuple or set, the task is multilabel. So it is for a matrix of 0 and 1, whose classes are
     the numbers of its columns. Otherwise a text whose label is None, NaN or empty is unlabelled.
+    So is one whose weight is 0.
     """
     texts, (labels, columns) = list(texts), _as_list(labels)
     if isinstance(groups, str) or not isinstance(groups, Iterable | None):
         raise InputError(f"groups is {groups!r:.40}. Give a list, with one group for each text.")
     names = [""] * len(texts) if groups is None else list(map(as_string, groups))
-    for what, given in (("label", labels), ("group", names)):
+    counts = _checked_weights([1] * len(texts) if weights is None else weights)
+    for what, given in (("label", labels), ("group", names), ("weight", counts)):
         if len(given) != len(texts):
             raise InputError(f"There are {len(texts):,} texts but {len(given):,} {what}s. Give one for each text.")
     multilabel = any(isinstance(label, SEVERAL) for label in labels)
-    sentences, unlabelled = [], []
+    sentences, unlabelled, kept = [], [], []
     for number, (text, label, group) in enumerate(zip(texts, labels, names, strict=True), 1):
         if not (isinstance(text, str) and text.strip()):
             raise InputError(f"Text {number} is {text!r:.40}, which is no sentence. Leave it out.")
         held = tuple(name for name in map(as_string, label if isinstance(label, SEVERAL) else [label]) if name)
-        if held or multilabel:
+        if (held or multilabel) and counts[number - 1]:
+            kept.append(counts[number - 1])
             sentences.append(Sentence(text, held, f"Text {number}", LISTS, group))
         else:
             unlabelled.append(text)
@@ -150,4 +154,5 @@ def task_from_lists(
         splitting = choose(examples, "random")
     else:
         splitting = by_groups(examples, [sentence.group or "" for sentence in sentences])
-    return _task(examples, splitting, unlabelled, positive, seed, "give fit each row's source as groups")
+    task = _task(examples, splitting, unlabelled, positive, seed, "give fit each row's source as groups")
+    return replace(task, weights=np.array(kept) / np.mean(kept))

@@ -67,10 +67,13 @@ class Task:
     # For each sentence, the position of the first of its near copies. Left out, each sentence is its own.
     copies: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     unlabelled: Sequence[str] = ()  # the texts of rows with no label, which `save` leaves out
+    weights: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))  # their mean is 1; only Python sets them
 
     def __post_init__(self) -> None:
         if not len(self.copies):
             object.__setattr__(self, "copies", np.arange(len(self.texts)))
+        if not len(self.weights):
+            object.__setattr__(self, "weights", np.ones(len(self.texts)))
 
     @property
     def classes(self) -> list[str]:

@@ -15,7 +15,7 @@ from domainvec.data.files.walk import Tally
 from domainvec.data.progress import Progress
 from domainvec.data.text.corpus import END, Amount, CorpusCard, Ids, append, finish
 from domainvec.errors import InputError
-from domainvec.model.tokeniser import is_word, tokenise, tokenise_plain
+from domainvec.model.tokeniser import is_word, tokenise
 from domainvec.study import Source
 
 log = logging.getLogger(__name__)
@@ -39,8 +39,7 @@ def _encode(batch: list[Document]) -> tuple[list[str], Ids]:
     index: dict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     for document in batch:
-        # What is left of a page is text, even where it quotes a tag.
-        tokens = (tokenise_plain if document.kind == "html" else tokenise)(document.plain())
+        tokens = tokenise(document.plain())
         if any(map(is_word, tokens)):
             ids += map(index.__getitem__, tokens)
             ids.append(END)

@@ -7,6 +7,7 @@ from domainvec.model.members.member import Member
 ROWS = (
     "cnn",
     "tfidf",
+    "distilled",
     "encoder",
 )
 

@@ -7,7 +7,8 @@ import numpy as np
 from domainvec.model import cnn
 from domainvec.model.arrays import Matrix, grouped, ungrouped
 from domainvec.model.decision import to_logits, to_probabilities
-from domainvec.model.members.member import Body, Member, Texts, Trainer
+from domainvec.model.members.member import Body, Member, Trainer
+from domainvec.model.texts import Texts
 
 NETWORKS = 3
 
@@ -16,15 +17,16 @@ class Cnn(Member):
     title = "CNNs on word vectors"
 
     @classmethod
-    def fit(cls, texts: Texts, body: Body, trainer: Trainer, setting: float) -> Self:
+    def weight(cls, body: Body, labels_per_class: float) -> float:
+        return 0.4
+
+    @classmethod
+    def fit(cls, texts: Texts, body: Body, trainer: Trainer) -> Self:
         table = body.words.table(texts.sentences.words)
-        networks = {
-            str(number): trainer.cnn(table, texts.sentences, number, int(setting)) for number in range(NETWORKS)
-        }
-        return cls(grouped(networks), body)
+        return cls(grouped({str(n): trainer.cnn(table, texts.sentences, n) for n in range(NETWORKS)}), body)
 
     def logits(self, texts: Texts) -> Matrix:
-        table, batch = self.body.words.table(texts.sentences.words), texts.sentences.batch(range(len(texts.raw)))
+        table, batch = self.body.words.table(texts.sentences.words), texts.sentences.batch(range(len(texts)))
         each = (cnn.logits(weights, table, batch) for weights in ungrouped(self.arrays).values())
         multilabel = self.body.multilabel
         return to_logits(np.mean([to_probabilities(logits, multilabel) for logits in each], axis=0), multilabel)

@@ -3,60 +3,64 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Protocol, Self
+from typing import ClassVar, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from domainvec.model.arrays import Arrays, Matrix
 from domainvec.model.embedding import Sentences, WordVectors
-from domainvec.model.encoder import Encoder
-from domainvec.model.head import Head
-from domainvec.model.tokeniser import tokenise
+from domainvec.model.head import Head, Sparse
+from domainvec.model.pair_encoder import PairEncoder
+from domainvec.model.texts import Texts
 
 
 @dataclass(frozen=True)
 class Body:
-    """What was learned without labels, and what the members therefore share."""
+    """What was learned without labels. Any member may use it."""
 
     words: WordVectors
     multilabel: bool
-    encoder: Encoder | None = None
-
-
-@dataclass(frozen=True)
-class Texts:
-    """Texts, tokenised once for all the members."""
-
-    raw: Sequence[str]
-    tokenise: Callable[[str], list[str]] = tokenise
-
-    @cached_property
-    def tokens(self) -> list[list[str]]:
-        return [self.tokenise(text) for text in self.raw]
-
-    @cached_property
-    def sentences(self) -> Sentences:
-        return Sentences(self.tokens)
+    distilled: PairEncoder | None = None
+    encoder: Callable[[Sequence[str]], Matrix] | None = None
 
 
 class Trainer(Protocol):
-    """Fits to the labels of the training texts. It is handed in, since a server has no library that trains."""
+    """Fits to the labels of the training texts. It is handed in, since a server has no library that trains.
 
-    def linear(self, features: Any, penalty: float) -> Head: ...
+    The logits of what it fits take all classes to be of one size.
+    """
 
-    def cnn(self, table: Matrix, sentences: Sentences, number: int, epochs: int) -> Arrays: ...
+    @property
+    def classes(self) -> int: ...
 
-    def tfidf(self, texts: Sequence[str], penalty: float) -> Arrays: ...
+    @property
+    def sources(self) -> NDArray[np.int64]:
+        """A number for each text, which near copies share. A member may store no word that just one source has."""
+
+    def linear(self, features: Matrix | Sparse, c: float) -> Head:
+        """Logistic regression, with scikit-learn's C."""
+
+    def cnn(self, table: Matrix, sentences: Sentences, number: int) -> Arrays:
+        """Kim's CNN. Each `number` has its own seed."""
 
 
 class Member(ABC):
-    title: ClassVar[str]
+    """A classifier that is nothing but its `arrays`, from which a server builds it again."""
+
+    title: ClassVar[str]  # as the answer names it
 
     def __init__(self, arrays: Arrays, body: Body) -> None:
         self.arrays, self.body = arrays, body
 
     @classmethod
+    def weight(cls, body: Body, labels_per_class: float) -> float:
+        """The factor on its logits until held-out texts show a better one. With 0 it stays out of the blend."""
+        return 0.3
+
+    @classmethod
     @abstractmethod
-    def fit(cls, texts: Texts, body: Body, trainer: Trainer, setting: float) -> Self: ...
+    def fit(cls, texts: Texts, body: Body, trainer: Trainer) -> Self: ...
 
     @abstractmethod
     def logits(self, texts: Texts) -> Matrix:

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from domainvec.running.reruns.outputs import TIMESTAMP, files_in
+from domainvec.data.saving import TIMESTAMP
+from domainvec.running.reruns.outputs import files_in
 
 OUTDATED = "outdated"
 NOT_RESULTS = (OUTDATED, "logs", "benchmarks")

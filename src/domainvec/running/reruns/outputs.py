@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-TIMESTAMP = ".snakemake_timestamp"  # in every folder that is an output
 # Folders whose files are the outputs of one job, and make sense only together.
 WHOLE_FOLDERS = ("best",)
 

@@ -1,40 +1,17 @@
 """Put a job's output in the place of the old one: in one step, and without the loss of anything that a user wrote."""
 
-import ctypes
 import logging
 import os
 import shutil
 from pathlib import Path
 
+from domainvec.data.saving import SET_ASIDE, TIMESTAMP, swap
 from domainvec.running.reruns.outdated import Outdated, second_name
-from domainvec.running.reruns.outputs import TIMESTAMP, is_kept
+from domainvec.running.reruns.outputs import is_kept
 from domainvec.running.reruns.receipts import Receipt, Receipts
 from domainvec.stored import sha256
 
 log = logging.getLogger(__name__)
-
-AT_FDCWD, RENAME_EXCHANGE = -100, 2
-SET_ASIDE = ".replaced-"
-
-
-def _exchange(one: Path, other: Path) -> bool:
-    """Linux can swap two folders in one step, but not on every file system. Python has no call for it."""
-    rename = getattr(ctypes.CDLL(None), "renameat2", None)
-    return rename is not None and rename(AT_FDCWD, bytes(one), AT_FDCWD, bytes(other), RENAME_EXCHANGE) == 0
-
-
-def _swap(new: Path, place: Path) -> None:
-    """An old folder ends up at `new`."""
-    if not place.is_dir():
-        new.replace(place)
-    elif not _exchange(new, place):
-        aside = place.rename(place.with_name(SET_ASIDE + place.name))
-        try:
-            new.rename(place)
-        except OSError:
-            aside.rename(place)
-            raise
-        aside.rename(new)
 
 
 def mend(place: Path) -> None:
@@ -86,7 +63,7 @@ def _replace_kept(new: Path, output: Path, results: Path, receipt: Receipt) -> N
     receipts.write(output, {**receipt, "files": either})
     if output.is_dir():
         shutil.copymode(output, new)
-    _swap(new, output.resolve() if output.is_dir() else output)
+    swap(new, output.resolve() if output.is_dir() else output)
     receipts.write(output, {**receipt, "files": written})
 
 

@@ -1,0 +1,58 @@
+"""A capped, seeded sample of a text's sentences, as they were written, for the teacher to read."""
+
+import hashlib
+import heapq
+import textwrap
+from collections.abc import Iterable, Iterator
+
+import regex
+
+SAMPLE = 20_000
+WHOLE = 300  # characters; a text up to this long is a post or a message, and stays in one piece
+SHORTEST, LONGEST = 20, 400  # characters of a sentence from a longer text
+
+_BREAK = regex.compile(r"(?<=[.!?…؟।]['\"’”)]?)\s+(?!\p{Ll})|(?<=[\u3002\uff01\uff1f])|\n\s*\n")
+_WORD = regex.compile(r"\w")
+
+
+def sentences(text: str) -> list[str]:
+    """Those that have a word. Headings and other scraps are left out, unless the text has nothing else."""
+    text = text.encode(errors="replace").decode()
+    parts = (" ".join(part.split()) for part in ([text] if len(text) <= WHOLE else _BREAK.split(text)))
+    cut = (piece for part in parts for piece in (textwrap.wrap(part, LONGEST) if len(part) > LONGEST else [part]))
+    found = [piece for piece in cut if _WORD.search(piece)]
+    return [piece for piece in found if len(piece) >= SHORTEST] or found
+
+
+class Sample:
+    """Distinct sentences, with about as many from a short text as from a long one.
+
+    A sentence's own hash decides whether it is drawn, so more text changes only a part of the sample.
+    """
+
+    def __init__(self, seed: int = 0, size: int = SAMPLE) -> None:
+        self.salt, self.size = b"%d" % seed, size
+        self.draws: dict[str, tuple[int, int]] = {}  # the lowest of each sentence, and the first text that has it
+
+    def passing(self, texts: Iterable[str]) -> Iterator[str]:
+        """Draw from the texts, and hand them on."""
+        for number, text in enumerate(texts):
+            found = sentences(text)
+            for sentence in found:
+                draw = int.from_bytes(hashlib.blake2b(sentence.encode(), digest_size=8, salt=self.salt).digest())
+                earlier, first = self.draws.get(sentence, (draw * len(found), number))
+                self.draws[sentence] = min(draw * len(found), earlier), first
+            if len(self.draws) > 4 * self.size:
+                self.draws = {sentence: self.draws[sentence] for sentence in self.drawn()}
+            yield text
+
+    def drawn(self) -> dict[str, int]:
+        """Each sentence with the number of its text."""
+        return {found: self.draws[found][1] for found in heapq.nsmallest(self.size, self.draws, self.draws.__getitem__)}
+
+
+def sample(texts: Iterable[str], seed: int = 0, size: int = SAMPLE) -> dict[str, int]:
+    found = Sample(seed, size)
+    for _ in found.passing(texts):
+        pass
+    return found.drawn()

@@ -1,0 +1,54 @@
+"""What exports of formats 1 and 2 need, so that they predict as they did."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import regex
+
+from domainvec.model.arrays import Arrays
+from domainvec.model.old_markup import without_markup
+from domainvec.model.tokeniser import tokenise
+
+log = logging.getLogger(__name__)
+
+MAX_TOKENS = 100_000
+_TOKEN = regex.compile(r"\w+(?:[.\-]\w+)*|[^\s\p{Cc}\p{Cf}\p{Cs}\p{Co}]")
+
+
+def _start(tokens: list[str]) -> list[str]:
+    if len(tokens) > MAX_TOKENS:
+        log.warning(f"A text has {len(tokens):,} tokens. This older model labels it by its first {MAX_TOKENS:,}.")
+    return tokens[:MAX_TOKENS]
+
+
+def _tokenise_1(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).replace("\xad", "").lower()
+    return _start([token for chunk in folded.split() for token in _TOKEN.findall(chunk)])
+
+
+def _tokenise_2(text: str) -> list[str]:
+    return _start(tokenise(without_markup(text)))
+
+
+TOKENISERS: dict[int, Callable[[str], list[str]]] = {1: _tokenise_1, 2: _tokenise_2}
+
+
+def card_from_1(card: dict[str, Any]) -> dict[str, Any]:
+    """It is one CNN."""
+    decision = {"positive": card["positive"], "threshold": card["threshold"]}
+    return card | {"decision": decision, "shares": {"cnn": 1.0}, "tokeniser": 1}
+
+
+def card_from_2(card: dict[str, Any]) -> dict[str, Any]:
+    """It has no calibration, and knows only its vectors by their digest."""
+    return card | {"calibration": None, "files": {"vectors.bin": card["vectors_sha256"]}}
+
+
+def renamed(arrays: Arrays) -> Arrays:
+    """Format 1 has its CNN in no group, and format 2 has each CNN in a group of its own."""
+    return {
+        re.sub(r"^cnn(?=\d)", "cnn/", key) if "/" in key else f"cnn/0/{key}": value for key, value in arrays.items()
+    }

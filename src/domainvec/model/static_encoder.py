@@ -1,0 +1,66 @@
+"""An encoder that is a table: a text's vector is the sum of its tokens' rows, at length 1."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from domainvec.errors import InputError
+from domainvec.model.arrays import Matrix, unit
+from domainvec.model.spelling import parse_tokeniser
+from domainvec.model.texts import batches
+from domainvec.stored import FileFormat, read_own
+
+CARD, TABLE, TOKENISER = "domainvec.json", "model.safetensors", "tokenizer.json"
+ROWS_AT_ONCE = 10_000
+
+
+class EncoderCard(TypedDict):
+    dim: int
+    cell: str  # of the word vectors
+    settings: dict[str, Any]  # of `DomainVectors`
+    models: dict[str, Any]  # the name and the commit of the base model and of the teacher
+    files: dict[str, str]  # the SHA-256 of each
+
+
+ENCODER = FileFormat[EncoderCard](keys=tuple(EncoderCard.__annotations__), sealed=True)
+
+
+def read_card(folder: Path) -> EncoderCard:
+    if not (folder / CARD).is_file():
+        raise InputError(f"{folder} has no {CARD}. Give a study's folder encoder, or what save_pretrained wrote.")
+    return ENCODER.read(folder / CARD)
+
+
+def token_ids(tokeniser: str, texts: Sequence[str]) -> list[list[int]]:
+    whole = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
+    return [found.ids for found in parse_tokeniser(tokeniser).encode_batch_fast(whole, add_special_tokens=False)]
+
+
+def summed(table: Matrix, rows: Sequence[Any]) -> Matrix:
+    """For each list of rows of the table, their sum at length 1."""
+    sums = np.zeros((len(rows), table.shape[1]), np.float32)
+    for total, ids in zip(sums, rows, strict=True):
+        for start in range(0, len(ids), ROWS_AT_ONCE):
+            total += table.take(ids[start : start + ROWS_AT_ONCE], axis=0).sum(axis=0)
+    return unit(sums)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StaticEncoder:
+    tokeniser: str  # the content of a tokenizer.json
+    table: Matrix  # a row per token; that of the unknown one is zero
+
+    @classmethod
+    def load(cls, folder: Path) -> "StaticEncoder":
+        card = read_card(folder)
+        tokeniser, content = (read_own(folder, name, card["files"]) for name in (TOKENISER, TABLE))
+        start = 8 + int.from_bytes(content[:8], "little")  # after the header of safetensors comes our one tensor
+        return cls(tokeniser.decode(), np.frombuffer(content, "<f4", offset=start).reshape(-1, card["dim"]))
+
+    def transform(self, texts: Iterable[str]) -> Matrix:
+        """A row of length 1 per text. A text without a known token gets zeros."""
+        rows = [summed(self.table, token_ids(self.tokeniser, batch)) for batch in batches(texts)]
+        return np.vstack([self.table[:0], *rows])

@@ -1,0 +1,67 @@
+"""Texts as callers give them, in batches, and tokenised once for all the members of a blend."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.errors import InputError
+from domainvec.model.embedding import Sentences
+from domainvec.model.tokeniser import is_word, tokenise
+
+TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
+
+
+def checked(texts: Iterable[Any]) -> Iterator[str]:
+    """The texts of a list, a column or a table of one column. A lone string is one text."""
+    if getattr(texts, "ndim", 1) == 2:
+        table = np.asarray(texts, object)
+        if table.shape[1] != 1:
+            raise InputError(f"The texts are a table of {table.shape[1]} columns. Give the column of text alone.")
+        texts = table[:, 0]
+    for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
+        if not isinstance(text, str):
+            raise InputError(f"Text {number} is {text!r:.40}, not a string. Leave missing values out.")
+        yield text
+
+
+def batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in checked(texts):
+        batch.append(text)
+        size += len(text)
+        if len(batch) == TEXTS_AT_ONCE or size >= CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:
+    """32 bits of a hash of each text's words: enough to know a text again, and too few to give one back."""
+    spelled = (" ".join([*filter(is_word, tokens)] or tokens) for tokens in map(tokenise, texts))
+    return np.frombuffer(b"".join(hashlib.blake2b(text.encode(), digest_size=4).digest() for text in spelled), "<u4")
+
+
+@dataclass(frozen=True)
+class Texts:
+    raw: Sequence[str]
+    tokens: Sequence[list[str]]
+
+    @classmethod
+    def of(cls, raw: Sequence[str], tokeniser: Callable[[str], list[str]] = tokenise) -> "Texts":
+        return cls(raw, [*map(tokeniser, raw)])
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+    def take(self, which: NDArray[np.intp]) -> "Texts":
+        return Texts([self.raw[at] for at in which], [self.tokens[at] for at in which])
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return Sentences(self.tokens)

@@ -1,0 +1,82 @@
+"""All that is learned from unlabelled text, and its folder, which sentence-transformers and model2vec open too."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from domainvec.model.arrays import Arrays, from_lines, grouped, parse_arrays, to_lines, ungrouped
+from domainvec.model.pair_encoder import PairEncoder
+from domainvec.model.pieces import Pieces
+from domainvec.model.requirements import REQUIREMENTS, serving_requirements
+from domainvec.model.static_encoder import CARD, ENCODER, TABLE, TOKENISER, EncoderCard, StaticEncoder, read_card
+from domainvec.stored import digests, read_own
+from domainvec.vectors.space import Space
+from domainvec.vectors.word_encoder import word_encoder
+
+REST = "domainvec.npz"
+MODULES = [
+    {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
+    {"idx": 1, "name": "1", "path": "1_Normalize", "type": "sentence_transformers.models.Normalize"},
+]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fitted:
+    cell: str  # of the word vectors
+    space: Space
+    counts: Mapping[str, float]  # of its words in the domain text
+    distilled: StaticEncoder | None = None  # these two need a teacher
+    pairs: PairEncoder | None = None
+    models: Mapping[str, Any] = field(default_factory=dict)  # the origin of the base model and of the teacher
+
+    @cached_property
+    def encoder(self) -> StaticEncoder:
+        return self.distilled or word_encoder(self.space, self.counts)
+
+    def without(self, words: Collection[str]) -> "Fitted":
+        return replace(self, space=self.space.subset(word for word in self.space.words if word not in words))
+
+    def save(self, folder: Path, settings: Mapping[str, Any]) -> None:
+        """`settings` are those of `DomainVectors`."""
+        table, space = self.encoder.table, self.space
+        folder.mkdir(exist_ok=True)
+        save_file({"embeddings": np.ascontiguousarray(table)}, folder / TABLE)
+        config = {"model_type": "model2vec", "hidden_dim": table.shape[1], "normalize": True}
+        texts = {"config.json": json.dumps(config), "modules.json": json.dumps(MODULES)}
+        texts |= {TOKENISER: self.encoder.tokeniser, REQUIREMENTS: serving_requirements(transformer=False)}
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        counts = np.array([self.counts.get(word, 0) for word in space.words], np.float64)
+        groups: dict[str, Arrays] = {
+            "words": {"names": to_lines(space.words), "matrix": space.matrix, "counts": counts}
+        }
+        groups |= {name: part.arrays() for name, part in (("pieces", space.pieces), ("pairs", self.pairs)) if part}
+        np.savez(folder / REST, allow_pickle=False, **grouped(groups))
+        card: EncoderCard = {
+            "dim": table.shape[1],
+            "cell": self.cell,
+            "settings": dict(settings),
+            "models": dict(self.models),
+            "files": digests(folder),
+        }
+        ENCODER.write(folder / CARD, card)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Fitted":
+        card = read_card(folder)
+        groups = ungrouped(parse_arrays(read_own(folder, REST, card["files"])))
+        words, pieces = (
+            from_lines(groups["words"]["names"]),
+            Pieces.of(groups["pieces"]) if "pieces" in groups else None,
+        )
+        counts = dict(zip(words, groups["words"]["counts"].tolist(), strict=True))
+        fitted = cls(card["cell"], Space(words, groups["words"]["matrix"], pieces), counts, models=card["models"])
+        if "pairs" not in groups:
+            return fitted
+        return replace(fitted, distilled=StaticEncoder.load(folder), pairs=PairEncoder.of(groups["pairs"]))

@@ -1,0 +1,98 @@
+"""The sentence encoder that is distilled. Its vectors are kept in the user's cache, so that no text is read twice."""
+
+import hashlib
+import tempfile
+import uuid
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+from tqdm.auto import tqdm
+
+from domainvec.data.files.base_model import no_teacher
+from domainvec.data.files.hub import ORIGIN_FILE, TOKENISER
+from domainvec.data.progress import Progress
+from domainvec.model.encoder import Encoder, is_e5, is_sentence_encoder
+from domainvec.model.spelling import parse_tokeniser
+from domainvec.stored import sha256
+
+Halves = NDArray[np.float16]
+
+TEXTS_PER_FILE = 1024  # a kill loses no more than these
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+class Teacher:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        found = [*folder.glob(TOKENISER), *folder.glob(f"0_*/{TOKENISER}")]
+        if not (found and is_sentence_encoder(folder)):
+            raise no_teacher(folder)
+        self.folder, self.device, self._tokeniser_file = folder, device, found[0]
+
+    @cached_property
+    def tokeniser(self) -> str:
+        """As a tokenizer.json, with no padding and no limit on the length."""
+        return parse_tokeniser(self._tokeniser_file.read_text(encoding="utf-8")).to_str()
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        """In bfloat16, where the processor has instructions for that. The vectors move by a cosine of under 0.001."""
+        import torch
+
+        encoder = Encoder(self.folder, self.device)
+        if (
+            self.device == "cpu"
+            and hasattr(torch.cpu, "get_capabilities")
+            and torch.cpu.get_capabilities().get("avx512_bf16")
+        ):
+            encoder.model.to(torch.bfloat16)
+        return encoder
+
+    @cached_property
+    def _cache(self) -> Path:
+        """Named by the content of the model, wherever that lies."""
+        files = sorted([*self.folder.glob("*"), *self.folder.glob("[0-9]*_*/*")])
+        facts = [sha256(f) for f in files if f.suffix in (".json", ".safetensors") and f.name != ORIGIN_FILE]
+        name = hashlib.sha256(repr((facts, is_e5(self.folder))).encode()).hexdigest()[:24]
+        return Path(platformdirs.user_cache_dir("domainvec"), "teachers", name)
+
+    def _kept(self, wanted: set[bytes]) -> dict[bytes, Halves]:
+        found: dict[bytes, Halves] = {}
+        for file in sorted(self._cache.glob("*.npz")):
+            with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(file) as stored:
+                if not wanted.isdisjoint(keys := [key.tobytes() for key in stored["keys"]]):
+                    found |= {key: row for key, row in zip(keys, stored["vectors"], strict=True) if key in wanted}
+        return found
+
+    def _keep(self, keys: list[bytes], vectors: Halves) -> None:
+        """Where the cache cannot be written, the teacher simply reads again next time."""
+        with suppress(OSError):
+            self._cache.mkdir(0o700, parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
+                file = Path(scratch, f"{uuid.uuid4().hex}.npz")
+                np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
+                file.replace(self._cache / file.name)
+
+    def __call__(self, texts: Sequence[str], unit: str = "sentences") -> Halves:
+        """A row of length 1 for each text. The model is loaded only if one of them is new to it."""
+        keys = {text: _key(text) for text in texts}
+        found = self._kept(set(keys.values()))
+        new = sorted((text for text, key in keys.items() if key not in found), key=len)
+        # Each file gets texts of every length, so that the time left is right from the start.
+        count, progress = -(-len(new) // TEXTS_PER_FILE), Progress(f"{unit} read by the teacher", len(new))
+        with tqdm(desc="The teacher reads", total=len(new), unit=f" {unit}", disable=None if new else True) as bar:
+            for part in (new[first::count] for first in range(count)):
+                names, vectors = [keys[text] for text in part], self._encoder(part).astype(np.float16)
+                self._keep(names, vectors)
+                found |= zip(names, vectors, strict=True)
+                progress.add(len(part))
+                bar.update(len(part))
+        return np.array([found[keys[text]] for text in texts])

@@ -1,0 +1,42 @@
+"""Text vectors without a teacher: a table of word vectors, centred, in which common words weigh less."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from domainvec.model.spelling import parse_tokeniser
+from domainvec.model.static_encoder import StaticEncoder
+from domainvec.model.tokeniser import TOKEN, tokenise
+from domainvec.vectors.space import Space
+
+COMMON = 0.01  # a word with this share of the text weighs a half
+UNKNOWN = "[UNK]"  # no token of ours has capitals
+
+
+def _whole_words(tokeniser: str) -> list[str]:
+    """The words that a base model's vocabulary has in one piece."""
+    pieces = sorted(parse_tokeniser(tokeniser).get_vocab().items(), key=lambda item: item[1])
+    words = (piece.lstrip("▁Ġ").lower() for piece, _ in pieces)
+    return [word for word in words if tokenise(word) == [word]]
+
+
+def _word_tokeniser(words: list[str]) -> str:
+    """Our tokens, in the terms of the library that sentence-transformers and model2vec use."""
+    from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
+
+    tokeniser = Tokenizer(models.WordLevel({word: at for at, word in enumerate([UNKNOWN, *words])}, UNKNOWN))
+    apostrophes = normalizers.Replace(Regex("[\u2018\u2019\u02bc\xb4]"), "'")
+    tokeniser.normalizer = normalizers.Sequence([apostrophes, normalizers.NFKC(), normalizers.Lowercase()])
+    tokeniser.pre_tokenizer = pre_tokenizers.Split(Regex(TOKEN.pattern), "removed", invert=True)
+    return tokeniser.to_str()
+
+
+def word_encoder(space: Space, counts: Mapping[str, float]) -> StaticEncoder:
+    """`counts` has how often the domain text has each word."""
+    if space.pieces:
+        space = space.subset(dict.fromkeys([*space.words, *_whole_words(space.pieces.tokeniser)]))
+    shares = np.array([counts.get(word, 0) for word in space.words], np.float64) + 1e-9
+    shares /= shares.sum()
+    weights = COMMON / (COMMON + shares)
+    rows = (space.matrix - np.average(space.matrix, axis=0, weights=shares * weights)) * weights[:, None]
+    return StaticEncoder(_word_tokeniser(space.words), np.pad(rows, ((1, 0), (0, 0))).astype(np.float32))
