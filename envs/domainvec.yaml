@@ -18,6 +18,7 @@ dependencies:
   - pyarrow>=15,<28
   - pydantic>=2.7,<3
   - pypdfium2>=5.0,<6
+  - python-calamine>=0.6,<1
   - python-docx>=1.1,<2
   - pytorch>=2.4,<3
   - pytorch-lightning>=2.4,<2.7
@@ -31,3 +32,4 @@ dependencies:
   - tokenizers>=0.20,<1
   - tqdm>=4.60,<5
   - urllib3>=2,<3
+  - zstandard>=0.23,<1

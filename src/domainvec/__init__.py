@@ -81,6 +81,7 @@ def run(study: Mapping[str, Any] | str | Path, *, cores: int | None = None, quie
     """Run a study, given as its keys or its file, and return the rows of `scores.csv`.
 
     `attrs["answer"]` holds the answer in words, and `attrs["results"]` the folder. Finished jobs are not repeated.
+    A pandas DataFrame can stand for a table's path, as in `"task": frame` or `"task": {"path": frame, "text": "body"}`.
 
     >>> scores = run({"name": "clinic", "general": "wiki.txt", "domain": "notes/", "task": "labelled.csv"})
     >>> print(scores.attrs["answer"])

@@ -147,7 +147,7 @@ def test_from_python_a_study_gives_its_scores_and_answer_and_leaves_the_caller_a
     ("change", "words"),
     [
         ({"lamdas": [0.1]}, 'did you mean "lambdas"'),
-        ({"task": pd.DataFrame()}, "cannot hold a DataFrame"),
+        ({"task": {"a set"}}, "cannot hold a set"),
         ({"domain": "nowhere.txt"}, "domain names nowhere.txt"),
         ({"task": "domain.txt"}, "domain.txt"),
     ],

@@ -1,5 +1,6 @@
 """`domainvec.run`. Snakemake changes logging, signals and more, so it runs in a process of its own."""
 
+import itertools
 import json
 import os
 import signal
@@ -8,9 +9,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from domainvec.data.saving import save_file
 from domainvec.errors import InputError, plain_errors
 from domainvec.running import commands
 from domainvec.running.lock import StudyLock
@@ -19,6 +22,8 @@ from domainvec.study.file import read_study_file
 
 if TYPE_CHECKING:
     import pandas as pd
+
+FRAMES = ".frames"  # in the results; hidden, so that no run takes its files for leftovers
 
 
 def _as_json(value: Any) -> Any:
@@ -32,16 +37,50 @@ def _as_json(value: Any) -> Any:
     raise InputError(f"A study cannot hold a {type(value).__name__}. Save it to a file, and give that file's path.")
 
 
+def _as_lines(key: str, frame: "pd.DataFrame") -> bytes:
+    if frame.empty:
+        raise InputError(f"In the study, {key} is a DataFrame with nothing in it.")
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f'In the study, {key} has two columns named "{twice}". Rename one.')
+    return frame.to_json(orient="records", lines=True, date_format="iso", default_handler=str).encode()
+
+
+def _without_frames(study: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Path, bytes]]:
+    """The study as JSON holds it, with a file's path in the place of each DataFrame, and the content of those files."""
+    files: dict[Path, bytes] = {}
+    settings, folder = {}, Path("results", str(study.get("name")), FRAMES)
+    folder = folder if Path(study.get("data_dir") or ".") == Path() else folder.absolute()
+
+    def plain(key: str, value: Any) -> Any:
+        if not hasattr(value, "to_json") or value.ndim != 2:
+            return _as_json(value)
+        names = (folder / f"{key}-{number}.jsonl" for number in itertools.count(1))
+        path = next(name for name in names if name not in files)
+        files[path] = _as_lines(key, value)
+        return str(path)
+
+    for key, value in study.items():
+        settings[key] = json.loads(json.dumps(value, default=partial(plain, key)))
+    return settings, files
+
+
+def _write_changed(files: Mapping[Path, bytes]) -> None:
+    for path, content in files.items():
+        if not (path.is_file() and path.read_bytes() == content):
+            save_file(path, partial(Path.write_bytes, data=content))  # type: ignore[arg-type]
+
+
 def run(study: Mapping[str, Any] | str | Path, cores: int | None, quiet: bool) -> "pd.DataFrame":
     with tempfile.TemporaryDirectory() as folder:
         if isinstance(study, Mapping):
-            file = Path(folder, "study.json")
-            file.write_text(json.dumps(dict(study), default=_as_json), encoding="utf-8")
-            settings = json.loads(file.read_bytes())
+            file, (settings, frames) = Path(folder, "study.json"), _without_frames(study)
+            file.write_text(json.dumps(settings), encoding="utf-8")
         else:
             file = Path(study).expanduser().absolute()
-            settings = read_study_file(str(file))
+            settings, frames = read_study_file(str(file)), {}
         checked = load_study(settings)
+        _write_changed(frames)
         results = Path("results", checked.name)
         _run(["--configfile", str(file), "--cores", str(cores or "all")], results, Path(folder, "refusal"), quiet)
     return _scores(results)

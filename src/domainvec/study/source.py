@@ -28,6 +28,7 @@ class Source(Section):
     encoding: str | None = None
     header: bool | None = None
     separator: str | None = Field(default=None, min_length=1)
+    id: str | None = Field(default=None, min_length=1)
     text: str = "text"
     label: str = "label"
     labels: str | None = Field(default=None, min_length=1)
@@ -61,7 +62,7 @@ class Source(Section):
             raise ValueError("needs a url that starts with http:// or https://")
         if self.sha256 and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             raise ValueError("needs a sha256 of 64 hexadecimal digits")
-        if self.header is False and "0" in (self.text, self.label, self.group, self.split):
+        if self.header is False and "0" in (self.id, self.text, self.label, self.group, self.split):
             raise ValueError("names column 0, but columns are counted from 1")
         try:
             codecs.lookup(self.encoding or "utf-8")
