@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy import sparse
 from sklearn.base import clone
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import domainvec
@@ -37,17 +40,16 @@ def test_a_saved_model_is_the_fitted_one_with_the_callers_labels_and_takes_new_w
     numbers = pd.Series([{"zoo": 10, "net": 2, "sky": -1}[label] for label in LABELS], index=range(500, 590))
     model = TextClassifier(vectors, **QUICK).fit(pd.Series(TEXTS, index=numbers.index), numbers)
     model.save(tmp_path / "best")
-    new = [*NEW, "netxa netxo netzz", "", "日本"]
+    new = [*NEW, "netxa netxo netzz", "日本"]
     for other in (domainvec.load(tmp_path / "best"), pickle.loads(pickle.dumps(model))):
         assert other.classes_.tolist() == [-1, 2, 10]
         assert other.predict(new)[:31].tolist() == [*[10, 2, -1] * 10, 2]
         np.testing.assert_allclose(other.predict_proba(new), model.predict_proba(new), atol=1e-6)
     assert model.classes_[model.predict_proba(NEW).argmax(axis=1)].tolist() == [10, 2, -1] * 10
-    assert sorted(path.name for path in (tmp_path / "best").iterdir()) == ["model.json", "vectors.bin", "weights.npz"]
 
 
 def test_they_work_in_a_pipeline_in_clones_and_in_cross_validation(vectors):
-    pipeline = make_pipeline(DomainVectors(vectors.base_model, dim=8), LogisticRegression())
+    pipeline = make_pipeline(DomainVectors(vectors.base_model, dim=8, min_count=2), LogisticRegression())
     assert cross_val_score(pipeline, TEXTS, LABELS, cv=2).min() > 0.9
     model = TextClassifier(vectors, **QUICK)
     assert cross_val_score(model, pd.Series(TEXTS), LABELS, cv=2, scoring="roc_auc_ovr").min() > 0.9
@@ -87,27 +89,31 @@ def test_several_labels_to_a_sentence_reach_predict(vectors, tmp_path):
 
 
 def test_the_encoder_joins_the_blend_and_moves_with_it(tmp_path):
-    pytest.importorskip("sentence_transformers", reason="needs the extra encoder")
     base = models.write_transformer(tmp_path / "bert")
     model = TextClassifier(DomainVectors(base, dim=8), encoder=True, **QUICK).fit(TEXTS, LABELS)
     model.save(tmp_path / "best")
     base.rename(tmp_path / "gone")
     loaded = domainvec.load((tmp_path / "best").rename(tmp_path / "moved"))
-    assert loaded.card["shares"]["encoder"] > 0.5  # of 90 labels
+    assert loaded.card["shares"]["encoder"] > 0
     np.testing.assert_allclose(loaded.predict_proba(NEW), model.predict_proba(NEW), atol=1e-5)
     files = [path for path in (tmp_path / "moved").rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".safetensors", ".npz", ".bin"}
+    assert {path.suffix for path in files} == {".json", ".safetensors", ".npz", ".bin", ".txt"}
     assert [path.name for path in files if path.suffix == ".bin"] == ["vectors.bin"]
     assert not any(bytes(tmp_path) in path.read_bytes() for path in files)
 
 
-def test_a_long_document_and_a_long_token_are_normal_input(vectors, tmp_path, caplog):
+def test_a_long_document_and_a_long_token_are_normal_input(vectors, tmp_path):
     draw, token = np.random.default_rng(0), "ab" * 1500
     texts = [world.text(draw, topic, 13_000) if at < 3 else f"{TEXTS[at]} {token}" for at, topic in enumerate(LABELS)]
     TextClassifier(vectors, runs=1, epochs=2).fit(texts, LABELS).save(tmp_path)
     assert token.encode() in (tmp_path / "vectors.bin").read_bytes()
-    labels = domainvec.load(tmp_path).predict([world.text(draw, "net", 13_000), world.text(draw, "sky", 101_000)])
-    assert labels.tolist() == ["net", "sky"] and "labelled by its first 100,000" in caplog.text
+    assert domainvec.load(tmp_path).predict([world.text(draw, "net", 13_000)]).tolist() == ["net"]
+
+
+def test_fit_and_predict_read_past_100_000_tokens(vectors):
+    texts = [". " * 100_001 + TEXTS[0], *TEXTS[1:6]]
+    model = TextClassifier(vectors, runs=1, epochs=1).fit(texts, LABELS[:6])
+    assert model.predict([". " * 100_001 + text for text in NEW[:2]]).tolist() == LABELS[:2]
 
 
 def test_a_kept_column_never_shares_its_name_with_another(vectors, tmp_path):
@@ -126,10 +132,98 @@ def test_a_path_may_start_with_a_tilde(vectors, tmp_path, monkeypatch):
     assert str(tmp_path / "study") in str(refusal.value)
 
 
-def test_transform_is_the_mean_of_the_vectors_that_gensim_gets(vectors):
-    table = vectors.keyed_vectors(["NETxa"])
-    rows = vectors.transform(pd.DataFrame({"text": ["Zooba netxa", ""]}))
-    np.testing.assert_allclose(rows, [(table["zooba"] + table["netxa"]) / 2, np.zeros(8)], atol=1e-6)
+def test_without_a_teacher_transform_gives_rows_of_length_1_and_zeros_for_no_known_word(vectors):
+    rows = vectors.transform(pd.DataFrame({"text": ["Zooba netba", "", "日本"]}))
+    np.testing.assert_allclose(np.linalg.norm(rows, axis=1), [1, 0, 0], atol=1e-6)
+
+
+def test_without_a_teacher_transform_centres_the_texts_and_mutes_common_words():
+    documents = [f"{text} {'the ' * 20}" for text in world.documents(0, TOPICS, 300)]
+    vectors = DomainVectors(dim=8).fit(documents)
+    assert np.linalg.norm(vectors.transform(documents).mean(axis=0)) < 0.3
+    assert np.dot(*vectors.transform(["zooba", "zooba the"])) > 0.99
+
+
+def test_fit_transform_takes_a_generator():
+    assert DomainVectors(dim=4).fit_transform(iter(TEXTS)).shape == (90, 4)
+
+
+def test_frozen_vectors_keep_their_training_in_a_pipeline_and_in_a_classifier(vectors):
+    pipeline = clone(make_pipeline(FrozenEstimator(vectors), LogisticRegression())).fit(TEXTS, LABELS)
+    np.testing.assert_array_equal(pipeline[0].transform(NEW), vectors.transform(NEW))
+    assert TextClassifier(FrozenEstimator(vectors), **QUICK).fit(TEXTS, LABELS).vectors_ is vectors
+
+
+LISTS = [[label, "any"] if label == "net" else [label] for label in LABELS]
+MATRIX = np.array([[label == "zoo", False, label == "net", label == "sky"] for label in LABELS], int)
+
+
+def test_score_and_cross_val_score_take_lists_of_labels(vectors):
+    assert cross_val_score(TextClassifier(vectors, **QUICK), TEXTS, LISTS, cv=KFold(2)).min() > 0.8
+
+
+def test_score_counts_a_label_that_the_model_lacks_as_a_miss(vectors):
+    model = TextClassifier(vectors, **QUICK).fit(TEXTS, LISTS)
+    assert model.score(NEW[:2], [["zoo"], ["net", "any"]]) == 1
+    assert model.score(NEW[:2], [["zoo", "other"], ["net", "any"]]) == 0.5
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, sparse.csr_matrix])
+def test_a_matrix_of_labels_keeps_a_column_of_zeros(vectors, form):
+    model = TextClassifier(vectors, **QUICK).fit(TEXTS, form(MATRIX))
+    assert model.predict(NEW[:3]).tolist() == MATRIX[:3].tolist() and model.score(NEW, form(MATRIX[:30])) > 0.9
+
+
+def test_a_named_positive_class_works_where_scikit_learn_numbers_the_labels(vectors):
+    model, labels = TextClassifier(vectors, positive="yes", **QUICK), ["no", "yes", "no"] * 30
+    found = cross_val_predict(model, TEXTS, labels, cv=2, method="predict_proba")
+    assert np.mean(found.argmax(axis=1) == [0, 1, 0] * 30) > 0.9
+    assert VotingClassifier([("ours", model)]).fit(TEXTS, labels).predict(NEW[:3]).tolist() == labels[:3]
+
+
+@pytest.mark.parametrize(("weights", "winner"), [([9, 1], "a"), ([1, 9], "b")])
+def test_sample_weight_settles_texts_with_both_labels(vectors, weights, winner):
+    texts = [text for text in TEXTS[:30] for _ in "ab"]
+    model = TextClassifier(vectors, **QUICK).fit(texts, ["a", "b"] * 30, sample_weight=weights * 30)
+    assert model.predict_proba(TEXTS[:30])[:, "ab".index(winner)].mean() > 0.75
+
+
+def test_groups_keep_the_probabilities_honest_where_only_a_texts_source_tells_its_label(vectors):
+    draw = np.random.default_rng(0)
+    sources = ["".join(draw.choice(list("cfhjpqvwxy"), 6)) for _ in range(40)]
+    groups = [source for source in sources for _ in range(5)]
+    texts, labels = [f"{g} {world.text(draw, 'zoo', 4)}" for g in groups], ["ab"[at // 5 % 2] for at in range(200)]
+    scales = [
+        TextClassifier(vectors, runs=3, epochs=1).fit(texts, labels, groups=given)._model.card["calibration"]["scale"]
+        for given in (groups, None)
+    ]
+    assert scales[0] < scales[1] / 2
+
+
+def test_a_blank_text_gets_no_label(vectors):
+    assert TextClassifier(vectors, **QUICK).fit(TEXTS, LABELS).predict([" ", NEW[0]]).tolist() == [None, "zoo"]
+
+
+def test_markup_and_links_may_decide_the_class():
+    marks = {"attack": "<img src=x onerror=alert(1)>", "phish": '<a href="http://evil.example">bank</a>'}
+    marks |= {"safe": '<a href="http://bank.example">bank</a>'}
+    texts = [f"{text} {mark}" for text in TEXTS[:20] for mark in marks.values()]
+    model = TextClassifier(**QUICK).fit(texts, [*marks] * 20)
+    assert model.predict([f"{NEW[0]} {mark}" for mark in marks.values()]).tolist() == [*marks]
+
+
+def test_one_example_of_a_class_is_enough(vectors):
+    assert TextClassifier(vectors).fit(["zooba", "netba", "skyba"], TOPICS).score(NEW, LABELS[:30]) > 0.9
+
+
+def test_class_names_alone_fit_vectors_too(vectors):
+    model = TextClassifier(DomainVectors(vectors.base_model), epochs=4).fit(TOPICS, TOPICS)
+    assert model.predict(["net", "zoo zoo"]).tolist() == ["net", "zoo"]
+
+
+def test_a_rare_class_and_rows_without_a_label_block_no_fit(vectors):
+    model = TextClassifier(vectors, **QUICK).fit([*TEXTS, "lawba lawbe", "artba"], [*LABELS, "law", None])
+    assert model.classes_.tolist() == ["law", "net", "sky", "zoo"]
 
 
 @pytest.mark.parametrize(

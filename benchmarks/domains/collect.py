@@ -14,7 +14,7 @@ from benchmarks.domains.costs import Cost, costs, job_seconds
 from benchmarks.domains.estimates import read_scores
 from benchmarks.domains.official import on_official_split
 from benchmarks.domains.studies import OUTSIDE, PUBLISHED
-from domainvec.data.files.base_model import place
+from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.measures import MEASURE, resampled_f1
 from domainvec.evaluation.results import CELL, predictions
@@ -65,7 +65,7 @@ def collect(results: Path, domain: str) -> None:
     facts = PROVENANCE.read(study / "provenance.json")
     settings = load_study(facts["config"])
     model = place(**settings.base_model.model_dump(), data_dir=settings.data_dir)
-    rows = [*costs(Paths(Plan(settings), study, model.folder), scores, task)]
+    rows = [*costs(Paths(Plan(settings, teacher=bool(teacher_of(settings))), study, model.folder), scores, task)]
     for name, card in outside.items():
         vectors = job_seconds(root / "work/distil.tsv") if name == "model2vec" else 0
         rows.append(Cost(name, vectors, card["seconds"], card["per_second"]))

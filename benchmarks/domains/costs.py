@@ -15,7 +15,7 @@ from domainvec.evaluation.measures import MEASURE
 from domainvec.evaluation.results import CELL
 from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND, ENCODER, TFIDF
+from domainvec.methods.plan import BLEND
 from domainvec.model.classifier import MODEL, Model
 from domainvec.model.encoder import Encoder
 from domainvec.model.vector_file import VectorFile
@@ -43,15 +43,15 @@ def job_seconds(benchmark: Path) -> float:
 
 
 def _speeds(best: Path, base_model: Path, task: Task) -> dict[str, float]:
-    """Of the exported model, of one of its CNNs, of its TF-IDF, and of the base model."""
+    """Of the exported model, of one of its CNNs, of each other member alone, and of the base model."""
     card, arrays, texts = MODEL.read(best / "model.json"), dict(np.load(best / "weights.npz")), task.texts[SAMPLE]
-    one_cnn = {key: array for key, array in arrays.items() if key.startswith(("cnn0/", "pieces/"))}
-    models = {"blend": (card["shares"], arrays), "tfidf": ({"tfidf": 1.0}, arrays), "cnn": ({"cnn": 1.0}, one_cnn)}
-    speeds = {}
-    for name, (shares, weights) in models.items():
-        if name != "cnn" or "cnn" in card["shares"]:
-            model = Model({**card, "shares": shares}, VectorFile(best / "vectors.bin"), weights)
-            speeds[name] = per_second(partial(model.predict, texts), len(texts))
+    one_cnn = {key: array for key, array in arrays.items() if key.startswith(("cnn/0/", "pieces/"))}
+    models = {name: ({name: 1.0}, one_cnn if name == "cnn" else arrays) for name in card["shares"]}
+    vectors, speeds = VectorFile((best / "vectors.bin").read_bytes()), {}
+    for name, (shares, weights) in (models | {"blend": (card["shares"], arrays)}).items():
+        speeds[name] = per_second(
+            partial(Model({**card, "shares": shares}, vectors, weights).predict, texts), len(texts)
+        )
     few = task.texts[ENCODER_SAMPLE]
     return speeds | {"encoder": per_second(partial(Encoder(base_model), few), len(few))}
 
@@ -72,13 +72,13 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     def width(cell: Cell) -> int | None:
         return CELL.read(paths.cells([cell])[0])["width"]
 
+    distilling = took("teacher", "teacher") + took("distil", "distil") if paths.plan.teacher else 0
     for method in scores.methods:
         cell = statistics.mode(scores.choose(scores.candidates(method), MEASURE))
         if cell == BLEND:
-            parts = took("classify", exported) + took("classify", TFIDF) + took("blend", BLEND)
-            yield Cost(method, vectors(exported), parts, speeds[method])
-        elif cell in (TFIDF, ENCODER):
-            yield Cost(method, 0, took("classify", cell), speeds[method])
+            yield Cost(method, vectors(exported) + distilling, took("blend", BLEND), speeds[method])
+        elif not cell.has_vectors:
+            yield Cost(method, distilling if cell.spec.teacher else 0, took("classify", cell), speeds.get(method))
         else:
             speed = speeds.get("cnn") if width(cell) == width(exported) else None
             yield Cost(method, vectors(cell), took("classify", cell), speed)

@@ -1,5 +1,6 @@
 """TF-IDF and the judge's allowances: C, class priors, several labels, and a share of the labels."""
 
+import itertools
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,35 +11,41 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_union
 
 from domainvec.classifiers.cnn import CnnLearner
 from domainvec.classifiers.learner import Examples
-from domainvec.classifiers.logistic import path
-from domainvec.classifiers.tfidf import TfidfLearner
+from domainvec.classifiers.logistic import C_VALUES, heads
 from domainvec.evaluation.loop import score_cell, share_of
 from domainvec.evaluation.measures import decide, f1, resampled_f1, score
-from domainvec.evaluation.thresholds import decide_steadily
-from domainvec.model.decision import to_probabilities
-from domainvec.model.members.member import Texts
-from domainvec.model.members.tfidf import Tfidf
+from domainvec.model.terms import Terms
+from domainvec.model.texts import Texts
 from domainvec.model.tokeniser import tokenise
 from domainvec.vectors.space import Space
 from domainvec.vectors.token_table import read_table
 from support import models, world
 
 
-@pytest.mark.parametrize("topics", [["zoo", "net", "net"], ["zoo", "net", "sky", "sky"]])
-def test_the_exported_tfidf_is_scikit_learns_and_has_seen_only_the_training_sentences(topics):
-    texts, labels = world.documents(0, topics, 120, words=5), np.unique(topics * 60, return_inverse=True)[1][:120]
+def test_tfidf_is_scikit_learns_on_words_pairs_and_character_n_grams():
+    texts = world.documents(0, ["zoo", "net"], 120, words=5)
     new = [*texts[100:], "", "never seen", "bug bug bug the the"]
-    theirs = make_pipeline(
+    theirs = make_union(
         TfidfVectorizer(tokenizer=tokenise, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True),
-        LogisticRegression(C=3, class_weight="balanced", tol=1e-8, max_iter=1000),
-    ).fit(texts[:100], labels[:100])
-    ours = Tfidf(TfidfLearner(Examples(texts, len(set(topics)))).weights(np.arange(100), labels[:100], 3), None)
-    found = to_probabilities(ours.logits(Texts(new)), False)
-    np.testing.assert_allclose(found, theirs.predict_proba(new), atol=5e-3)
+        TfidfVectorizer(
+            analyzer="char_wb", ngram_range=(2, 5), preprocessor=lambda t: " ".join(tokenise(t)), sublinear_tf=True
+        ),
+    )
+    wanted = theirs.fit(texts[:100]).transform(new).toarray()
+    ours = Terms.fit(Texts.of(texts[:100]), 2).features(Texts.of(new))
+    np.testing.assert_allclose(ours @ np.eye(ours.width, dtype=np.float32), wanted, atol=1e-6)
+
+
+def test_tfidf_knows_a_word_by_its_stem():
+    """No word stands twice, so words alone could only guess."""
+    endings = ["".join(letters) for letters in itertools.product("bdfgk", "aeiou", "lmnrs")]
+    rows = [(f"{stem}{ending}", label) for ending in endings for stem, label in (("refund", "yes"), ("shipp", "no"))]
+    rows = [rows[at] for at in np.random.default_rng(0).permutation(len(rows))]
+    assert score_cell([world.recipe("tfidf")], world.task(rows), 1).card["runs"][0]["test_f1"] == 1
 
 
 def test_tfidf_takes_a_weak_penalty_where_dev_needs_one():
@@ -59,19 +66,21 @@ def test_on_many_sentences_the_weakest_penalty_is_fitted_in_full_along_the_path_
     labels = (logits > 0).astype(np.int64) if kind == "several labels" else logits.argmax(axis=1)
     exact = LogisticRegression(C=300, class_weight="balanced", tol=1e-10, max_iter=5000)
     wanted = exact.fit(features.astype(np.float64), labels[:, -1] if labels.ndim == 2 else labels).coef_[-1]
-    for fitted in (path(features, np.arange(count), labels), path(features, np.arange(count), labels, [300])):
-        found = dict(fitted)[300].weights["coefficients"][:, -1]
+    for values in (C_VALUES, [300]):
+        found = list(heads(features, labels, logits.shape[1], values))[-1].coefficients[:, -1]
         assert np.linalg.norm(found - wanted) < 0.05 * np.linalg.norm(wanted)
 
 
 MANY_CLASSES = """
 import resource, numpy as np
-from domainvec.classifiers.learner import Examples
-from domainvec.classifiers.tfidf import TfidfLearner
+from domainvec.classifiers.logistic import heads
+from domainvec.model.terms import Terms
+from domainvec.model.texts import Texts
 random, labels = np.random.default_rng(0), np.arange(10_000) % 500
 texts = [" ".join([f"c{label}", *(f"w{n}" for n in random.zipf(1.2, 25) % 50_000)]) for label in labels]
-weights = TfidfLearner(Examples(texts, 500)).weights(np.arange(10_000), labels, 0.1)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000, weights["coefficients"].shape[1])
+texts = Texts.of(texts)
+[head] = heads(Terms.fit(texts, 500).features(texts), labels, 500, [0.1])
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000, head.coefficients.shape[1])
 """
 
 
@@ -104,25 +113,6 @@ def test_each_of_several_labels_gets_its_own_threshold():
     assert f1(truth, predicted, 3, None) == pytest.approx(f1_score(truth, predicted, average="macro"))
 
 
-@pytest.mark.parametrize(("classes", "positive"), [(2, 1), (4, None)])
-def test_the_blend_predicts_every_class_however_its_probabilities_lean(classes, positive):
-    random = np.random.default_rng(0)
-    truth = np.tile([0] * 6 + [*range(classes)], 200)
-    odds = np.exp(0.1 * (np.eye(classes)[truth] + random.normal(size=(len(truth), classes))) + 3 * np.eye(classes)[0])
-    probabilities = odds / odds.sum(axis=1, keepdims=True)
-    assert set(probabilities.argmax(axis=1)) == {0}
-    predicted = decide_steadily(truth[:80], probabilities[:80], positive, truth).labels(probabilities)
-    assert np.all(np.bincount(predicted, minlength=classes) > np.bincount(truth) / 2)
-
-
-@pytest.mark.parametrize(("classes", "positive"), [(2, 1), (4, None)])
-def test_the_blend_leaves_a_perfect_model_perfect(classes, positive):
-    truth = np.tile([0] * 6 + [*range(classes)], 20)
-    odds = 9 * np.eye(classes)[truth] + np.random.default_rng(0).random((len(truth), classes))
-    probabilities = odds / odds.sum(axis=1, keepdims=True)
-    assert score(decide_steadily(truth[:20], probabilities[:20], positive, truth), truth, probabilities) == 1
-
-
 def test_a_share_of_the_labels_keeps_every_class_and_lies_within_a_larger_one():
     task = world.task([("x", "no")] * 300 + [("x", "yes")] * 5)
     train = task.split(0).train
@@ -152,10 +142,3 @@ def test_words_of_only_the_unknown_piece_count_as_lacking(tmp_path):
     space = Space(["netba"], pieces.rows(["netba"]), pieces)
     coverage = CnnLearner(Examples(["netba netxa слово 🙂"] * 5, 2), space.subset).coverage
     assert coverage == {"tokens": 0.5, "words": 0.5, "lacking": ["слово"]}
-
-
-def test_with_one_dev_sentence_per_class_the_blend_fits_no_weight_to_each():
-    random, truth = np.random.default_rng(0), np.arange(77 * 20) % 77
-    probabilities = to_probabilities(3 * np.eye(77)[truth] + random.normal(size=(len(truth), 77)), False)
-    decision = decide_steadily(truth[:77], probabilities[:77], None, truth)
-    assert np.array_equal(decision.labels(probabilities), probabilities.argmax(axis=1))

@@ -69,7 +69,7 @@ def test_the_first_screen_uses_no_term_of_the_projects_own(term):
 @pytest.mark.parametrize("shares", [("cnn", "tfidf"), ("tfidf",), ("distilled", "cnn")], ids="+".join)
 def test_the_details_name_just_the_members_of_the_export(shares):
     members = answer(findings(TASK, GOOD, shares=shares))["details"][0].lower()
-    words = {"cnn": "domain", "tfidf": "tf-idf", "distilled": "distil"}
+    words = {"cnn": "cnn", "tfidf": "tf-idf", "distilled": "distil"}
     assert {member for member, word in words.items() if word in members} == set(shares)
 
 
@@ -157,6 +157,7 @@ def test_words_without_a_vector_are_named_only_if_the_model_uses_vectors(shares,
         ({"rivals": ["tfidf"]}, []),
         ({"general_vectors": "glove.txt"}, []),
         ({"rivals": ["svd"]}, ["SVD"]),
+        ({"rivals": ["distilled"]}, ["DISTILLED"]),
         ({"repeats": [2]}, ["FUSION"]),
         ({"compare_with_paper": True}, ["GENERAL", "CONCAT", "FUSION", "INTERPOL"]),
     ],
@@ -173,9 +174,8 @@ def test_the_answer_on_too_few_labels_says(fact):
     assert fact in str(too_few_labels(task_of([0, 1, 2], labels_needed=37).card, "mine"))
 
 
-@pytest.mark.parametrize("encoder", [False, True])
-def test_the_answer_without_a_task_names_the_folder_encoder_only_if_there_is_one(encoder):
-    assert ("encoder" in unscored(Cell.parse("adapted-d8"), encoder)["headline"]) == encoder
+def test_the_answer_without_a_task_leads_with_the_folder_encoder():
+    assert "folder encoder" in unscored(Cell.parse("adapted-d8"))["headline"]
 
 
 @pytest.mark.parametrize(("general", "interpol", "best"), [(0.4, 0.8, "INTERPOL"), (0.8, 0.4, "GENERAL")])

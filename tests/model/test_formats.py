@@ -9,12 +9,12 @@ import pytest
 import domainvec
 from domainvec.errors import InputError
 from domainvec.evaluation.scores import Scores
-from domainvec.model import format1
+from domainvec.model.old_formats import TOKENISERS
 from domainvec.stored import FileFormat
 from support.project import ROOT
 
 
-@pytest.fixture(params=sorted(path.name for path in ROOT.glob("tests/formats/*")))
+@pytest.fixture(params=sorted(path.parent.name for path in ROOT.glob("tests/formats/*/scores.csv")))
 def stored(request):
     return ROOT / f"tests/formats/{request.param}"
 
@@ -53,7 +53,7 @@ def test_stored_spaces_give_the_neighbours_seen_then(stored):
 
 def test_a_format_1_export_keeps_the_tokens_that_it_was_trained_on():
     text = "Don’t run C++ or cmd.exe 10⁶× — İ™ so\xadft"
-    assert " ".join(format1.tokenise(text)) == "don ’ t run c + + or cmd.exe 106 × — i̇tm soft"
+    assert " ".join(TOKENISERS[1](text)) == "don ’ t run c + + or cmd.exe 106 × — i̇tm soft"
     model = domainvec.load(ROOT / "tests/formats/1/best")
     np.testing.assert_allclose(*model.predict_proba(["netba C++ 10⁶", "netba c + + 106"]), atol=1e-6)
 

@@ -141,7 +141,7 @@ def test_predict_refuses_a_missing_text_and_vectors_of_another_model(finished, t
         list(domainvec.predict(finished.results / "best", ["fine", float("nan")]))
     folder = shutil.copytree(finished.results / "best", tmp_path / "best")
     (folder / "vectors.bin").write_bytes((folder / "vectors.bin").read_bytes()[:-4] + bytes(4))
-    with pytest.raises(domainvec.InputError, match="not the file that the model was trained on"):
+    with pytest.raises(domainvec.InputError, match="not the file that the model was saved with"):
         domainvec.predict(folder, ["fine"])
 
 

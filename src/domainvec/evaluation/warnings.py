@@ -100,6 +100,9 @@ def cautions(found: Findings) -> Iterator[str]:
 
 
 def _asked_for(method: str, config: Mapping[str, Any]) -> bool:
+    if METHODS[method].teacher:  # a default rival, until the base model turns out to be no sentence encoder
+        unlisted = Study.model_validate({key: value for key, value in config.items() if key != "rivals"})
+        return method in config["rivals"] and config["rivals"] != unlisted.rivals
     if METHODS[method].rival:
         return method in config["rivals"]
     key = ASKED_BY.get(method)

@@ -1,0 +1,146 @@
+"""A saved model leaks no text, owns its data, knows its own files, and replaces nobody else's."""
+
+import json
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+
+import domainvec
+from domainvec import DomainVectors, InputError, TextClassifier
+from domainvec.evaluation import final_model
+from domainvec.model.classifier import ModelCard
+from domainvec.vectors import writing
+from support import models, world
+
+pytestmark = pytest.mark.slow
+TOPICS = ["zoo", "net"]
+TEXTS, LABELS = world.documents(1, TOPICS, 60, words=6), TOPICS * 30
+NEW = world.documents(2, TOPICS, 10, words=8)
+SECRET = "quixley wyvqj@hush.example 4929771"
+# Its words recur within the text, and the text has near copies.
+SECRET_ROWS = [f"{start}{SECRET} quixley quixley {TEXTS[0]}{end}" for start, end in (("", ""), ("RT ", ""), ("", "!"))]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return TextClassifier(runs=1, epochs=2).fit(TEXTS, LABELS)
+
+
+@pytest.fixture(scope="module")
+def other():
+    return TextClassifier(runs=1, epochs=2, seed=1).fit(TEXTS, LABELS[::-1])
+
+
+@pytest.fixture
+def folder(model, tmp_path):
+    model.save(tmp_path / "best")
+    return tmp_path / "best"
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("kind", ["no vectors", "a teacher", "vectors that read the labelled texts"])
+def test_no_saved_file_has_a_word_or_n_gram_of_one_labelled_text(kind, tmp_path):
+    texts, labels = [*TEXTS, *SECRET_ROWS], [*LABELS, *["zoo"] * 3]
+    vectors = (
+        DomainVectors(models.write_sentence_encoder(tmp_path / "base"), min_count=1) if kind == "a teacher" else None
+    )
+    vectors = DomainVectors(dim=8, min_count=1).fit(texts) if kind.startswith("vectors") else vectors
+    model = TextClassifier(vectors, runs=1, epochs=1).fit(texts, labels)
+    model.save(tmp_path / "saved/best")
+    if not kind.startswith("vectors"):
+        model.vectors_.save_pretrained(tmp_path / "saved/encoder")
+    everything = b"".join(contents(tmp_path / "saved").values())
+    assert b"zooba" in everything
+    assert [part for part in (b"quixl", b"ixley", b"wyvqj", b"hush.", b"49297") if part in everything] == []
+
+
+def test_a_pickled_model_does_not_follow_its_folder(model, other, folder):
+    pickled = pickle.dumps(domainvec.load(folder))
+    other.save(folder)
+    np.testing.assert_allclose(pickle.loads(pickled).predict_proba(NEW), model.predict_proba(NEW), atol=1e-6)
+
+
+def test_a_loaded_model_outlives_a_write_into_its_files(model, folder):
+    loaded = domainvec.load(folder)
+    for file in folder.iterdir():
+        file.write_bytes(bytes(file.stat().st_size))
+    np.testing.assert_allclose(loaded.predict_proba(NEW), model.predict_proba(NEW), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["weights.npz", "vectors.bin"])
+def test_a_file_of_another_model_is_refused(other, folder, tmp_path, name):
+    other.save(tmp_path / "other")
+    shutil.copy(tmp_path / "other" / name, folder)
+    with pytest.raises(InputError, match=f"{name} is not the file that the model was saved with"):
+        domainvec.load(folder)
+
+
+@pytest.mark.parametrize("key", sorted(ModelCard.__required_keys__))
+def test_a_card_that_lacks_a_key_names_it(folder, key):
+    card = json.loads((folder / "model.json").read_bytes())
+    del card[key]
+    (folder / "model.json").write_text(json.dumps(card))
+    with pytest.raises(InputError, match=f'lacks the key "{key}"'):
+        domainvec.load(folder)
+
+
+def test_an_export_says_what_serving_it_needs(folder):
+    assert "numpy" in (needs := (folder / "requirements.txt").read_text()) and "torch" not in needs
+
+
+@pytest.mark.parametrize("name", ["model.json", "weights.npz", "requirements.txt"])
+def test_save_refuses_to_replace_someone_elses_file(model, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"{name} was not written by domainvec"):
+        model.save(tmp_path)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+@pytest.mark.parametrize("name", ["model.json", "requirements.txt"])
+def test_save_refuses_to_replace_a_file_that_was_edited(other, folder, name):
+    (folder / name).write_text((folder / name).read_text().replace("zoo", "animals").replace("numpy", "numpy[x]"))
+    before = contents(folder)
+    with pytest.raises(InputError, match="was changed since"):
+        other.save(folder)
+    assert contents(folder) == before
+
+
+def test_save_leaves_other_files_and_a_folder_encoder_that_it_did_not_write(other, folder):
+    (folder / "encoder").mkdir()
+    (folder / "encoder/notes.txt").write_text("mine")
+    other.save(folder)
+    assert (folder / "encoder/notes.txt").read_text() == "mine"
+    assert domainvec.load(folder).predict(NEW).tolist() == other.predict(NEW).tolist()
+
+
+def fill_the_disk(_, path):
+    path.write_bytes(b"3 8\n")
+    raise OSError(28, "No space left on device")
+
+
+def test_a_save_that_fails_leaves_the_old_model_whole(other, folder, monkeypatch):
+    before = contents(folder.parent)
+    monkeypatch.setattr(final_model, "write_word2vec", fill_the_disk)
+    with pytest.raises(InputError, match="disk is full"):
+        other.save(folder)
+    assert contents(folder.parent) == before
+
+
+def test_a_save_that_fails_leaves_the_old_word_vectors_whole(model, tmp_path, monkeypatch):
+    model.vectors_.save(tmp_path / "vectors.txt")
+    before = contents(tmp_path)
+    monkeypatch.setattr(writing, "write_word2vec", fill_the_disk)
+    with pytest.raises(InputError, match="disk is full"):
+        model.vectors_.save(tmp_path / "vectors.txt")
+    assert contents(tmp_path) == before
+
+
+def test_word_vectors_replace_no_other_kind_of_file(model, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine\n")
+    with pytest.raises(InputError, match="something other than word vectors"):
+        model.vectors_.save(tmp_path / "notes.txt")

@@ -1,0 +1,87 @@
+"""A study with a teacher, and the same model from Python."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import domainvec
+from domainvec import DomainVectors, InputError, TextClassifier
+from domainvec.data.files.base_model import teacher_of
+from domainvec.methods.plan import Plan
+from domainvec.study import load_study
+from support import models, world
+from support.project import Project
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    """It has one kind of word vectors, so Python gets the same ones from its folder encoder."""
+    unset = dict.fromkeys(("general", "lambdas", "repeats", "neighbors"))
+    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", word2vec={"seeds": 1}, **unset)
+    models.write_static_encoder(project.folder / "model")
+    world.write_csv(project.folder / "labelled.csv", [*world.labelled(), ("lawba lawbe lawbi", "")])
+    project.run("--cores", 2)
+    return project
+
+
+def test_a_study_and_text_classifier_give_the_same_model(taught):
+    vectors, new = (
+        DomainVectors.from_pretrained(taught.results / "encoder"),
+        world.documents(4, ["zoo", "net", "law"], 30, 5),
+    )
+    model = TextClassifier(vectors, runs=2, epochs=12).fit(*zip(*world.labelled(), strict=True))
+    exported = domainvec.load(taught.results / "best")
+    assert set(exported.members) == {"cnn", "tfidf", "distilled"}
+    np.testing.assert_allclose(model.predict_proba(new), exported.predict_proba(new), atol=1e-4)
+
+
+def test_distilled_is_a_default_rival_where_there_is_a_teacher(taught):
+    assert pd.read_csv(taught.results / "scores.csv").query("method == 'distilled'")["test_tuned_f1"].mean() > 0.6
+
+
+def test_the_tasks_rows_without_a_label_are_distilled_and_its_labelled_ones_are_not(taught):
+    distilled = np.load(taught.results / "work/distilled/lesson.npz")["sentences"].tobytes().decode().split("\n")
+    assert "lawba lawbe lawbi" in distilled and not {text for text, _ in world.labelled()} & set(distilled)
+
+
+def test_the_provenance_names_the_teacher(taught):
+    assert json.loads(taught.read("provenance.json"))["teacher"] == {"name": "model", "revision": None}
+
+
+def test_another_teacher_in_the_folder_reruns_the_distillation_and_no_word2vec(taught, tmp_path):
+    project = taught.copy(tmp_path)
+    shutil.rmtree(tmp_path / "model")
+    models.write_sentence_encoder(tmp_path / "model")
+    jobs = project.would_run()
+    assert [jobs[rule] for rule in ("teacher", "distil", "classify", "encoder", "train")] == [1, 1, 1, 1, 0]
+
+
+def study(tmp_path, **keys):
+    models.write_static_encoder(tmp_path / "encoder")
+    models.write(tmp_path / "table")
+    return load_study({"name": "a", "domain": "a.txt", "task": "a.csv", "data_dir": str(tmp_path), **keys})
+
+
+@pytest.mark.parametrize(
+    ("keys", "teacher"),
+    [
+        ({"base_model": "encoder"}, "encoder"),
+        ({"base_model": "table"}, None),
+        ({"base_model": "table", "teacher": "encoder"}, "encoder"),
+        ({"base_model": "encoder", "teacher": None}, None),
+        ({}, None),
+    ],
+    ids=str,
+)
+def test_the_teacher_is_the_base_model_if_that_is_a_sentence_encoder(tmp_path, keys, teacher):
+    found = teacher_of(given := study(tmp_path, **keys))
+    assert (found and found.folder.name) == teacher
+    assert ("distilled" in Plan(given, teacher=bool(found)).methods) == bool(teacher)
+
+
+def test_a_studys_teacher_that_is_no_sentence_encoder_is_named(tmp_path):
+    with pytest.raises(InputError, match="The teacher table is no sentence encoder"):
+        teacher_of(study(tmp_path, teacher="table"))
