@@ -1,13 +1,15 @@
 # Run this study with: domainvec run study.yaml
 name: my-study # the results go to results/my-study/
-base_model: sentence-transformers/all-MiniLM-L6-v2 # a name on Hugging Face, or a folder; only its token table is used
+base_model: sentence-transformers/all-MiniLM-L6-v2 # a name on Hugging Face, or a folder
 domain: documents/ # your domain's text: a file, folder, glob or archive; for a table, {path: notes.csv, text: body}
 task: labelled.csv # columns text and label; for others, {path: labelled.csv, text: body, label: topic}
 
-# Without a task you get vectors, but no scores and no classifier. Commented keys show their defaults.
+# Without a task you get vectors and an encoder, and `domainvec suggest` chooses texts to label.
+# Commented keys show their defaults.
+# teacher: auto # the sentence encoder to distil: the base model, if that is one; null for none
 # positive: "yes" # with two classes, the one whose F1 counts
-# rivals: [tfidf, base, adapted] # also encoder, and with general text reverse, svd and cca
-# export_encoder: false # true helps with few labels, but predicts far slower
+# rivals: [tfidf, base, adapted, distilled] # also encoder, and with general text reverse, svd and cca
+# export_encoder: false # true adds the whole base model to the classifier, which then predicts far slower
 # split: null # follows a column such as split, group, document or patient; random ignores them
 # runs: 10 # splits into training, dev and test sentences
 # deterministic: false # true: word2vec on one thread, and the same numbers on every run

@@ -12,8 +12,8 @@ group-components: [finish=4] # the short closing steps share one job
 #   slurm_account: my-account
 #   slurm_partition: my-partition
 
-# To run the classifiers on a GPU:
+# To run the teacher on a GPU:
 # set-resources:
-#   classify:
+#   teacher:
 #     gpu: 1
 #     slurm_partition: my-gpu-partition

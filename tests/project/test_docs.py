@@ -9,6 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 from domainvec.study import Source, Study
+from domainvec.study.keys import BaseModelSettings
 from support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -62,8 +63,9 @@ def test_the_reference_names_no_machine():
 
 
 def keys(model, prefix=""):
+    """A model's name and revision are one key, as a source is."""
     for name, field in model.model_fields.items():
-        if isinstance(field.default, BaseModel):
+        if isinstance(field.default, BaseModel) and not isinstance(field.default, BaseModelSettings):
             yield from keys(type(field.default), f"{name}.")
         else:
             yield prefix + name
@@ -75,7 +77,7 @@ def test_the_reference_of_keys_is_complete():
         assert sorted(re.findall(r"^\| `([\w.]+)` \|", section, re.M)) == sorted(keys(model))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
