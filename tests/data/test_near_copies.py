@@ -24,6 +24,9 @@ FOOTER = " ".join(f"legal{n}" for n in range(60))
         ("fish &amp; chips", "fish & chips"),
         (LONG, LONG.replace("second", "third")),
         ("今天晚上送来的米饭已经完全凉了而且少了一份汤", "今天中午送来的米饭已经完全凉了而且少了一份汤"),
+        ("เมื่อวานฝนตกหนักมากจนถนนหน้าบ้านท่วมและรถติดทั้งวัน", "เมื่อคืนฝนตกหนักมากจนถนนหน้าบ้านท่วมและรถติดทั้งวัน"),
+        ("请看https://a.example/1很有用", "请看https://b.example/2很有用"),
+        ("Job failed", "Job \x1b[31mfailed\x1b[0m"),
     ],
 )
 def test_a_near_copy_gets_the_position_of_the_first(text, copy):
@@ -44,6 +47,7 @@ DIFFERENT = {
     "links in a template": [f"Please visit https://site{n}.example/" for n in range(50)],
     "punctuation": ["!", "?", "!!", ":-)", ":-(", "..."],
     "emoji": ["😀", "😡", "today 😀", "today 😡"],
+    "text right after a link or a name": ["看www.a.example很好", "看www.a.example很差", "嗨 @ann好", "嗨 @ann差"],
     "nothing": [],
 }
 

@@ -10,12 +10,17 @@ import regex
 
 from domainvec.model.arrays import Arrays
 from domainvec.model.old_markup import without_markup
-from domainvec.model.tokeniser import tokenise
 
 log = logging.getLogger(__name__)
 
 MAX_TOKENS = 100_000
-_TOKEN = regex.compile(r"\w+(?:[.\-]\w+)*|[^\s\p{Cc}\p{Cf}\p{Cs}\p{Co}]")
+_TOKEN_1 = regex.compile(r"\w+(?:[.\-]\w+)*|[^\s\p{Cc}\p{Cf}\p{Cs}\p{Co}]")
+_TOKEN_2 = regex.compile(
+    r"[a-z]#(?![^\W\d]|#)|\w+(?:[.\-]\w+)*(?:(?<=[a-z])\+\+(?![^\W\d]|\+))?|[^\s\p{Cc}\p{Cf}\p{Cs}\p{Co}]"
+)
+_APART_2 = regex.compile(r"[[\p{dt=Super}\p{dt=Fraction}\p{dt=Circle}\p{dt=Square}]--\p{L}]+", regex.V1)
+_APOSTROPHE_2 = regex.compile("[\u2018\u2019\u02bc\xb4]")
+_UNSEEN_2 = regex.compile("[\xad\ufe0e\ufe0f]|(?<=i)\u0307")
 
 
 def _start(tokens: list[str]) -> list[str]:
@@ -26,11 +31,18 @@ def _start(tokens: list[str]) -> list[str]:
 
 def _tokenise_1(text: str) -> list[str]:
     folded = unicodedata.normalize("NFKC", text).replace("\xad", "").lower()
-    return _start([token for chunk in folded.split() for token in _TOKEN.findall(chunk)])
+    return _start([token for chunk in folded.split() for token in _TOKEN_1.findall(chunk)])
+
+
+def _fold_2(chunk: str) -> str:
+    if chunk.isascii():
+        return chunk.lower()
+    chunk = unicodedata.normalize("NFKC", _APART_2.sub(r" \g<0> ", _APOSTROPHE_2.sub("'", chunk)))
+    return _UNSEEN_2.sub("", chunk.lower()).replace("\u2010", "-")
 
 
 def _tokenise_2(text: str) -> list[str]:
-    return _start(tokenise(without_markup(text)))
+    return _start(_TOKEN_2.findall(" ".join(map(_fold_2, without_markup(text).split()))))
 
 
 TOKENISERS: dict[int, Callable[[str], list[str]]] = {1: _tokenise_1, 2: _tokenise_2}

@@ -1,4 +1,7 @@
-"""TF-IDF of words, word pairs, and the character n-grams within words."""
+"""TF-IDF of words, word pairs, and the character n-grams within words.
+
+In a script without spaces the n-grams span the tokens, since those are smaller than its words.
+"""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -9,12 +12,13 @@ from numpy.typing import NDArray
 from domainvec.model.arrays import Arrays, Matrix, from_lines, to_lines
 from domainvec.model.head import Sparse
 from domainvec.model.texts import Texts
+from domainvec.model.unspaced import rejoined
 
 Numbers = NDArray[np.int64]
 
 GRAM_LENGTHS = (2, 3, 4, 5)
 MAX_WEIGHTS = 15_000_000  # terms × classes; beyond that, the rarest terms are left out
-CACHED_WORDS = 100_000
+CACHED_WORDS, CACHED_LETTERS = 100_000, 20
 
 
 def _words_and_pairs(tokens: Sequence[str]) -> list[str]:
@@ -39,7 +43,8 @@ class Terms:
     def fit(cls, texts: Texts, classes: int, sources: Numbers | None = None) -> "Terms":
         """The terms of these texts. With `sources`, a number for each text, only the terms that two sources have."""
         words = sorted({term for tokens in texts.tokens for term in _words_and_pairs(tokens)})
-        grams = sorted({gram for word in texts.sentences.words for gram in _grams(word)})
+        spelled = {word for tokens in texts.tokens for word in rejoined(tokens)}
+        grams = sorted({gram for word in spelled for gram in _grams(word)})
         size = len(words) + len(grams)
         rows, columns, _ = cls(words, grams, np.ones(size, np.float32))._counts(texts)
         frequency = np.bincount(columns, minlength=size)
@@ -65,10 +70,10 @@ class Terms:
 
     def _columns(self, tokens: Sequence[str]) -> list[int]:
         found = [at for at in map(self.words.get, _words_and_pairs(tokens)) if at is not None]
-        for word in tokens:
+        for word in rejoined(tokens):
             if (known := self._grams_of.get(word)) is None:
                 known = [at for at in map(self.grams.get, _grams(word)) if at is not None]
-                if len(self._grams_of) < CACHED_WORDS:
+                if len(self._grams_of) < CACHED_WORDS and len(word) <= CACHED_LETTERS:
                     self._grams_of[word] = known
             found += known
         return found

@@ -1,12 +1,13 @@
 """Text vectors without a teacher: a table of word vectors, centred, in which common words weigh less."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.static_encoder import StaticEncoder
-from domainvec.model.tokeniser import TOKEN, tokenise
+from domainvec.model.tokeniser import APART, APOSTROPHE, LETTER, OPTIONAL, TERMINAL_CODE, TOKEN, UNSEEN, tokenise
 from domainvec.vectors.space import Space
 
 COMMON = 0.01  # a word with this share of the text weighs a half
@@ -25,9 +26,23 @@ def _word_tokeniser(words: list[str]) -> str:
     from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
     tokeniser = Tokenizer(models.WordLevel({word: at for at, word in enumerate([UNKNOWN, *words])}, UNKNOWN))
-    apostrophes = normalizers.Replace(Regex("[\u2018\u2019\u02bc\xb4]"), "'")
-    tokeniser.normalizer = normalizers.Sequence([apostrophes, normalizers.NFKC(), normalizers.Lowercase()])
-    tokeniser.pre_tokenizer = pre_tokenizers.Split(Regex(TOKEN.pattern), "removed", invert=True)
+    apart = "".join(APART.findall("".join(map(chr, range(0x20000)))))  # its engine lacks their Unicode property
+    before = {
+        TERMINAL_CODE.pattern: "",
+        APOSTROPHE.pattern: "'",
+        rf"(?<=[{apart}])(?=[^{apart}])|(?<=[^{apart}])(?=[{apart}])": " ",
+    }
+    final_sigma = {r"(?<=\p{Cased})\u03a3(?!\p{Cased})": "\u03c2"}  # as Python lowercases it
+    after = {UNSEEN.pattern: "", OPTIONAL.pattern: "", "\u2010": "-"}
+
+    def replacing(changes: Mapping[str, str]) -> list[Any]:
+        return [normalizers.Replace(Regex(pattern), text) for pattern, text in changes.items()]
+
+    tokeniser.normalizer = normalizers.Sequence(
+        [*replacing(before), normalizers.NFKC(), *replacing(final_sigma), normalizers.Lowercase(), *replacing(after)]
+    )
+    token = TOKEN.pattern.replace(LETTER, rf"[{LETTER}\u200c\u200d]")  # its \w lacks the joiners, which Persian needs
+    tokeniser.pre_tokenizer = pre_tokenizers.Split(Regex(token), "removed", invert=True)
     return tokeniser.to_str()
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from domainvec.data.text.shingles import Hashes, shingles
-from domainvec.model.tokeniser import fold
+from domainvec.model.tokeniser import fold, without_codes
+from domainvec.model.unspaced import SCRIPTS, UNSPACED
 
 Positions = NDArray[np.int64]
 
@@ -21,11 +22,10 @@ SKETCH = 128  # a longer text is known by this many of its word pairs, those wit
 COMMON_SHARE, COMMON_PAIR, COMMON_CLUSTER = 0.2, (5, 50), 20
 BLOCK = 5000  # texts that are compared with all others at once
 
-_TRIMMING = regex.compile(r"https?://\S+|www\.\S+|(?<!\w)@\w+|[<\[]/?e\d[>\]]")  # links, names, entity markers
+# Links, names and entity markers. In a script without spaces, the text goes on right after them.
+_TRIMMING = regex.compile(rf"(?:https?://|www\.)[^\s{SCRIPTS}]+|(?<![^\W{SCRIPTS}])@[^\W{SCRIPTS}]+|[<\[]/?e\d[>\]]")
 _FORWARDED = {"rt", "re", "fw", "fwd"}
-# Emoji count as words, and so does each character of a script that has no spaces.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[a-z0-9]+|[\p{{So}}{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_WORD = regex.compile(rf"[a-z0-9]+|\p{{So}}|[^\W_{SCRIPTS}]+|{UNSPACED}")  # emoji count as words
 
 
 def firsts(keys: Iterable[Hashable]) -> Positions:
@@ -79,7 +79,7 @@ def near_copies(texts: Sequence[str]) -> Positions:
         return np.empty(0, np.int64)
     spellings, wordings, pairs = [], [], []
     for text in texts:
-        words = _words(folded := fold(html.unescape(text)))
+        words = _words(folded := fold(html.unescape(without_codes(text))))
         spellings.append("".join(folded.split()))
         wordings.append("".join(words) or spellings[-1])  # an entity marker may stand within a word
         pairs.append(_pairs(words))

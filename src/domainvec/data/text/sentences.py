@@ -7,21 +7,38 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-SAMPLE = 20_000
-WHOLE = 300  # characters; a text up to this long is a post or a message, and stays in one piece
-SHORTEST, LONGEST = 20, 400  # characters of a sentence from a longer text
+from domainvec.model.tokeniser import without_codes
 
-_BREAK = regex.compile(r"(?<=[.!?…؟।]['\"’”)]?)\s+(?!\p{Ll})|(?<=[\u3002\uff01\uff1f])|\n\s*\n")
-_WORD = regex.compile(r"\w")
+SAMPLE = 20_000
+WHOLE = 300  # letters; a text up to this long is a post or a message, and stays in one piece
+SHORTEST, LONGEST = 20, 400  # letters of a sentence from a longer text
+DENSE = 3  # a Chinese or Japanese character says about as much as so many letters
+
+_BREAKS = (
+    r"(?<=[.!?…؟।\u06d4\u0589\u0f0d\u104b\u1362\u17d4]['\"’”)]?)\s+(?!\p{Ll})",
+    r"(?<=[\u3002\uff61\uff01\uff1f][”’」』\uff09]{0,3})(?![”’」』\uff09\u3002\uff01\uff1f])",
+    r"(?<=[\p{Han}\p{Hiragana}][.!?]{1,9})(?=\p{Han})",
+    r" (?<=[\p{Thai}\p{Lao}]{20} )(?=[\p{Thai}\p{Lao}])",  # these have no full stop, and a space ends a clause
+    r"\n\s*\n",
+)
+_BREAK, _WORD = regex.compile("|".join(_BREAKS)), regex.compile(r"\w")
+_DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+
+
+def _letters(text: str) -> int:
+    return len(text) if text.isascii() else len(text) + (DENSE - 1) * len(_DENSE.findall(text))
+
+
+def _cut(part: str) -> list[str]:
+    return textwrap.wrap(part, LONGEST * len(part) // size) if (size := _letters(part)) > LONGEST else [part]
 
 
 def sentences(text: str) -> list[str]:
     """Those that have a word. Headings and other scraps are left out, unless the text has nothing else."""
-    text = text.encode(errors="replace").decode()
-    parts = (" ".join(part.split()) for part in ([text] if len(text) <= WHOLE else _BREAK.split(text)))
-    cut = (piece for part in parts for piece in (textwrap.wrap(part, LONGEST) if len(part) > LONGEST else [part]))
-    found = [piece for piece in cut if _WORD.search(piece)]
-    return [piece for piece in found if len(piece) >= SHORTEST] or found
+    text = without_codes(text.encode(errors="replace").decode())
+    parts = (" ".join(part.split()) for part in ([text] if _letters(text) <= WHOLE else _BREAK.split(text)))
+    found = [piece for part in parts for piece in _cut(part) if _WORD.search(piece)]
+    return [piece for piece in found if _letters(piece) >= SHORTEST] or found
 
 
 class Sample:
