@@ -1,5 +1,6 @@
 """Train the blend on all the labels, and write it as the `best` folder."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from domainvec.model.arrays import Arrays, grouped
 from domainvec.model.classifier import CARD, MODEL, TOKENISER, TRANSFORMER, VECTORS, WEIGHTS, Model, ModelCard
 from domainvec.model.encoder import Encoder
 from domainvec.model.requirements import REQUIREMENTS, serving_requirements
+from domainvec.model.rounding import packed
 from domainvec.model.texts import fingerprints
 from domainvec.stored import digests
+from domainvec.vectors.scripts import check_scripts
 from domainvec.vectors.space import Space
 from domainvec.vectors.writing import write_word2vec
 
@@ -40,8 +43,14 @@ class Export:
 def train_export(blend: Blend, recipe: BlendCard, space: Space, encoder: Encoder | None = None) -> Export:
     """`space` and `encoder` are those behind the blend's final body."""
     task, body = blend.task, blend.final_body
-    groups = {name: member.arrays for name, member in blend.fit(list(recipe["shares"])).items()}
-    groups |= {name: part.arrays() for name, part in (("pieces", space.pieces), ("pairs", body.distilled)) if part}
+    counts, groups = Counter(token for tokens in blend.texts.tokens for token in tokens), dict[str, Arrays]()
+    if space.pieces:
+        check_scripts(space.pieces.tokeniser, counts, labelled=True)
+        groups["pieces"] = {**space.pieces.arrays(), **packed(space.pieces.table)}
+    if body.distilled:
+        check_scripts(body.distilled.tokeniser, counts, "teacher", labelled=True)
+        groups["pairs"] = body.distilled.arrays()
+    groups |= {name: member.arrays for name, member in blend.fit(list(recipe["shares"])).items()}
     groups["learned"] = {"fingerprints": np.unique(fingerprints(task.texts))}
     card: ModelCard = {
         **recipe,

@@ -8,6 +8,7 @@ from domainvec.classifiers.cnn import scale_of
 from domainvec.data.labels.task import Task
 from domainvec.methods.recipe import Recipe
 from domainvec.model.embedding import WordVectors
+from domainvec.model.rounding import rounded
 from domainvec.model.tokeniser import tokenise
 from domainvec.vectors.space import Space
 
@@ -29,6 +30,8 @@ class TaskWords:
     def space(self, recipe: Recipe, cap: int | None) -> Space:
         """The vectors to save. Of the words that the domain text lacks, the `cap` commonest and the shared ones."""
         space = recipe.build_all(self.counts, cap, also=self.shared)
+        if space.pieces:
+            space = replace(space, pieces=replace(space.pieces, table=rounded(space.pieces.table)))
         return space.subset(word for word in space.words if word not in self.private)
 
     def vectors(self, space: Space) -> WordVectors:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.arrays import Matrix, from_bytes, to_bytes
+from domainvec.model.rounding import unpacked
 from domainvec.model.spelling import parse_tokeniser, speller
 
 
@@ -53,4 +54,4 @@ class Pieces:
     @classmethod
     def of(cls, arrays: Mapping[str, NDArray[Any]]) -> "Pieces":
         tokeniser, prefix = from_bytes(arrays["tokeniser"]), from_bytes(arrays["prefix"])
-        return cls(tokeniser, prefix, arrays["table"], arrays["shift"], bool(arrays.get("natural", False)))
+        return cls(tokeniser, prefix, unpacked(arrays), arrays["shift"], bool(arrays.get("natural", False)))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from domainvec.errors import InputError
+from domainvec.model.unspaced import is_unspaced
 
 DRAWN = 16  # pieces for a word that the tokeniser cannot spell
 
@@ -29,12 +30,17 @@ def parse_tokeniser(description: str) -> Any:
     return tokeniser
 
 
+@cache
+def unknown_id(description: str) -> int | None:
+    model = json.loads(description)["model"]
+    return model.get("unk_id", parse_tokeniser(description).token_to_id(model.get("unk_token") or ""))
+
+
 class Speller:
     def __init__(self, description: str, prefix: str) -> None:
         self.tokeniser, self.prefix = parse_tokeniser(description), prefix
-        model, vocabulary = json.loads(description)["model"], self.tokeniser.get_vocab()
-        self.size = max(vocabulary.values()) + 1
-        self.unknown = model.get("unk_id", vocabulary.get(model.get("unk_token")))
+        vocabulary = self.tokeniser.get_vocab()
+        self.size, self.unknown = max(vocabulary.values()) + 1, unknown_id(description)
         self.mark = vocabulary.get("▁"), vocabulary.get("Ġ")  # the start of a word, as a piece of its own
         self.cased = self._encode("A").ids != self._encode("a").ids
         self.mixed: dict[str, list[str]] = {}  # iphone: iPhone
@@ -53,6 +59,8 @@ class Speller:
         best = self._encode(word).ids
         if all(piece == self.unknown or piece in self.mark for piece in best):
             best = []
+        if is_unspaced(word):  # it has no capitals, and seldom a space before it
+            return [piece for piece in best if piece not in self.mark]
         if self.cased and len(best) != 1:
             for spelling in dict.fromkeys([word.title(), word.upper(), *self.mixed.get(word, ())]):
                 other = self._encode(spelling)

@@ -1,9 +1,8 @@
 """All that distillation takes from the teacher: its vectors of a sample of sentences, and of each token alone."""
 
 import itertools
-import json
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,29 +12,32 @@ from numpy.typing import NDArray
 
 from domainvec.errors import InputError
 from domainvec.model.arrays import Arrays, from_bytes, from_lines, to_bytes, to_lines, unit
-from domainvec.model.spelling import parse_tokeniser
+from domainvec.model.spelling import parse_tokeniser, unknown_id
 from domainvec.model.static_encoder import token_ids
+from domainvec.model.tokeniser import fold, tokenise
+from domainvec.vectors.pruning import pruned, spellings
+from domainvec.vectors.scripts import LATIN, check_scripts, scripts
 from domainvec.vectors.teacher import Halves, Teacher
 
 UNSEEN_TOKENS = 32_000  # the teacher reads so many of the tokens that the sample lacks, first in its vocabulary
 
 
-def _scripts(characters: Iterable[str]) -> set[str]:
-    return {unicodedata.name(letter, "?").split()[0] for letter in set(characters) if letter.isalpha()}
+def _tokeniser_for(teacher: Teacher, sentences: list[str]) -> str:
+    """The teacher's, if it can read the sentences. Of a multilingual one, the part that their language needs."""
+    check_scripts(teacher.tokeniser, Counter(itertools.chain(*map(tokenise, sentences))), "teacher")
+    holders = Counter(at for ids in token_ids(teacher.tokeniser, sentences) for at in set(ids))
+    shared = [at for at, count in holders.items() if count > 1]  # so that no piece tells what one sentence said
+    return pruned(teacher.tokeniser, Counter(fold(" ".join(sentences)).split()), shared)[0]
 
 
-def _tokens_alone(teacher: Teacher, sentences: list[str]) -> Halves:
+def _tokens_alone(teacher: Teacher, tokeniser: str, sentences: list[str]) -> Halves:
     """Each token's vector less the mean, at length 1. A special token, or one of a script not in use, gets zeros."""
-    tokeniser, scripts = parse_tokeniser(teacher.tokeniser), _scripts("".join(sentences))
-    vocabulary = tokeniser.get_vocab()
-    ids = sorted(at for piece, at in vocabulary.items() if not piece.startswith("[unused"))
-    spelled = zip(ids, tokeniser.decode_batch([[at] for at in ids]), strict=True)
-    texts = {at: bare for at, text in spelled if (bare := text.strip().removeprefix("##"))}
-    seen = set(itertools.chain(*token_ids(teacher.tokeniser, sentences))) & texts.keys()
-    unseen = [at for at, text in texts.items() if at not in seen and _scripts(text) <= scripts]
+    texts, used = spellings(tokeniser), scripts("".join(sentences)) | {LATIN}
+    seen = set(itertools.chain(*token_ids(tokeniser, sentences))) & texts.keys()
+    unseen = [at for at, text in texts.items() if at not in seen and scripts(text) <= used]
     read = sorted([*seen, *unseen[:UNSEEN_TOKENS]])
     vectors = teacher([texts[at] for at in read], "tokens").astype(np.float32)
-    rows = np.zeros((max(vocabulary.values()) + 1, vectors.shape[1]), np.float16)
+    rows = np.zeros((max(parse_tokeniser(tokeniser).get_vocab().values()) + 1, vectors.shape[1]), np.float16)
     rows[read] = unit(vectors - vectors.mean(axis=0))
     return rows
 
@@ -52,8 +54,8 @@ class Lesson:
     def given(cls, teacher: Teacher, sample: Mapping[str, int]) -> "Lesson":
         if not (sentences := list(sample)):
             raise InputError("The domain text has no sentence for the teacher to read. Give texts with words.")
-        documents = np.array([*sample.values()])
-        return cls(teacher.tokeniser, _tokens_alone(teacher, sentences), sentences, documents, teacher(sentences))
+        tokeniser, documents = _tokeniser_for(teacher, sentences), np.array([*sample.values()])
+        return cls(tokeniser, _tokens_alone(teacher, tokeniser, sentences), sentences, documents, teacher(sentences))
 
     def extended(self, teacher: Teacher, sample: Mapping[str, int]) -> "Lesson":
         """With the sentences of another sample."""
@@ -68,11 +70,10 @@ class Lesson:
     def ids(self) -> list[list[int]]:
         return token_ids(self.tokeniser, self.sentences)
 
-    @cached_property
+    @property
     def unknown(self) -> int | None:
         """The id of the unknown token."""
-        model = json.loads(self.tokeniser)["model"]
-        return model.get("unk_id", parse_tokeniser(self.tokeniser).get_vocab().get(model.get("unk_token")))
+        return unknown_id(self.tokeniser)
 
     def save(self, path: Path) -> None:
         tokeniser, sentences = to_bytes(self.tokeniser), to_lines(self.sentences)

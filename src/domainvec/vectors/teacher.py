@@ -1,6 +1,7 @@
 """The sentence encoder that is distilled. Its vectors are kept in the user's cache, so that no text is read twice."""
 
 import hashlib
+import json
 import tempfile
 import uuid
 import zipfile
@@ -19,6 +20,7 @@ from domainvec.data.files.hub import ORIGIN_FILE, TOKENISER
 from domainvec.data.progress import Progress
 from domainvec.model.encoder import Encoder, is_e5, is_sentence_encoder
 from domainvec.model.spelling import parse_tokeniser
+from domainvec.model.tokeniser import OPTIONAL, TERMINAL_CODE
 from domainvec.stored import sha256
 
 Halves = NDArray[np.float16]
@@ -39,8 +41,12 @@ class Teacher:
 
     @cached_property
     def tokeniser(self) -> str:
-        """As a tokenizer.json, with no padding and no limit on the length."""
-        return parse_tokeniser(self._tokeniser_file.read_text(encoding="utf-8")).to_str()
+        """As a tokenizer.json, with no padding and no limit on the length. Like ours, it skips what is optional."""
+        description = json.loads(parse_tokeniser(self._tokeniser_file.read_text(encoding="utf-8")).to_str())
+        skip = {"type": "Replace", "pattern": {"Regex": f"{TERMINAL_CODE.pattern}|{OPTIONAL.pattern}"}, "content": ""}
+        steps = [skip, description["normalizer"]] if description["normalizer"] else [skip]
+        description["normalizer"] = {"type": "Sequence", "normalizers": steps}
+        return json.dumps(description, ensure_ascii=False, separators=(",", ":"))
 
     @cached_property
     def _encoder(self) -> Encoder:

@@ -1,0 +1,92 @@
+"""Which scripts a text is written in, and whether a model's tokeniser knows them."""
+
+import logging
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cache
+
+from domainvec.errors import InputError
+from domainvec.model.spelling import parse_tokeniser, unknown_id
+
+log = logging.getLogger(__name__)
+
+LATIN = "Latin"  # every model knows it, and the text of every language has some
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ITS_SCRIPTS = {"Arabic", "Armenian", "Bengali", "Cyrillic", "Devanagari", "Ethiopic", "Georgian", "Greek", "Gujarati"}
+ITS_SCRIPTS |= {"Gurmukhi", "Han", "Hangul", "Hebrew", "Hiragana", "Kannada", "Katakana", "Khmer", "Lao", "Malayalam"}
+ITS_SCRIPTS |= {"Myanmar", "Oriya", "Sinhala", "Tamil", "Telugu", "Thai"}
+_NAMES = {"Han": "Han (Chinese or Japanese)", "Hangul": "Hangul (Korean)"}
+
+WARNED, REFUSED = 0.02, 0.2  # shares of a text's words that are in scripts which the model does not know
+WORDS_TRIED = 2000  # the commonest of each script
+PIECES_PER_LETTER = 0.75  # with more, a word is only spelled out
+KNOWN = 0.5  # the share of its words that a model must know, to know a script
+KNOWN_HAN = 0.85  # English models have the commonest characters, which make up half of a text
+
+
+@cache
+def script_of(character: str) -> str | None:
+    """That of a letter."""
+    if unicodedata.category(character) not in ("Ll", "Lo", "Lu"):
+        return None
+    name = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "unnamed").split()[0]
+    return "Han" if name == "CJK" else name.title()
+
+
+def scripts(text: str) -> set[str]:
+    return {script for script in map(script_of, set(text)) if script}
+
+
+def known_share(tokeniser: str, counts: Mapping[str, float]) -> float:
+    """Of the words, by count. An English model has a piece for many foreign letters, so spelling is not knowing."""
+    parsed, unknown, known = parse_tokeniser(tokeniser), unknown_id(tokeniser), 0.0
+    for word, count in counts.items():
+        letters = sum(unicodedata.category(letter) != "Mn" for letter in unicodedata.normalize("NFD", word))
+        for spelling in (word, f" {word}"):
+            found = parsed.encode(spelling, add_special_tokens=False)
+            pieces = sum(piece not in ("▁", "Ġ") for piece in found.tokens)
+            if unknown not in found.ids and 0 < pieces <= max(1, PIECES_PER_LETTER * letters):
+                known += count
+                break
+    return known / sum(counts.values())
+
+
+def _unknown_scripts(tokeniser: str, counts: Mapping[str, float]) -> dict[str, float]:
+    """Each with its share of the words."""
+    by_script: dict[str, Counter[str]] = defaultdict(Counter)
+    for word, count in counts.items():
+        if script := next(filter(None, map(script_of, word)), None):
+            by_script[script][word] = int(count)
+    total = sum(words.total() for words in by_script.values())
+    return {
+        script: words.total() / total
+        for script, words in by_script.items()
+        if script != LATIN
+        and known_share(tokeniser, dict(words.most_common(WORDS_TRIED))) < (KNOWN_HAN if script == "Han" else KNOWN)
+    }
+
+
+def check_scripts(tokeniser: str, counts: Mapping[str, float], key: str = "base_model", labelled: bool = False) -> None:
+    """Refuse a model that cannot read much of a text, and warn if it cannot read some.
+
+    Args:
+        tokeniser: The content of the model's tokenizer.json.
+        counts: How often the text has each of our tokens.
+        key: The setting that names the model.
+        labelled: The text is the task's, and the tokeniser has been cut to the scripts of the domain text.
+    """
+    unknown = _unknown_scripts(tokeniser, counts)
+    if (share := sum(unknown.values())) < WARNED:
+        return
+    script = max(unknown, key=unknown.__getitem__)
+    keys = "base_model" if key == "base_model" else "base_model, and any teacher,"  # which is the same by default
+    way_out = f"Set {keys} to {MULTILINGUAL}" if script in ITS_SCRIPTS else f"Leave {keys} out"
+    text, also = ("labelled", ", and give domain text in that script too") if labelled else ("domain", "")
+    message = (
+        f"The {key} cannot read {share:.0%} of the {text} text's words: "
+        f"it does not know the script {_NAMES.get(script, script)}. {way_out}{also}."
+    )
+    if share >= REFUSED:
+        raise InputError(message)
+    log.warning(message)
