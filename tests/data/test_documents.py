@@ -7,7 +7,9 @@ import lzma
 from xml.sax.saxutils import escape
 
 import pandas as pd
+import pyarrow.ipc
 import pytest
+from backports import zstd
 
 from domainvec.data.files import file
 from domainvec.data.files.documents import documents
@@ -18,7 +20,7 @@ from domainvec.model.tokeniser import tokenise
 from domainvec.running.digests import data_digest
 from domainvec.study import Source
 from support import world
-from support.files import tar, write, zipped
+from support.files import arrow, ods, tar, write, zipped
 
 TEXTS = ["The café runs cmd.exe; it’s “naïve”.", 'She said "no, thanks" & left.', "NA", "Patch CVE-2012-0158 now"]
 CLEAN = [tokenise(text) for text in TEXTS]
@@ -50,12 +52,15 @@ FORMS = {
     "semicolons.CSV": ("My notes\n\n" + FRAME.to_csv(index=False, sep=";")).encode("cp1252"),
     "table.tsv": FRAME.to_csv(index=False, sep="\t").encode(),
     "table.parquet": FRAME.to_parquet(),
+    "table.feather": arrow(pyarrow.Table.from_pandas(FRAME), pyarrow.ipc.new_file),
+    "table.ods": ods([["id", "text"], *FRAME.values]),
+    "table saved as text.xls": LINES.encode(),
     "files.tar": tar(AS_FILES | STRAYS),
     "files.zip": zipped(AS_FILES | STRAYS),
     "nested.tar": tar({f"{name}.gz": gzip.compress(content) for name, content in AS_FILES.items()}),
     "pages.zip": zipped({f"{number}.html": page(text) for number, text in enumerate(TEXTS)}),
     "wiki_00": "".join(f'<doc id="1" title="T">\n{escape(text)}\n</doc>\n' for text in TEXTS).encode(),
-    "wiki_01": "\n".join(json.dumps({"id": "1", "title": "T", "text": text}) for text in TEXTS).encode(),
+    "wiki_01": "\n".join(json.dumps({"id": "1", "title": text[:2], "text": text}) for text in TEXTS).encode(),
     "dump.xml": (
         '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">'
         + "".join(wiki_page("{{Infobox|a=b}}" + text.replace("now", "[[Time|now]]<ref>x</ref>")) for text in TEXTS)
@@ -76,6 +81,12 @@ def test_every_form_reads_like_the_clean_text(tmp_path, name, compression):
     path = write(tmp_path, {name + compression: COMPRESSIONS[compression](FORMS[name])})
     assert tokens(path) == CLEAN
     assert list(tmp_path.iterdir()) == [path]  # nothing was unpacked
+
+
+@pytest.mark.parametrize("name", ["records.jsonl", "files.tar"])
+def test_zstd_reads_like_the_clean_text(tmp_path, name):
+    frames = zstd.compress(FORMS[name][:50]) + zstd.compress(FORMS[name][50:])
+    assert tokens(write(tmp_path, {f"{name}.zst": frames})) == CLEAN
 
 
 @pytest.mark.parametrize("pattern", ["", "docs/*.txt", "**/*"])
@@ -166,6 +177,10 @@ def test_only_files_that_are_read_change_a_folders_digest(tmp_path):
         ("a.tar", tar(AS_FILES)[:2048], "truncated or damaged"),
         ("a.zip", zipped(AS_FILES)[:-40], "truncated or damaged"),
         ("a.txt.xz", lzma.compress(LINES.encode())[:-20], "truncated or damaged"),
+        ("a.txt.zst", zstd.compress(LINES.encode())[:-5], "truncated or damaged"),
+        ("b.txt.zst", zstd.compress(LINES.encode())[:4] + bytes(range(255, 0, -1)), "truncated or damaged"),
+        ("a.feather", FORMS["table.feather"][:-20], "truncated or damaged"),
+        ("a.ods", FORMS["table.ods"][:-20], "truncated or damaged"),
         ("a.parquet", FORMS["table.parquet"][:-20], "truncated or damaged"),
         ("dump.xml", FORMS["dump.xml"][:-20], "truncated or damaged"),
         ("wiki_00", FORMS["wiki_00"][:-10], "line 10 never ends"),

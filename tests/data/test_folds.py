@@ -124,7 +124,7 @@ def test_lists_give_the_task_that_a_file_gives(tmp_path):
     ("texts", "labels", "words"),
     [
         (["a", "b"], [1], "2 texts but 1 labels"),
-        (["a", None], [1, 0], "Text 2 is None"),
+        (["a", 5], [1, 0], "Text 2 is 5"),
         (["a", "b"], [1, float("nan")], 'only the label "1"'),
         ([], [], "has no labels"),
     ],

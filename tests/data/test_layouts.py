@@ -10,6 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from domainvec.data.files.locate import locate
+from domainvec.data.labels.cells import NO_ANNOTATION
 from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_of
 from domainvec.data.labels.prepare import prepare_task
 from domainvec.errors import InputError
@@ -46,6 +47,7 @@ def choices(*labels, **more):
     return {"result": [{"from_name": "delay", "type": "choices", "value": {"choices": list(labels)}}], **more}
 
 
+QUALTRICS = "id,Q1,Q2\nNumber,How was it?,On time?\n" + ",".join(['"{""ImportId"":""QID""}"'] * 3) + "\n"
 LAYOUTS = {
     "label first.tsv": (lines("{label}\t{text}"), {}),
     "id first.csv": (lines("t{n};{label};{text}"), {}),
@@ -70,6 +72,12 @@ LAYOUTS = {
     "studio.json": (json.dumps([{"data": {"note": t}, "annotations": [choices(y)]} for t, y in ROWS], indent=1), {}),
     "prodigy.jsonl": (jsonl({"text": t, "accept": [y], "answer": "accept"} for t, y in ROWS), {}),
     "spacy.jsonl": (jsonl({"text": t, "cats": {"fine": 0.0, "late": 0.0, y: 1.0}} for t, y in ROWS), {}),
+    "spacy names.jsonl": (jsonl({"text": t, "cats": {"DELAY": y}} for t, y in ROWS), {}),
+    "bare pairs.json": (json.dumps(ROWS), {}),
+    "argilla.json": (json.dumps([{"fields": {"note": t}, "responses": {"q": [{"value": y}]}} for t, y in ROWS]), {}),
+    "qualtrics.csv": (QUALTRICS + lines("R_{n},{text},{label}"), {"text": "Q1", "label": "Q2"}),
+    "by question.csv": (QUALTRICS + lines("R_{n},{text},{label}"), {"text": "How was it?", "label": "On time?"}),
+    "surveymonkey.csv": ("text,label\nOpen-Ended Response,Response\n" + lines("{text},{label}"), {}),
     "spacy pairs.json": (json.dumps([[t, {"cats": {"fine": False, "late": False, y: True}}] for t, y in ROWS]), {}),
 }
 
@@ -186,7 +194,7 @@ def test_label_studio_takes_the_majority_and_leaves_out_the_undecided(tmp_path):
         tasks.append({"data": {"text": "Undecided"}, "annotations": annotations})
     path = write(tmp_path, {"a.json": json.dumps(tasks)})
     assert examples(path) == examples(path, label="delay") == ROWS
-    assert prepare(path).card["left_out"] == {"have no annotation": 2, "have annotators who disagree": 1}
+    assert prepare(path).card["left_out"] == {NO_ANNOTATION: 2, "have annotators who disagree": 1}
 
 
 def test_prodigys_rejection_of_its_only_label_is_the_other_class(tmp_path):

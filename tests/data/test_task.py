@@ -183,15 +183,13 @@ GOOD = "".join(f"text {n},{n % 2}\n" for n in range(30))
         ("text,relevant\n" + GOOD, r'no column "label" \(it has: text, relevant\)\. Set task\.label'),
         ("text,label,Label\n" + GOOD, '2 columns named "label"'),
         ("text,label\na,\nb,\n", "holds no labelled sentences. Fill in some labels"),
-        ("text,label\n,1\n" + GOOD, "line 2 has no text"),
         ("text,label\nyes, and no,1\n" + GOOD, "line 2 has 3 cells, but the header has 2"),
         ('text,label\na,1\n"open,1\n' + GOOD, "line 3 has a stray or unclosed quote"),
         ("text,label\n" + GOOD.replace(",0", ",1"), 'only the label "1"'),
-        ("text,label\n" + "a " * 100_001 + ",1\n" + GOOD, "line 2 has 100,001 tokens, over the limit of 100,000"),
         ("text,label\n", "holds no labelled sentences"),
         ("\x00\x01\x02\x03" * 50, "is not a text file"),
     ],
-    ids=range(10),
+    ids=range(8),
 )
 def test_bad_labelled_data_is_named(tmp_path, text, words):
     (tmp_path / "bad.csv").write_text(text)

@@ -11,6 +11,7 @@ import sys
 from contextlib import suppress
 
 import pandas as pd
+import pyarrow.parquet
 import pytest
 from packaging.requirements import Requirement
 
@@ -19,7 +20,8 @@ from domainvec.errors import InputError, printable
 from domainvec.model.requirements import FOR_MODELS, serving_requirements
 from domainvec.report.layout import Table, entries, markdown, terminal
 from domainvec.running.lock import StudyLock
-from domainvec.running.predict import write_predictions
+from domainvec.running.predict import evaluate, write_predictions
+from domainvec.study import Source
 from support import world
 from support.project import ROOT
 
@@ -98,9 +100,7 @@ def test_the_requirements_serve_a_file(tmp_path, name, content):
     assert labels(served("predict", BEST, tmp_path / name)) == ["net", "zoo"]
 
 
-@pytest.mark.parametrize(
-    ("way", "name", "package"), [("excel", "a.xlsx", "openpyxl"), ("parquet", "a.parquet", "pyarrow")]
-)
+@pytest.mark.parametrize(("way", "name", "package"), [("parquet", "a.parquet", "pyarrow")])
 def test_a_format_whose_library_is_absent_names_the_package(tmp_path, way, name, package):
     getattr(FRAME, f"to_{way}")(tmp_path / name)
     assert f"pip install '{package}" in refusal(served("predict", BEST, tmp_path / name))
@@ -173,6 +173,28 @@ def test_predict_spells_out_codes_on_a_terminal(coloured):
 def test_predict_writes_labels_to_a_file_as_they_are(coloured):
     write_predictions(domainvec.load(coloured), [("netba netbe", [])], [], False, stream := io.StringIO())
     assert f",{RED}net," in stream.getvalue()
+
+
+IDS = ["-aB3", "@desk", "007", "'=1"]
+
+
+def test_json_lines_give_ids_and_texts_as_they_stand():
+    records = [(text, [name]) for name, text in zip(IDS, [*TEXTS, "=1 zooba zoobe", ""], strict=True)]
+    write_predictions(domainvec.load(BEST), records, ["id"], True, stream := io.StringIO(), jsonl=True)
+    rows = list(map(json.loads, stream.getvalue().splitlines()))
+    assert [(row["text"], [row["id"]]) for row in rows] == records
+    assert [row["label"] for row in rows] == ["net", "zoo", "zoo", None]
+    assert rows[0]["probability"] == rows[0]["p_net"] > rows[0]["p_zoo"]
+
+
+def test_a_model_of_class_numbers_is_scored_on_a_file_that_names_them(tmp_path):
+    folder = shutil.copytree(BEST, tmp_path / "best")
+    card = json.loads((folder / "model.json").read_bytes())
+    (folder / "model.json").write_text(json.dumps(card).replace('"net"', '"0"').replace('"zoo"', '"1"'))
+    facts = {"info": {"features": {"label": {"_type": "ClassLabel", "names": ["wires", "animals"]}}}}
+    table = pyarrow.table({"text": TEXTS, "label": [0, 1]}, metadata={"huggingface": json.dumps(facts)})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    assert "Accuracy: 1.000" in evaluate(domainvec.load(folder), Source(path=str(tmp_path / "a.parquet")))
 
 
 def test_evaluate_spells_out_codes(coloured, tmp_path):

@@ -3,6 +3,7 @@
 import io
 import tarfile
 import zipfile
+from xml.sax.saxutils import escape
 
 SAVED = {
     "plain": str.encode,
@@ -34,6 +35,27 @@ def tar(members):
             member.size = len(_bytes(content))
             archive.addfile(member, io.BytesIO(_bytes(content)))
     return stream.getvalue()
+
+
+def arrow(table, writer):
+    """`writer` is pyarrow's `new_stream` or `new_file`."""
+    stream = io.BytesIO()
+    with writer(stream, table.schema) as opened:
+        opened.write_table(table)
+    return stream.getvalue()
+
+
+def ods(rows):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    cells = ("".join(cell.format(escape(str(value))) for value in row) for row in rows)
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f'<office:spreadsheet><table:table table:name="">{table}</table:table></office:spreadsheet>',
+        }
+    )
 
 
 def zipped(members):

@@ -8,7 +8,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
@@ -45,7 +45,9 @@ def check_apart(path: str, stream: TextIO) -> None:
         raise InputError(f"The output goes into {name}, which is being read. Send it to a file elsewhere.")
 
 
-def read_records(path: str, column: str, encoding: str | None, keep: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+def read_records(
+    path: str, column: str | list[str], encoding: str | None, keep: Sequence[str]
+) -> Iterator[tuple[str, list[str]]]:
     """Each text with its kept values. "-" is standard input: lines, or a table if there are columns to keep."""
     if path == "-" and not keep:
         return ((line, []) for line in piped_lines(encoding))
@@ -54,13 +56,18 @@ def read_records(path: str, column: str, encoding: str | None, keep: Sequence[st
     return records(path, column, encoding, keep)
 
 
-def _rows(model: Model, records: Iterable[tuple[str, list[str]]], every_class: bool) -> Iterator[list[str]]:
+def _rows(model: Model, records: Iterable[tuple[str, list[str]]], every_class: bool) -> Iterator[list[Any]]:
     """A blank text keeps its row, but gets no label."""
     records, again = itertools.tee(records)
     for (_, kept), (text, label, sure, row) in zip(records, model.stream(text for text, _ in again), strict=True):
-        name = json.dumps(label, ensure_ascii=False) if model.multilabel else as_text(label or "")
-        said = [name, *(f"{value:.6f}" for value in (sure, *(row if every_class else ())))]
-        yield [*map(as_text, kept), as_text(text), *(said if text.strip() else [""] * len(said))]
+        said = [label, *(round(float(value), 6) for value in (sure, *(row if every_class else ())))]
+        yield [*kept, text, *(said if text.strip() else [None] * len(said))]
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6f}"
+    return as_text(value or "") if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
 
 def _kept_names(keep: Sequence[str], ours: Sequence[str]) -> Iterator[str]:
@@ -75,13 +82,25 @@ def _kept_names(keep: Sequence[str], ours: Sequence[str]) -> Iterator[str]:
 
 
 def write_predictions(
-    model: Model, records: Iterable[tuple[str, list[str]]], keep: Sequence[str], every_class: bool, stream: TextIO
+    model: Model,
+    records: Iterable[tuple[str, list[str]]],
+    keep: Sequence[str],
+    every_class: bool,
+    stream: TextIO,
+    jsonl: bool = False,
 ) -> None:
+    """As CSV, in which a formula gets an apostrophe, or as JSON Lines, in which all text stands as it is."""
     ours = ["text", "label", "probability", *(f"p_{name}" for name in model.card["classes"] if every_class)]
     header = [*_kept_names(keep, ours), *ours]
     rows = _rows(model, records, every_class)
     first = list(itertools.islice(rows, 1))  # a faulty file is named before any output
-    write_table(itertools.chain([[*map(as_text, header)]], first, rows), stream)
+    if jsonl:
+        lines = (
+            json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in itertools.chain(first, rows)
+        )
+        stream.writelines(f"{line}\n" for line in (map(printable, lines) if stream.isatty() else lines))
+    else:
+        write_table(([*map(_cell, row)] for row in itertools.chain([header], first, rows)), stream)
 
 
 def write_table(lines: Iterable[list[str]], stream: TextIO) -> None:
@@ -93,11 +112,15 @@ def write_table(lines: Iterable[list[str]], stream: TextIO) -> None:
 def _labelled(model: Model, source: "Source") -> tuple[list[str], Labels]:
     """The texts, and a row of 0 and 1 for each in the order of the model's classes."""
     from domainvec.data.labels.classes import spelling
-    from domainvec.data.labels.labelled import read_sentences
+    from domainvec.data.labels.labelled import Notes, read_sentences
 
     classes = model.card["classes"]
     numbers = {spelling(name): number for number, name in enumerate(classes)}
-    sentences = read_sentences([source.model_copy(update={"multilabel": model.multilabel})])
+    sentences = read_sentences([source.model_copy(update={"multilabel": model.multilabel})], notes=(notes := Notes()))
+    # A model may know the classes by the numbers for which this file has names.
+    for number, name in enumerate(notes.classes):
+        if str(number) in numbers:
+            numbers.setdefault(spelling(name), numbers[str(number)])
     held = np.zeros((len(sentences), len(classes)), np.int64)
     for row, sentence in zip(held, sentences, strict=True):
         whole = " ".join(sentence.labels)  # the reader may have split one name at its spaces

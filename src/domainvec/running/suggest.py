@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from domainvec.data.files.texts import records
+from domainvec.data.labels.cells import is_gap
 from domainvec.data.labels.task import Task
 from domainvec.errors import InputError
 from domainvec.evaluation.suggesting import suggest
@@ -10,13 +11,16 @@ from domainvec.model import classifier, static_encoder
 from domainvec.vectors.fitted import Fitted
 
 
-def suggestions(results: Path, path: str, column: str, encoding: str | None, count: int) -> list[str]:
+def suggestions(results: Path, path: str, column: str | list[str], encoding: str | None, count: int) -> list[str]:
     """Texts of a file that have a label neither there nor in the study's task."""
     encoder, best, card = results / "encoder", results / "best", results / "work/task.json"
     if not (encoder / static_encoder.CARD).is_file():
         raise InputError(f"{results} has no folder encoder. Run the study, and give its results/NAME.")
     rows = list(records(path, column, encoding, labels=True))
-    texts, labelled = [text for text, _ in rows], [text for text, label in rows if any(label)]
+    texts, labelled = (
+        [text for text, _ in rows],
+        [text for text, label in rows if not all(is_gap(cell) or cell == "[]" for cell in label)],
+    )
     model = classifier.Model.load(best) if (best / classifier.CARD).is_file() else None
     if model and card.is_file():
         labelled += Task.load(results / "task.csv", card).texts

@@ -14,9 +14,13 @@ from domainvec.study.fields import Section
 
 Format = Literal[
     "text", "lines", "html", "wikiextractor", "mediawiki", "xml", "pdf", "docx",
-    "csv", "tsv", "jsonl", "parquet", "xlsx", "bio",
+    "csv", "tsv", "jsonl", "parquet", "arrow", "xlsx", "bio", "mail",
     "vectors", "kv",
 ]  # fmt: skip
+
+
+def _as_list(names: str | list[str]) -> list[str]:
+    return [names] if isinstance(names, str) else names
 
 
 class Source(Section):
@@ -29,8 +33,8 @@ class Source(Section):
     header: bool | None = None
     separator: str | None = Field(default=None, min_length=1)
     id: str | None = Field(default=None, min_length=1)
-    text: str = "text"
-    label: str = "label"
+    text: str | list[str] = Field(default="text", min_length=1)
+    label: str | list[str] = Field(default="label", min_length=1)
     labels: str | None = Field(default=None, min_length=1)
     multilabel: bool | None = None
     group: str | None = None
@@ -39,7 +43,11 @@ class Source(Section):
 
     @property
     def patterns(self) -> list[str]:
-        return [self.members] if isinstance(self.members, str) else self.members or []
+        return _as_list(self.members or [])
+
+    @property
+    def text_columns(self) -> list[str]:
+        return _as_list(self.text)
 
     @field_validator("separator")
     @classmethod
@@ -62,7 +70,7 @@ class Source(Section):
             raise ValueError("needs a url that starts with http:// or https://")
         if self.sha256 and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             raise ValueError("needs a sha256 of 64 hexadecimal digits")
-        if self.header is False and "0" in (self.id, self.text, self.label, self.group, self.split):
+        if self.header is False and "0" in (self.id, *self.text_columns, *_as_list(self.label), self.group, self.split):
             raise ValueError("names column 0, but columns are counted from 1")
         try:
             codecs.lookup(self.encoding or "utf-8")

@@ -14,35 +14,61 @@ log = logging.getLogger(__name__)
 HEADER_WITHIN = 30  # rows; a title or notes may stand above the header
 SAMPLE = 1000  # rows, from which a table without a header is told
 NO_HEADER = "If that row is data, set header: false."
-KEPT = "keep:"  # starts the field of a column that was found by a pattern, and so may hold anything
+TITLES = ("title", "headline", "subject")
+KEPT = "keep:"  # starts the field of a column that was found by a pattern
+# What Qualtrics and SurveyMonkey write in the further rows of their headers.
+_SURVEY = re.compile(r"\{.importid.:.*|response id|open-ended response")
 
 
 class Column(NamedTuple):
-    name: str  # or its number, from 1
+    names: str | Sequence[str]  # or numbers, from 1
     setting: str  # what to tell a user whose column has another name
     required: bool = True
     aliases: tuple[str, ...] = ()
     pattern: re.Pattern[str] | None = None  # stands for all other columns with such a name
+    repeated: bool = False  # whether several columns may have its name
+
+    @property
+    def each(self) -> list["Column"]:
+        return [self] if isinstance(self.names, str) else [self._replace(names=name) for name in self.names]
+
+    @property
+    def name(self) -> str:
+        """Of several, the last: a body follows its title."""
+        return self.names if isinstance(self.names, str) else self.names[-1]
 
     @property
     def number(self) -> int | None:
         return int(self.name) if self.name.isdecimal() and int(self.name) else None
 
 
-class Row(NamedTuple):
+Columns = Mapping[str, Column]
+Cells = Sequence[Any]
+
+
+class Record(NamedTuple):
+    """What each reader of a table gives."""
+
     place: str  # "labelled.csv, line 7"
+    header: tuple[Any, ...]
+    cells: Cells
+    holds: bool | None = None  # the answer, where the row asks whether its label holds
+    classes: Sequence[str] | None = None  # where the file says that labels are class numbers: the names that it has
+
+
+class Row(NamedTuple):
+    """The wanted cells of a record, as text."""
+
+    place: str
     values: dict[str, str]
-    listed: list[str] | None = None  # the labels, where the file has a list of them
-    rejected: bool = False  # the row says that its label does not hold
+    label: list[Any] | dict[str, Any] | None = None  # as the file has it, where that is more than one value
+    holds: bool | None = None
+    classes: Sequence[str] | None = None
     unlabelled: str | None = None  # why the row is no example
 
     @property
     def is_blank(self) -> bool:
-        return not any(value for field, value in self.values.items() if not field.startswith(KEPT))
-
-
-Columns = Mapping[str, Column]
-Cells = Sequence[Any]
+        return not (self.values.get("text") or self.values.get("label"))
 
 
 def as_string(value: Any) -> str:
@@ -55,37 +81,48 @@ def key(name: Any) -> str:
     return " ".join(as_string(name).casefold().split())
 
 
+def each(columns: Columns) -> list[Column]:
+    return [one for column in columns.values() for one in column.each]
+
+
 def matches(header: Iterable[Any], columns: Columns) -> int:
-    return len({key(name) for name in header} & {key(c.name) for c in columns.values() if c.required and not c.number})
+    return len({key(name) for name in header} & {key(c.name) for c in each(columns) if c.required and not c.number})
 
 
 def reach(row: Cells) -> int:
     return max((at for at, cell in enumerate(row, 1) if as_string(cell)), default=0)
 
 
-def positions(place: str, header: Cells, columns: Columns, named: bool = True) -> dict[str, int]:
+def _positions(place: str, header: Cells, column: Column) -> list[int]:
     """A name in the header comes before a number, since pandas names columns 0, 1 and 2."""
-    keys, places = [key(name) for name in header] if named else [], {}
+    keys = [key(name) for name in header]
+    if (name := next((name for name in (key(column.name), *column.aliases) if name in keys), None)) is not None:
+        if column.repeated:  # pandas numbers such columns
+            return [at for at, other in enumerate(keys) if re.fullmatch(rf"{re.escape(name)}(\.\d+)?", other)]
+        if column.required and keys.count(name) > 1:
+            raise InputError(
+                f'{place} has {keys.count(name)} columns named "{column.name}". Rename all but one, '
+                "or set task.multilabel: true if each holds a label."
+            )
+        return [keys.index(name)]
+    if column.number and column.number > len(header):
+        raise InputError(f"{place} has {len(header)} column(s), so no column {column.number}. {column.setting}")
+    if column.required and not column.number:
+        names = ", ".join(as_string(name)[:40] for name in header[:20] if as_string(name)) or "none"
+        raise InputError(f'{place} has no column "{column.name}" (it has: {names}). {column.setting}')
+    return [column.number - 1] if column.number else []
+
+
+def positions(place: str, header: Cells, columns: Columns) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
     for field, column in columns.items():
         if column.pattern:
-            continue
-        name = next((name for name in (key(column.name), *column.aliases) if name in keys), None)
-        if name is not None and keys.count(name) > 1:
-            raise InputError(f'{place} has {keys.count(name)} columns named "{column.name}". Rename all but one.')
-        if name is not None:
-            places[field] = keys.index(name)
-        elif column.number and column.number <= len(header):
-            places[field] = column.number - 1
-        elif column.number:
-            raise InputError(f"{place} has {len(header)} column(s), so no column {column.number}. {column.setting}")
-        elif column.required:
-            names = ", ".join(as_string(name)[:40] for name in header[:20] if as_string(name)) or "none"
-            raise InputError(f'{place} has no column "{column.name}" (it has: {names}). {column.setting}')
-    for pattern in (column.pattern for column in columns.values() if column.pattern):
-        for at, name in enumerate(keys):
-            if pattern.fullmatch(name) and at not in places.values():
-                places.setdefault(KEPT + name, at)
-    return places
+            for at, name in enumerate(map(key, header)):
+                if column.pattern.fullmatch(name) and not any(at in taken for taken in found.values()):
+                    found.setdefault(KEPT + name, [at])
+        elif held := [at for one in column.each for at in _positions(place, header, one)]:
+            found[field] = held
+    return found
 
 
 def _column(rows: Sequence[Cells], at: int) -> list[str]:
@@ -125,7 +162,7 @@ def is_data(rows: Sequence[Cells]) -> bool:
 
 def evident(rows: Sequence[Cells], columns: Columns) -> dict[str, int]:
     """The only column of prose and the only one of a few repeated values, for the fields that the user left unset."""
-    taken = {column.number - 1 for column in columns.values() if column.number}
+    taken = {column.number - 1 for column in each(columns) if column.number}
     free = {at: _column(rows, at) for at in range(max(map(reach, rows))) if at not in taken}
     found = {}
     for field, fits in (("text", _is_prose), ("label", _is_labels)):
@@ -150,11 +187,12 @@ def _named_header(rows: Sequence[Cells], columns: Columns) -> int | None:
     return best if found > 1 or (found and not (under_a_full_row and is_data(rows[best:]))) else None
 
 
-def _unnamed(name: str, rows: Sequence[Cells], columns: Columns, header: bool | None) -> dict[str, int]:
-    """The columns of a table that has no header row."""
+def _unnamed(name: str, rows: Sequence[Cells], columns: Columns, header: bool | None) -> list[str]:
+    """A header for a table that has none."""
     guessed = evident(rows, columns) if header is False or "label" in columns else {}
     numbered = {field: column for field, column in columns.items() if column.number}
-    found = {**guessed, **positions(name, max(rows, key=len), numbered, named=False)}
+    names = [""] * max(map(len, rows))
+    found = guessed | {field: at[0] for field, at in positions(name, names, numbered).items()}
     if missing := [field for field, column in columns.items() if column.required and field not in found]:
         raise InputError(
             f'{name} has no header row, so no column "{columns[missing[0]].name}" (it starts: {_shown(rows[0])}). '
@@ -163,13 +201,13 @@ def _unnamed(name: str, rows: Sequence[Cells], columns: Columns, header: bool | 
     if guessed and header is None:
         read = " and ".join(f"the {field} from column {at + 1}" for field, at in found.items())
         log.warning(f"{name} has no header row, so it gives {read}.")
-    return found
+    for field, at in guessed.items():
+        names[at] = field
+    return names
 
 
-def _layout(
-    name: str, rows: Sequence[Cells], columns: Columns, header: bool | None
-) -> tuple[int, bool, dict[str, int]]:
-    """The table's first row, whether that is a header, and the position of each column."""
+def _layout(name: str, rows: Sequence[Cells], columns: Columns, header: bool | None) -> tuple[int, bool, Cells]:
+    """The table's first row, whether that is a header, and the names of the columns."""
     start = None if header is False else _named_header(rows, columns)
     if start is None:
         start = without_title(rows)
@@ -177,15 +215,15 @@ def _layout(
             return start, False, _unnamed(name, rows[start:], columns, header)
         if header is None and "label" in columns:
             columns = {field: c._replace(setting=f"{c.setting} {NO_HEADER}") for field, c in columns.items()}
-    found = positions(name, rows[start], columns)
+    positions(name, rows[start], columns)  # a missing column is named here, with the way out that fits a table
     if header is None and all(column.number for column in columns.values() if column.required):
         log.warning(f'{name}: the row "{_shown(rows[start])}" is taken for a header. {NO_HEADER}')
-    return start, True, found
+    return start, True, rows[start]
 
 
 def table(
     name: str, rows: Iterator[tuple[str, Cells]], columns: Columns, header: bool | None, split: bool = True
-) -> Iterator[Row]:
+) -> Iterator[Record]:
     """Each row below the header, blank ones too. `split` says that a separator made the cells."""
     top: list[tuple[str, Cells]] = []
     filled: list[int] = []
@@ -198,16 +236,16 @@ def table(
     if not filled:
         return
     sample = [top[at][1] for at in filled]
-    start, has_header, found = _layout(name, sample, columns, header)
+    start, has_header, named = _layout(name, sample, columns, header)
     names = [key(cell) for cell in sample[start][: reach(sample[start])]] if has_header else None
     width = len(sample[start]) if has_header else Counter(map(len, sample[start:])).most_common(1)[0][0]
-    for place, row in itertools.chain(top[filled[start] + has_header :], rows):
+    heading = [at for at, row in enumerate(sample[: start + 3]) if any(_SURVEY.fullmatch(key(cell)) for cell in row)]
+    first = filled[max([start, *heading])] + 1 if has_header else filled[start]
+    for place, row in itertools.chain(top[first:], rows):
         if split and any(map(as_string, row[width:])):
             raise InputError(
                 f"{name}, {place} has {len(row)} cells, but {'the header has' if has_header else 'most have'} {width}. "
                 "Put quotes around text that holds the separator."
             )
         if not names or list(map(key, row[: reach(row)])) != names:  # files that were joined repeat the header
-            yield Row(
-                f"{name}, {place}", {field: as_string(row[at]) if at < len(row) else "" for field, at in found.items()}
-            )
+            yield Record(f"{name}, {place}", tuple(named), row)

@@ -1,4 +1,4 @@
-"""Turn what the standard library raises on a faulty file into one plain error."""
+"""Turn what libraries raise on a faulty file into one plain error."""
 
 import lzma
 import tarfile
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from domainvec.errors import NO_ROOM, InputError
 
 DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # by name, since a server need not have them
 
 
 @contextmanager
@@ -22,7 +23,8 @@ def damage_named(name: str) -> Iterator[None]:
         ) from None
     except PermissionError:
         raise InputError(f"{name} may not be read. Check its permissions.") from None
-    except DAMAGE as error:
-        if getattr(error, "errno", None) in NO_ROOM:
+    except Exception as error:
+        is_damage = isinstance(error, DAMAGE) or type(error).__name__ in OF_LIBRARIES
+        if not is_damage or getattr(error, "errno", None) in NO_ROOM:
             raise
         raise InputError(f"{name} is truncated or damaged ({error}). Copy or download it again.") from None

@@ -12,7 +12,8 @@ from domainvec.data.files.columns import (
     HEADER_WITHIN,
     SAMPLE,
     Columns,
-    Row,
+    Record,
+    each,
     evident,
     is_data,
     matches,
@@ -26,7 +27,7 @@ from domainvec.errors import InputError
 QUOTED = ",;\t|"  # the separators of spreadsheets, which put quotes around a cell that holds one
 UNQUOTED = ("\t", "@", "::", "|", ";", ",", " ")  # tried between a label and its text
 PEEK = 1 << 20
-_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)", re.IGNORECASE)
+_FASTTEXT = re.compile(r"__label__((?:(?!__label__)\S)+)", re.IGNORECASE)
 
 
 class Unquoted(NamedTuple):
@@ -59,7 +60,7 @@ def _with_separator(separator: str, lines: Sequence[str], columns: Columns) -> U
     text = columns.get("text") or columns["label"]
     if text.name.casefold() in (names := [cell.strip().casefold() for cell in header]):
         return Unquoted(separator, len(names), names.index(text.name.casefold()))
-    least = max(2, *(column.number or 0 for column in columns.values()))
+    least = max(2, *(column.number or 0 for column in each(columns)))
     width = least if separator == " " else max(least, Counter(map(len, rows)).most_common(1)[0][0])
     label_is_last = "label" in columns and columns["label"].number == width
     return Unquoted(separator, width, text.number - 1 if text.number else 0 if label_is_last else width - 1)
@@ -133,12 +134,12 @@ def _quoted(file: File, dialect: dict[str, Any]) -> Iterator[tuple[str, list[str
         ) from None
 
 
-def _fasttext(file: File) -> Iterator[Row]:
+def _fasttext(file: File, columns: Columns) -> Iterator[Record]:
+    header = tuple(columns[field].name if field in columns else field for field in ("text", "label"))
     for number, line in file.lines():
         # The data sets of fastText's paper have a comma after the label.
-        text = re.sub(r"^,\s", "", _FASTTEXT.sub("", line).strip()).strip()
-        labels = [label.rstrip(",") for label in _FASTTEXT.findall(line)]
-        yield Row(f"{file.name}, line {number}", {"text": text, "label": " ".join(labels)}, labels or None)
+        text = re.sub(r"^,\s", "", _FASTTEXT.sub("", line).strip())
+        yield Record(f"{file.name}, line {number}", header, (text, [y.rstrip(",;|") for y in _FASTTEXT.findall(line)]))
 
 
 def is_fasttext(file: File) -> bool:
@@ -146,14 +147,14 @@ def is_fasttext(file: File) -> bool:
     return sum(bool(_FASTTEXT.search(line)) for line in lines) > len(lines) / 2
 
 
-def delimited(file: File, columns: Columns) -> Iterator[Row]:
+def delimited(file: File, columns: Columns) -> Iterator[Record]:
     csv.field_size_limit(MAX_DOCUMENT_BYTES)
     lines = [line for line in file.opening(PEEK).split("\n") if line.strip()] or [""]
     whole = len(file.head) < PEEK
     sample = lines[: SAMPLE if whole else min(SAMPLE, max(len(lines) - 1, 1))]
     has_header = matches(re.split(r'[,;\t|"]', lines[0]), columns) > 0
     if not (has_header or file.source.separator) and is_fasttext(file):
-        return _fasttext(file)
+        return _fasttext(file, columns)
     separator = _separator(file, sample, columns)
     if isinstance(separator, Unquoted):
         rows: Iterator[tuple[str, list[str]]] = ((f"line {n}", separator.cells(line)) for n, line in file.lines())
@@ -161,4 +162,5 @@ def delimited(file: File, columns: Columns) -> Iterator[Row]:
         rows = _quoted(file, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
     else:
         rows = _quoted(file, {"delimiter": separator, "skipinitialspace": True, "strict": True})
+    rows = ((place, row) for place, row in rows if row != ["```"])  # the end of a table that was copied from a chat
     return table(file.name, rows, columns, file.source.header)

@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import mimetypes
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -27,7 +28,9 @@ SUFFIXES = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".tokens", ".bio", ".iob", ".iob2", ".conll", ".conllu"), "bio"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "xlsx"),
+    **dict.fromkeys((".arrow", ".feather"), "arrow"),
+    **dict.fromkeys((".eml", ".mbox"), "mail"),
     ".csv": "csv",
     ".parquet": "parquet",
     ".pdf": "pdf",
@@ -36,6 +39,9 @@ SUFFIXES = {
 }
 OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html": "html", "<html": "html"}
 NOT_PROSE = (".rtf", ".css", ".js", ".ini", ".lnk")
+# What `datasets` saves beside the rows.
+_DESCRIBING = re.compile(r"dataset_(dict|infos?)\.json|cache-[0-9a-f]{16}.*\.arrow")
+_MAIL = re.compile(r"(from \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*){3,}")
 
 
 class Unreadable(InputError):
@@ -53,6 +59,7 @@ class File:
     def __post_init__(self) -> None:
         self.head = self.stream.peek(HEAD_BYTES)
         self.guessed: str | None = None  # set once the file is read in a guessed encoding other than UTF-8
+        self.remark: str | None = None  # on how it is read, said once for a whole source
 
     @classmethod
     def of(cls, name: str, content: bytes, source: Source) -> "File":
@@ -65,7 +72,9 @@ class File:
 
     @cached_property
     def suffix(self) -> str:
-        suffixes = [s for s in PurePosixPath(self.name.lower()).suffixes if s not in (".gz", ".bz2", ".xz")]
+        suffixes = [
+            s for s in PurePosixPath(self.name.lower()).suffixes if s not in (".gz", ".bz2", ".xz", ".zst", ".zstd")
+        ]
         return suffixes[-1] if suffixes else ""
 
     @cached_property
@@ -73,6 +82,7 @@ class File:
         """The encoding that the file declares or seems to have, or None if it is not text."""
         # chardet has no option against taking "BMW…" for a bitmap, so a space goes before a first word.
         sample = b" " + self.head if self.head[:2].isalnum() else self.head
+        sample = sample.replace(b"\x1b[", b" [")  # nor against taking colour codes for binary data
         found = chardet.detect(sample, max_bytes=len(sample) + 1, exclude_encodings=("utf-7", "hz"))["encoding"]
         is_ascii = found and sample.isascii() and sample.decode(found, "replace") == sample.decode()
         return "utf-8" if is_ascii else found  # an accent may come after the head
@@ -80,8 +90,13 @@ class File:
     @cached_property
     def format(self) -> str | None:
         """None for a file of no kind that we read."""
+        name = PurePosixPath(self.name).name
+        if _DESCRIBING.fullmatch(name) or (name == "state.json" and b'"_data_files"' in self.head):
+            return None
         if known := self.source.format or SUFFIXES.get(self.suffix):
             return known
+        if self.suffix == ".xls" and self.head.startswith((b"\xd0\xcf\x11\xe0", b"PK")):  # many others are text
+            return "xlsx"
         if self.suffix in (".tsv", ".tab"):
             return "bio" if self._has_tagged_tokens() else "tsv"
         kind = mimetypes.types_map.get(self.suffix, "")
@@ -90,13 +105,15 @@ class File:
             return None
         if not (vouched_for or self.detected):
             return None
-        start = self.opening(1000).lstrip().lower()
+        start = self.opening(20_000).lstrip().lower()
+        if self.suffix != ".txt" and (top := _MAIL.match(start)) and re.search("^from:.*@", top[0], re.MULTILINE):
+            return "mail"
         if start.startswith('{"') and (not self.suffix or self._starts_with_record()):
             return "jsonl"
         declared = start.startswith("<?xml")
         start = start.partition("?>")[2].lstrip() if declared else start
-        if name := next((name for opening, name in OPENINGS.items() if start.startswith(opening)), None):
-            return name
+        if found := next((name for opening, name in OPENINGS.items() if start.startswith(opening)), None):
+            return found
         if self.suffix in (".xml", ".nxml") or (declared and self.suffix != ".txt"):
             return "xml"
         return "bio" if self._has_tagged_tokens() else "text"
@@ -106,14 +123,14 @@ class File:
             record = json.loads(self.opening(HEAD_BYTES).lstrip().partition("\n")[0])
         except ValueError:
             return False
-        return self.source.text.casefold() in map(str.casefold, record)
+        return self.source.text_columns[-1].casefold() in map(str.casefold, record)
 
     def _has_tagged_tokens(self) -> bool:
         if self.source.header is not None or self.source.separator:
             return False
         start = self.opening(20_000).lstrip()
         first = start.partition("\n")[0].casefold().split("\t")
-        is_header = self.source.text.casefold() in map(str.strip, first)
+        is_header = self.source.text_columns[-1].casefold() in map(str.strip, first)
         return not is_header and has_tagged_tokens(start.splitlines())
 
     def opening(self, size: int) -> str:

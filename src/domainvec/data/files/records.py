@@ -1,46 +1,33 @@
-"""Read columns from records: JSON Lines, JSON arrays and Parquet."""
+"""Records with named fields: JSON Lines, JSON arrays, Parquet and Arrow."""
 
+import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from urllib.parse import unquote
 
-from domainvec.data.files.annotations import Annotation, interpreted
-from domainvec.data.files.columns import Columns, Row, as_string, key, positions
+from domainvec.data.files.annotations import RESPONSES, Fields, completed, interpreted
+from domainvec.data.files.columns import SAMPLE, TITLES, Columns, Record, evident, key, positions
 from domainvec.data.files.file import HEAD_BYTES, File
 from domainvec.errors import InputError
 
-# What Hugging Face's data sets and doccano's versions call the two columns.
-ALIASES = {"text": ("sentence", "data"), "label": ("labels",)}
-SHARD = re.compile(r"-\d{5}-of-\d{5}")
-MINUS_ONE = "have the label -1, which stands for none"
+SHARD = re.compile(r"-\d{5}-of-\d{5}")  # of Hugging Face's, whose numbers are classes unless the file says otherwise
 MAX_JSON_BYTES = 500_000_000  # of a file that is one JSON value, which is read whole
 
 
-def _with_aliases(columns: Columns) -> Columns:
-    return {
-        field: column._replace(aliases=ALIASES[field]) if column.name == field and field in ALIASES else column
-        for field, column in columns.items()
-    }
-
-
-def _scalar(place: str, field: str, value: Any) -> str:
-    if field.startswith("keep"):  # a column of `predict --keep`, which may hold anything
-        value = json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else value
-    elif isinstance(value, list | dict | bytes):
-        raise InputError(f"{place} has a {type(value).__name__} as its {field}. Give one string or number.")
-    return re.sub("[\ud800-\udfff]", "\ufffd", as_string(value))  # JSON can spell half of an emoji
-
-
-def _row(place: str, values: dict[str, Any], record: Annotation) -> Row:
-    label, listed = values.get("label"), None
-    if isinstance(label, dict) and "choices" in label:  # Label Studio's short export
-        label = label["choices"]
-    if isinstance(label, list):
-        listed = [name for each in label if (name := _scalar(place, "label", each))]
-        values["label"] = ", ".join(listed)
-    cells = {field: _scalar(place, field, value) for field, value in values.items()}
-    return Row(place, cells, listed, record.rejected, record.unlabelled)
+def _records(
+    file: File, columns: Columns, items: Iterable[tuple[str, Fields]], classes: Sequence[str] | None
+) -> Iterator[Record]:
+    """A folder named COLUMN=VALUE gives that column to all the records in it."""
+    folders = re.findall(r"([^/=]+)=([^/]*)/", file.name)
+    shared = {name: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for name, value in folders}
+    found: Iterable[Any] = (
+        interpreted(place, fields and fields | {name: shared[name] for name in shared if name not in fields})
+        for place, fields in items
+    )
+    for place, fields, holds in completed(list(found), columns) if "label" in columns else found:
+        yield Record(place, tuple(fields), list(fields.values()), holds, classes)
 
 
 def _lines(file: File) -> Iterator[tuple[str, Any]]:
@@ -67,76 +54,96 @@ def _whole(file: File) -> Any:
         raise InputError(f"{file.name} is not whole JSON ({error}). Export it again, or {way_out}") from None
 
 
-def _unwrapped(record: dict[str, Any], columns: Columns) -> Iterable[Any]:
-    """One object may hold the whole table: as a list under some key, or column by column, as pandas saves it."""
+def _unwrapped(record: Fields, columns: Columns) -> dict[str, Iterable[Any]]:
+    """One object may hold the whole table: column by column, as a list under some key, or as a list for each part."""
     wanted = columns.get("text") or columns["label"]
     fields = {key(name): value for name, value in record.items()}
     found = next((fields[name] for name in (key(wanted.name), *wanted.aliases[:1]) if name in fields), None)
-    lists = [value for value in fields.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
     if isinstance(found, list | dict) and all(type(v) is type(found) and len(v) == len(found) for v in fields.values()):
         rows = zip(*(v.values() if isinstance(v, dict) else v for v in record.values()), strict=True)
-        return (dict(zip(record, row, strict=True)) for row in rows)
-    if found is None and len(lists) == 1 and not {"annotations", "completions"} & set(fields):
-        return lists[0]
-    return [record]
+        return {"": (dict(zip(record, row, strict=True)) for row in rows)}
+    if found is None and not {"annotations", "completions"} & set(fields):
+        lists = {name: value for name, value in fields.items() if value and isinstance(value, list)}
+        parts = {name: value for name, value in sorted(lists.items()) if re.search("train|dev|val|test", name)}
+        tables = [value for value in lists.values() if isinstance(value[0], dict)]
+        if len(parts) > 1 or len(tables) == 1:
+            return dict(parts) if len(parts) > 1 else {"": tables[0]}
+    return {"": [record]}
 
 
-def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Any]]:
+def _named(items: Iterator[tuple[str, Any]], columns: Columns, part: str = "") -> Iterator[tuple[str, Fields]]:
+    """Give names to the values of an item that is no object."""
+    names: dict[int, str] | None = None
+    while pair := next(items, None):
+        place, item = pair
+        if isinstance(item, list) and [type(value) for value in item] == [str, dict]:  # spaCy's training pairs
+            item = {"text": item[0], **item[1]}
+        elif isinstance(item, list):
+            if names is None:
+                ahead = list(itertools.islice(items, SAMPLE))
+                items = itertools.chain(ahead, items)
+                rows = [item, *(other for _, other in ahead if isinstance(other, list))]
+                names = {at: field for field, at in evident(rows, columns).items()}
+            item = {names.get(at, str(at + 1)): value for at, value in enumerate(item)}
+        elif isinstance(item, str):
+            item = {"text": item}
+        elif not isinstance(item, dict):
+            raise InputError(f"{place} is not a JSON object. Give objects with the key {next(iter(columns))}.")
+        yield place, item | {"split": part} if part else item
+
+
+def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Fields]]:
     first, _, rest = file.opening(HEAD_BYTES).lstrip().partition("\n")
     first, rest = first.strip(), rest.lstrip()
+    parts = {}
     if first.startswith("[") and not (first.endswith("]") and rest.startswith("[")):
-        items = _whole(file)
+        parts = {"": _whole(file)}
     elif first.startswith("{") and file.suffix == ".json" and not (first.endswith("}") and rest):
-        items = _unwrapped(_whole(file), columns)
+        parts = _unwrapped(_whole(file), columns)
     else:
-        return _lines(file)
-    return ((f"{file.name}, record {number}", item) for number, item in enumerate(items, 1))
+        yield from _named(_lines(file), columns)
+    for part, items in parts.items():
+        place = f"{file.name}, {part} record" if part else f"{file.name}, record"
+        yield from _named(((f"{place} {number}", item) for number, item in enumerate(items, 1)), columns, part)
 
 
-def json_records(file: File, columns: Columns) -> Iterator[Row]:
-    columns = _with_aliases(columns)
-    label = columns["label"].name if "label" in columns else "label"
-    for place, fields in _objects(file, columns):
-        if fields == {}:
-            yield Row(place, dict.fromkeys(columns, ""))
-            continue
-        if isinstance(fields, list) and [type(item) for item in fields] == [str, dict]:  # spaCy's training pairs
-            fields = {"text": fields[0], **fields[1]}
-        elif isinstance(fields, list):
-            fields = {str(number): value for number, value in enumerate(fields, 1)}
-        elif isinstance(fields, str):
-            fields = {"text": fields}
-        elif not isinstance(fields, dict):
-            raise InputError(f"{place} is not a JSON object. Give objects with the key {next(iter(columns))}.")
-        record = interpreted(fields, label)
-        values = list(record.fields.values())
-        found = positions(place, list(record.fields), columns)
-        row = _row(place, {field: values[at] for field, at in found.items()}, record)
-        yield row._replace(unlabelled=MINUS_ONE) if row.values.get("label") == "-1" and SHARD.search(file.name) else row
+def json_records(file: File, columns: Columns) -> Iterator[Record]:
+    return _records(file, columns, _objects(file, columns), [] if SHARD.search(file.name) else None)
 
 
-def _minus_one_is_no_label(file: File, metadata: Any, label: str) -> bool:
-    """Hugging Face notes which columns are classes. In a column of plain numbers, -1 may well be a class."""
+def _classes(file: File, metadata: Any, label: str) -> list[str] | None:
+    """Hugging Face notes which columns hold class numbers, and the names of those."""
     try:
-        return bool(json.loads(metadata[b"huggingface"])["info"]["features"][label]["_type"] == "ClassLabel")
+        feature = json.loads(metadata[b"huggingface"])["info"]["features"][label]
+        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+        return list(feature.get("names") or []) if feature["_type"] == "ClassLabel" else None
     except (KeyError, TypeError, ValueError):
-        return bool(SHARD.search(file.name))
+        return [] if SHARD.search(file.name) else None
 
 
-def parquet(file: File, columns: Columns) -> Iterator[Row]:
-    import pyarrow
+def arrow(file: File, columns: Columns) -> Iterator[Record]:
+    """Parquet too. A column that is not wanted stays unread, since it may hold images."""
+    import pyarrow.ipc
     import pyarrow.parquet
 
     with file.seekable() as stream:
-        try:
+        if file.format == "parquet":
             table = pyarrow.parquet.ParquetFile(stream)
-        except pyarrow.ArrowInvalid as error:
-            raise OSError(error) from None
-        header = table.schema_arrow.names
-        names = {field: header[at] for field, at in positions(file.name, header, _with_aliases(columns)).items()}
-        no_label = "label" in names and _minus_one_is_no_label(file, table.schema_arrow.metadata, names["label"])
-        batches = table.iter_batches(batch_size=256, columns=list(dict.fromkeys(names.values())))
-        for number, record in enumerate((record for batch in batches for record in batch.to_pylist()), 1):
-            values = {field: record[name] for field, name in names.items()}
-            unlabelled = MINUS_ONE if no_label and values["label"] == -1 else None
-            yield _row(f"{file.name}, row {number}", values, Annotation(record, unlabelled=unlabelled))
+            schema = table.schema_arrow
+        elif file.head.startswith(b"ARROW1"):
+            table = pyarrow.ipc.open_file(stream)
+            schema, batches = table.schema, map(table.get_batch, range(table.num_record_batches))
+        else:
+            batches = pyarrow.ipc.open_stream(stream)
+            schema = batches.schema
+        header = schema.names
+        found = positions(file.name, header, {field: c._replace(required=False) for field, c in columns.items()})
+        wanted = {at for held in found.values() for at in held}
+        names = [name for at, name in enumerate(header) if at in wanted or RESPONSES in name or key(name) in TITLES]
+        names = names or header[:1]  # so that there are rows, and the missing column is named
+        if file.format == "parquet":
+            batches = table.iter_batches(batch_size=256, columns=names)
+        unread = dict.fromkeys(header)
+        rows = (unread | row for batch in batches for row in batch.select(names).to_pylist())
+        classes = _classes(file, schema.metadata, header[found["label"][0]]) if "label" in found else None
+        yield from _records(file, columns, ((f"{file.name}, row {n}", row) for n, row in enumerate(rows, 1)), classes)

@@ -1,14 +1,80 @@
-"""The readers of tables, by format. Each gives the wanted columns of every row, as text."""
+"""The readers of tables, by format, and the one way from their records to the wanted cells."""
 
+import json
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
-from domainvec.data.files.columns import Columns, Row
+from domainvec.data.files.columns import TITLES, Cells, Columns, Record, Row, as_string, key, positions
 from domainvec.data.files.delimited import delimited
 from domainvec.data.files.file import File
-from domainvec.data.files.records import json_records, parquet
+from domainvec.data.files.mail import messages
+from domainvec.data.files.records import arrow, json_records
 from domainvec.data.files.tagged import BIO_TAG, tagged_sentences
 from domainvec.data.files.workbooks import workbook
 from domainvec.errors import InputError
+
+# What Hugging Face's data sets and doccano's versions call the two columns.
+ALIASES = {"text": ("sentence", "data"), "label": ("labels",)}
+
+
+def _string(place: str, field: str, value: Any) -> str:
+    if isinstance(value, list | dict | bytes):
+        if field == "text":
+            raise InputError(f"{place} has a {type(value).__name__} as its text. Give one string or number.")
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = as_string(value)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)  # JSON can spell half of an emoji
+
+
+def _title(file: File, header: Cells, columns: Columns, found: dict[str, list[int]]) -> int | None:
+    """The column that goes before the text, unless the user chose the columns. A subject may be the label, though."""
+    used = {at for field, held in found.items() if not field.startswith("keep") for at in held}
+    at = next((at for at, name in enumerate(header) if key(name) in TITLES and at not in used), None)
+    if at is None or "text" not in found or file.format == "mail" or not isinstance(text := columns["text"].names, str):
+        return None
+    if text == "text" and key(header[at]) != "subject":
+        file.remark = (
+            f'has a column "{header[at]}", which is read before the text. '
+            "To leave it out, set text: [text] in a study, or --text text."
+        )
+        return at
+    file.remark = f'has a column "{header[at]}", which is not read. To add it, give text both: [{header[at]}, {text}].'
+    return None
+
+
+def _row(record: Record, columns: Columns, found: dict[str, list[int]], title: int | None) -> Row:
+    place, header, cells = record[:3]
+    cells = [*cells, *[None] * (len(header) - len(cells))]
+    values = {
+        field: "\n".join(filter(None, (_string(place, field, cells[at]) for at in held)))
+        for field, held in found.items()
+    }
+    heading = "" if title is None or isinstance(cells[title], list | dict) else _string(place, "title", cells[title])
+    if heading and not values["text"].startswith(heading):
+        values["text"] = f"{heading}\n{values['text']}".strip()
+    label: Any = [cells[at] for at in found.get("label", ())]
+    if len(label) < 2:
+        label = label[0] if label and isinstance(label[0], list | dict) else None
+    elif not columns["label"].repeated:
+        label = {as_string(header[at]) or str(at + 1): cells[at] for at in found["label"]}
+    return Row(place, values, label, record.holds, record.classes)
+
+
+def _rows(reader: Callable[[File, Columns], Iterator[Record]], file: File, columns: Columns) -> Iterator[Row]:
+    if reader in (json_records, arrow):
+        unset = {field: columns[field] for field in ALIASES if field in columns and columns[field].names == field}
+        columns = {**columns, **{field: column._replace(aliases=ALIASES[field]) for field, column in unset.items()}}
+    header = None
+    for record in reader(file, columns):
+        if not record.header:
+            yield Row(record.place, dict.fromkeys(columns, ""))
+            continue
+        if record.header != header:
+            header, found = record.header, positions(record.place, record.header, columns)
+            title = _title(file, header, columns, found)
+        yield _row(record, columns, found, title)
 
 
 def _bio(file: File, columns: Columns) -> Iterator[Row]:
@@ -25,11 +91,13 @@ def _bio(file: File, columns: Columns) -> Iterator[Row]:
 
 
 TABLES: dict[str | None, Callable[[File, Columns], Iterator[Row]]] = {
-    "csv": delimited,
-    "tsv": delimited,
-    "xlsx": workbook,
-    "jsonl": json_records,
-    "parquet": parquet,
+    "csv": partial(_rows, delimited),
+    "tsv": partial(_rows, delimited),
+    "xlsx": partial(_rows, workbook),
+    "jsonl": partial(_rows, json_records),
+    "parquet": partial(_rows, arrow),
+    "arrow": partial(_rows, arrow),
+    "mail": partial(_rows, messages),
     "bio": _bio,
 }
 
@@ -39,10 +107,10 @@ def rows(file: File, columns: Columns) -> Iterator[Row]:
     if file.format in TABLES:
         return TABLES[file.format](file, columns)
     is_json = file.opening(1000).lstrip().startswith(('{"', "[{", "[\n"))
-    return json_records(file, columns) if is_json else delimited(file, columns)
+    return TABLES["jsonl" if is_json else "csv"](file, columns)
 
 
 def is_table(file: File) -> bool:
     """By its format, or by keys that only a table has."""
-    source = file.source
-    return file.format in TABLES or (file.format == "text" and bool(source.separator or source.text.isdecimal()))
+    has_keys = bool(file.source.separator) or file.source.text_columns[-1].isdecimal()
+    return file.format in TABLES or (file.format == "text" and has_keys)

@@ -23,7 +23,11 @@ def check_file(path: str, encoding: str | None) -> None:
 
 
 def records(
-    path: str, column: str = "text", encoding: str | None = None, keep: Sequence[str] = (), labels: bool = False
+    path: str,
+    column: str | list[str] = "text",
+    encoding: str | None = None,
+    keep: Sequence[str] = (),
+    labels: bool = False,
 ) -> Iterator[tuple[str, list[str]]]:
     """The text of every line or row, blank ones too, and its values in the columns `keep`.
 

@@ -22,12 +22,20 @@ from domainvec.study import Source
 
 log = logging.getLogger(__name__)
 
+
+def _zstd(stream: IO[bytes]) -> Any:
+    from backports import zstd
+
+    return zstd.open(stream)
+
+
 COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
+    b"\x28\xb5\x2f\xfd": _zstd,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
-ZIPPED_DOCUMENTS = (".xlsx", ".xlsm", ".docx", ".pptx", ".odt", ".ods", ".epub")
+ZIPPED_DOCUMENTS = (".xlsx", ".docx", ".pptx", ".odt", ".epub")
 
 
 @dataclass
@@ -37,8 +45,12 @@ class Tally:
     read: int = 0
     skipped: list[str] = field(default_factory=list)
     encodings: Counter[str] = field(default_factory=Counter)  # the files read in each guessed one, UTF-8 aside
+    remarks: set[str] = field(default_factory=set)
 
-    def note_encoding(self, file: File) -> None:
+    def note(self, file: File) -> None:
+        if file.remark and file.remark not in self.remarks:
+            self.remarks.add(file.remark)
+            log.warning(f"{file.name} {file.remark}")
         if file.guessed:
             self.encodings[file.guessed] += 1
             if self.encodings[file.guessed] == 1:
@@ -80,7 +92,7 @@ def read_files(
                     hint = " To leave this file out, set the source's members." if member and not source.members else ""
                     raise InputError(f"{error}{hint}") from None
                 finally:
-                    tally.note_encoding(file)
+                    tally.note(file)
             else:
                 skip(name)
 

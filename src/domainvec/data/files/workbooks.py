@@ -1,63 +1,51 @@
-"""Read columns from the sheets of an Excel workbook."""
+"""The sheets of a workbook: xlsx, xls or ods."""
 
-import itertools
 import logging
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from domainvec.data.files.columns import HEADER_WITHIN, Columns, Row, matches, reach, table
+from domainvec.data.files.columns import HEADER_WITHIN, Columns, Record, each, matches, reach, table
 from domainvec.data.files.file import File
 from domainvec.errors import InputError
 
 log = logging.getLogger(__name__)
 
 
-def _rows(sheet: Any) -> Iterator[tuple[str, list[Any]]]:
-    """Up to the last row that holds something. A format alone can make a sheet a million rows long."""
-    from openpyxl.utils.escape import unescape
-
-    def value(cell: Any) -> Any:
-        if cell.data_type == "e":  # #N/A and its kind
-            return None
-        return unescape(cell.value).replace("\r\n", "\n") if isinstance(cell.value, str) else cell.value
-
-    sheet.reset_dimensions()  # some programs write a wrong size, which would hide rows
-    last = 0
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        if cells and any(cell.value is not None for cell in cells):
-            yield from ((f"row {blank}", []) for blank in range(last + 1, number))
-            yield f"row {number}", [value(cell) for cell in cells]
-            last = number
+def _cell(value: Any) -> Any:
+    """A sheet has no whole numbers, so the id 7 comes as 7.0."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value.replace("\r\n", "\n") if isinstance(value, str) else value
 
 
-def _sheets(file: File, book: Any, columns: Columns) -> Iterator[Row]:
-    tops = {
-        sheet: list(itertools.islice((row for _, row in _rows(sheet) if reach(row)), HEADER_WITHIN))
-        for sheet in book.worksheets
-    }
-    found = {sheet: max(matches(row, columns) for row in top) for sheet, top in tops.items() if top}
-    best = max((count for sheet, count in found.items() if sheet.sheet_state == "visible"), default=0)
-    for sheet, count in found.items():
-        name = f'{file.name}, sheet "{sheet.title}"'
-        if sheet.sheet_state == "visible" and count == best:
-            yield from table(name, _rows(sheet), columns, file.source.header, split=False)
-            continue
-        wanted = " and ".join(f'"{column.name}"' for column in columns.values() if column.required)
-        reason = f"has no header with {wanted}" if sheet.sheet_state == "visible" else "is hidden"
-        size = sum(reach(row) > 0 for _, row in _rows(sheet))
-        log.warning(f"{name} {reason}, so its {size:,} row(s) are left out.")
-
-
-def workbook(file: File, columns: Columns) -> Iterator[Row]:
-    import openpyxl
+def _sheets(file: File) -> Iterator[tuple[str, bool, list[list[Any]]]]:
+    """The name of each, whether it is visible, and its rows."""
+    import python_calamine as calamine
 
     with file.seekable() as stream:
         try:
-            with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which hold no text
-                book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            yield from _sheets(file, book, columns)
-        except KeyError:
-            raise InputError(f"{file.name} is not a workbook. Save it as xlsx or CSV.") from None
-        except (SyntaxError, ValueError, TypeError, IndexError) as error:  # what openpyxl makes of broken XML
-            raise EOFError(error) from None
+            book = calamine.CalamineWorkbook.from_filelike(stream)
+            for sheet in book.sheets_metadata:
+                if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
+                    rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                    yield sheet.name, sheet.visible == calamine.SheetVisibleEnum.Visible, rows
+        except calamine.CalamineError as error:
+            raise InputError(
+                f"{file.name} is truncated or damaged, has a password, or is not a workbook ({error}). "
+                "Save it again as xlsx or CSV."
+            ) from None
+
+
+def workbook(file: File, columns: Columns) -> Iterator[Record]:
+    sheets = [(*sheet, filled) for sheet in _sheets(file) if (filled := list(filter(reach, sheet[2])))]
+    found = {title: max(matches(row, columns) for row in filled[:HEADER_WITHIN]) for title, _, _, filled in sheets}
+    best = max((found[title] for title, visible, _, _ in sheets if visible), default=0)
+    for title, visible, rows, filled in sheets:
+        name = f'{file.name}, sheet "{title}"'
+        if visible and found[title] == best:
+            placed = ((f"row {number}", [*map(_cell, row)]) for number, row in enumerate(rows, 1))
+            yield from table(name, placed, columns, file.source.header, split=False)
+        else:
+            wanted = " and ".join(f'"{column.name}"' for column in each(columns) if column.required)
+            reason = f"has no header with {wanted}" if visible else "is hidden"
+            log.warning(f"{name} {reason}, so its {len(filled):,} row(s) are left out.")

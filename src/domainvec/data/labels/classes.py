@@ -1,6 +1,5 @@
 """What labels mean: their spellings, several in one cell, and the class whose F1 counts."""
 
-import ast
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -13,8 +12,8 @@ JOINERS = (r"\|", ";", ",", "#", r"[|;,]")  # doccano joins with #
 
 
 def spelling(label: str) -> str:
-    """What `Yes` and `yes ` share, and `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(fold(label).casefold().split()))
+    """What `Yes` and `yes ` share, and `1` and `1.00`."""
+    return re.sub(r"^(-?\d+)(\.0+|,00?|(\.0+)?e\+00)$", r"\1", " ".join(fold(label).casefold().split()))
 
 
 def classes(labels: Sequence[str]) -> dict[str, str]:
@@ -24,16 +23,6 @@ def classes(labels: Sequence[str]) -> dict[str, str]:
         key = spelling(label)
         names.setdefault(key, key if re.fullmatch(r"-?\d+", key) else " ".join(label.split()))
     return dict(sorted(names.items()))
-
-
-def listed(cell: str) -> list[str] | None:
-    """The list in a cell, as pandas and Label Studio write one to CSV."""
-    try:
-        value = ast.literal_eval(cell) if cell.startswith(("[", '{"choices"')) else None
-    except (ValueError, SyntaxError, TypeError, RecursionError):
-        return None
-    value = value.get("choices") if isinstance(value, dict) else value
-    return [str(item).strip() for item in value] if isinstance(value, list) else None
 
 
 def split_at(joiner: str | None, cell: str) -> list[str]:
@@ -59,7 +48,8 @@ def first_joined(cells: Collection[str]) -> str | None:
         alone = {found[0] for found in parts.values() if len(found) == 1}
         first = {found[0] for found in parts.values() if found}
         for cell, found in parts.items():
-            is_number = re.fullmatch(r"-?\d+,\d+", cell) and mark != "#"  # with a decimal comma
+            # A comma between digits is a decimal one, unless both numbers are labels too and the second is no half.
+            is_number = re.fullmatch(r"-?\d+,\d+", cell) and (found[-1] in ("0", "5") or not alone >= set(found))
             if len(set(found)) > 1 and not is_number and (found[0] in alone or first.intersection(found[1:])):
                 return cell
     return None

@@ -9,31 +9,27 @@ from domainvec.data.files.file import File
 from domainvec.data.files.locate import paths
 from domainvec.data.files.rows import TABLES, rows
 from domainvec.data.files.walk import Reader, Tally, read_files
-from domainvec.data.labels.layouts import Found, Held, walk, whole
+from domainvec.data.labels.layouts import Found, Held, each_line, walk, whole
 from domainvec.errors import InputError
 from domainvec.study import Source
 
 ID = Column("id", "", required=False, aliases=("file", "filename", "file_name", "file name", "name", "path"))
 
 
-def _lines(file: File) -> Iterator[Row]:
-    return (Row(f"{file.name}, line {number}", {"text": line.strip()}) for number, line in file.lines())
-
-
-def _label_files(source: Source, tally: Tally) -> dict[str, list[Row]]:
+def _label_files(source: Source, label: Column, tally: Tally) -> dict[str, list[Row]]:
     """`labels` is a path on disk, or else a pattern for members of the source."""
     where = (
         {"path": source.labels} if any(paths(str(source.labels))) else {"path": source.path, "members": source.labels}
     )
-    columns = {"label": Column(source.label, "Set task.label in the study."), "id": ID}
+    columns = {"label": label, "id": ID}
 
     def read(file: File) -> Iterator[tuple[str, list[Row]]]:
-        has_header = key(file.opening(1000).lstrip().partition("\n")[0]) == key(source.label)
+        has_header = key(file.opening(1000).lstrip().partition("\n")[0]) == key(label.name)
         is_list = (
             not re.search("[,;\t{]", file.opening(1000)) if file.format in ("csv", "tsv") else file.format == "text"
         )
-        if is_list and not has_header and not source.label.isdecimal():
-            yield file.name, [row._replace(values={"label": row.values["text"]}) for row in _lines(file)]
+        if is_list and not has_header and not label.number:
+            yield file.name, [row._replace(values={"label": row.values["text"]}) for row in each_line(file)]
         else:
             yield file.name, list(rows(file, columns))
 
@@ -56,8 +52,7 @@ def _with_label(text: Row, label: Row | None) -> Row:
     if label is None:
         return text._replace(unlabelled="are not in the file of labels") if text.values["text"] else text
     values = {**text.values, "label": label.values["label"]}
-    unlabelled = label.unlabelled or (None if text.values["text"] or not values["label"] else "have no text")
-    return label._replace(place=text.place if values["label"] else label.place, values=values, unlabelled=unlabelled)
+    return label._replace(place=text.place if values["label"] else label.place, values=values)
 
 
 def _by_position(name: str, texts: list[Row], other: str, labels: list[Row]) -> list[Found]:
@@ -92,7 +87,7 @@ def _by_id(texts: Sequence[Found], labels: Sequence[Row]) -> list[Found]:
 
 
 def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Found]:
-    labels = _label_files(source, tally)
+    labels = _label_files(source, columns["label"], tally)
     wanted = {field: column for field, column in columns.items() if field != "label"} | {"id": ID}
     files = walk(source, wanted, tally, leave_out={Path(name).absolute() for name in labels})
     filled = [row for found in labels.values() for row in found if any(row.values.values())]
@@ -104,7 +99,7 @@ def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Found]:
     if have_ids and tables and all("id" in row.values for _, row in tables):
         return _by_id(tables, filled)
     texts: dict[str, list[Row]] = {}
-    for name, row in tables or [item for file in held for item in file.read(_lines)]:
+    for name, row in tables or [item for file in held for item in file.read(each_line)]:
         texts.setdefault(name, []).append(row)
     if len(texts) != len(labels):
         raise InputError(

@@ -10,28 +10,34 @@ import numpy as np
 from domainvec.data.files.checksums import describe
 from domainvec.data.files.columns import as_string
 from domainvec.data.files.locate import paths
-from domainvec.data.labels.classes import positive_class
+from domainvec.data.labels.cells import is_gap
+from domainvec.data.labels.classes import positive_class, spelling
 from domainvec.data.labels.examples import Examples, Numbers
 from domainvec.data.labels.folds import described, draw
-from domainvec.data.labels.labelled import Sentence
+from domainvec.data.labels.labelled import NO_TEXT, Sentence
 from domainvec.data.labels.reading import read_task
 from domainvec.data.labels.splitting import Splitting, by_groups, choose, crossing
 from domainvec.data.labels.task import Task, TaskCard
-from domainvec.data.labels.values import SEVERAL
+from domainvec.data.labels.values import SEVERAL, as_matrix
 from domainvec.errors import InputError
-from domainvec.study import Source
+from domainvec.study import FOLDS, Source
 
 log = logging.getLogger(__name__)
 
 LISTS = "The list of texts"
+NAMED = 10
 
 
 def _warn(examples: Examples, split: str, folds: Numbers) -> None:
     """Of what could mislead in a score."""
     members = {name: found for name, found in examples.members.items() if found}
-    if lone := [(name, found[0]) for name, found in members.items() if len(found) == 1]:
-        place = examples.sentences[lone[0][1]].place
-        log.warning(f'{len(lone):,} label(s) stand only once, such as "{lone[0][0]}" ({place}). Check their spelling.')
+    if rare := sorted((len(found), name) for name, found in members.items() if len(found) < FOLDS):
+        named = ", ".join(f'"{name}" {count}' for count, name in rare[:NAMED]) + (", …" if rare[NAMED:] else "")
+        place = examples.sentences[members[rare[0][1]][0]].place
+        log.warning(
+            f"{len(rare):,} class(es) have too few examples to be scored well: {named}. "
+            f"Add some, or correct the spelling. The first is in {place}."
+        )
     if lacking := len(set(folds) - set.intersection(*(set(folds[found]) for found in members.values()))):
         log.warning(f"{lacking} fold(s) lack a class, which they cannot judge.")
     if repeated := crossing(examples.copies, folds):
@@ -86,6 +92,8 @@ def prepare_task(sources: Sequence[Source], split: str | None, positive: bool | 
     cards = [describe(source) for source in (*sources, *apart)]
     examples, splitting, notes = read_task(sources, split)
     way_out = "set task.group to a column that names each row's source" + (", and remove split" if split else "")
+    if isinstance(positive, str) and spelling(positive) not in map(spelling, examples.members):
+        positive = {str(number): name for number, name in enumerate(notes.classes)}.get(positive, positive)
     task = _task(examples, splitting, notes.unlabelled, positive, seed, way_out)
     task.card.update({"sources": cards, "left_out": dict(notes.left_out), "encodings": dict(notes.tally.encodings)})
     if not task.card["labels_needed"]:
@@ -96,11 +104,11 @@ def prepare_task(sources: Sequence[Source], split: str | None, positive: bool | 
 
 def _as_list(labels: Any) -> tuple[list[Any], list[str]]:
     """The labels of each text. For a matrix, its classes too."""
-    if getattr(labels, "ndim", 1) != 2:
+    labels = labels if hasattr(labels, "ndim") else list(labels)
+    if (matrix := as_matrix(labels)) is None:
+        if getattr(labels, "ndim", 1) == 2:  # one column
+            labels = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels)[:, 0]
         return [label.tolist() if hasattr(label, "tolist") else label for label in labels], []
-    matrix = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels)
-    if matrix.shape[1] == 1:
-        return matrix[:, 0].tolist(), []
     if not np.isin(matrix, (0, 1)).all():
         raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
     return [np.flatnonzero(row).tolist() for row in matrix], [str(column) for column in range(matrix.shape[1])]
@@ -126,9 +134,9 @@ def task_from_lists(
 ) -> Task:
     """A task whose classes are the labels as text, as a file would have them. Texts of one group share a fold.
 
-    If any label is a list, tuple or set, the task is multilabel. So it is for a matrix of 0 and 1, whose classes are
-    the numbers of its columns. Otherwise a text whose label is None, NaN or empty is unlabelled.
-    So is one whose weight is 0.
+    If any label is a list, tuple or set, the task is multilabel. So it is for a matrix or lists of 0 and 1, whose
+    classes are the numbers of the columns. A text whose label is missing, or whose weight is 0, is unlabelled.
+    A blank text is left out.
     """
     texts, (labels, columns) = list(texts), _as_list(labels)
     if isinstance(groups, str) or not isinstance(groups, Iterable | None):
@@ -141,14 +149,18 @@ def task_from_lists(
     multilabel = any(isinstance(label, SEVERAL) for label in labels)
     sentences, unlabelled, kept = [], [], []
     for number, (text, label, group) in enumerate(zip(texts, labels, names, strict=True), 1):
-        if not (isinstance(text, str) and text.strip()):
+        if not as_string(text):
+            continue
+        if not isinstance(text, str):
             raise InputError(f"Text {number} is {text!r:.40}, which is no sentence. Leave it out.")
-        held = tuple(name for name in map(as_string, label if isinstance(label, SEVERAL) else [label]) if name)
-        if (held or multilabel) and counts[number - 1]:
+        held = tuple(as_string(name) for name in (label if isinstance(label, SEVERAL) else [label]) if not is_gap(name))
+        if (held or isinstance(label, SEVERAL)) and counts[number - 1]:
             kept.append(counts[number - 1])
             sentences.append(Sentence(text, held, f"Text {number}", LISTS, group))
         else:
             unlabelled.append(text)
+    if blank := len(texts) - len(sentences) - len(unlabelled):
+        log.warning(f"Left out {blank:,} row(s) that {NO_TEXT}.")
     examples = Examples.of(LISTS, sentences, multilabel, columns)
     if groups is None:
         splitting = choose(examples, "random")

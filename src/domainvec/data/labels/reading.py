@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from domainvec.data.files.records import MINUS_ONE
+from domainvec.data.labels.cells import MINUS_ONE, NO_LABEL
 from domainvec.data.labels.examples import Examples
-from domainvec.data.labels.labelled import NO_LABEL, Notes, is_multilabel, read_sentences
+from domainvec.data.labels.labelled import Notes, read_sentences
 from domainvec.data.labels.splitting import Splitting, choose
 from domainvec.study import Source
 
@@ -13,7 +13,7 @@ def read_task(sources: Sequence[Source], split: str | None) -> tuple[Examples, S
     """With `split` unset, the task's columns decide."""
     notes = Notes()
     sentences = read_sentences(sources, split, notes)
-    examples = Examples.of(str(sources[0].path), sentences, is_multilabel(sources))
+    examples = Examples.of(str(sources[0].path), sentences, notes.multilabel)
     key, column = "group" if split == "grouped" else "split", None
     if any(getattr(sentence, key) for sentence in sentences):
         column = next((name for source in sources if (name := getattr(source, key))), key)

@@ -8,16 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.data.files.columns import as_string
-from domainvec.data.labels.classes import spelling
+from domainvec.data.labels.cells import are_indicators, is_gap
+from domainvec.data.labels.classes import YES, spelling
 
 SEVERAL = (list, tuple, set, frozenset, np.ndarray)  # what can hold the labels of one text
 
 
-def is_matrix(labels: Any) -> bool:
-    return getattr(labels, "ndim", 1) == 2 and labels.shape[1] > 1
+def as_matrix(labels: Any) -> NDArray[Any] | None:
+    """The labels, if they have a column for each class: as an array, or as lists of 0 and 1."""
+    if getattr(labels, "ndim", 1) == 2:
+        return np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels) if labels.shape[1] > 1 else None
+    if all(isinstance(row, list | tuple | np.ndarray) for row in labels) and are_indicators(rows := label_rows(labels)):
+        return np.array([[spelling(as_string(value)) in YES for value in row] for row in rows], np.int64)
+    return None
 
 
-def _rows(labels: Any) -> list[list[Any]]:
+def label_rows(labels: Any) -> list[list[Any]]:
     entries = np.asarray(labels, object).ravel().tolist() if hasattr(labels, "ndim") else labels
     rows = (entry if isinstance(entry, SEVERAL) else [entry] for entry in entries)
     return [[label.item() if isinstance(label, np.generic) else label for label in row] for row in rows]
@@ -25,10 +31,10 @@ def _rows(labels: Any) -> list[list[Any]]:
 
 def values(labels: Any, classes: list[str]) -> list[Any]:
     """Each class as the caller wrote it, so that numbers and booleans come back as such."""
-    if is_matrix(labels):
+    if as_matrix(labels) is not None:
         return [int(name) for name in classes]
     given: dict[str, Counter[Any]] = defaultdict(Counter)
-    for row in _rows(labels):
+    for row in label_rows(labels):
         for label in row:
             given[spelling(as_string(label))][label] += 1
     found = [given[spelling(name)].most_common(1)[0][0] for name in classes]
@@ -38,14 +44,12 @@ def values(labels: Any, classes: list[str]) -> list[Any]:
 
 def indicators(labels: Any, classes: Sequence[Any]) -> NDArray[np.int64]:
     """A row of 0 and 1 for each text. A last column says that it has a label outside `classes`."""
-    if is_matrix(labels):
-        return np.pad(
-            np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels, np.int64), ((0, 0), (0, 1))
-        )
-    columns, rows = {spelling(as_string(name)): at for at, name in enumerate(classes)}, _rows(labels)
+    if (given := as_matrix(labels)) is not None:
+        return np.pad(given.astype(np.int64), ((0, 0), (0, 1)))
+    columns, rows = {spelling(as_string(name)): at for at, name in enumerate(classes)}, label_rows(labels)
     matrix = np.zeros((len(rows), len(classes) + 1), np.int64)
     for held, row in zip(matrix, rows, strict=True):
-        held[[columns.get(spelling(name), -1) for name in map(as_string, row) if name]] = 1
+        held[[columns.get(spelling(name), -1) for name in map(as_string, row) if not is_gap(name)]] = 1
     return matrix
 
 

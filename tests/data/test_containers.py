@@ -1,0 +1,183 @@
+"""Mail, the folders of `datasets` and Spark, a file for each class, and text in several columns."""
+
+import gzip
+import io
+import json
+from email.message import EmailMessage
+
+import pandas as pd
+import pyarrow.ipc
+import pytest
+
+from domainvec.data.files.documents import documents
+from domainvec.data.files.texts import records
+from domainvec.data.labels.labelled import read_sentences
+from domainvec.data.labels.prepare import prepare_task
+from domainvec.data.spreadsheets import as_text
+from domainvec.errors import InputError
+from domainvec.running.predict import write_table
+from domainvec.study import Source
+from support import world
+from support.files import arrow, write
+
+ROWS = [(f"The ferry of day {n} was {('on time', 'held up')[n % 2]}", ("fine", "late")[n % 2]) for n in range(24)]
+
+
+def examples(path, **keys):
+    return sorted((one.text, *one.labels) for one in read_sentences([Source(path=str(path), **keys)]))
+
+
+def texts(path, **keys):
+    return [document.plain() for document in documents(Source(path=str(path), **keys))]
+
+
+def held_out(path, **keys):
+    task = prepare_task([Source(path=str(path), **keys)], "given", None, 0)
+    return sorted((task.texts[at], task.classes[task.labels[at]]) for at in task.split(0).test)
+
+
+def mail(subject, body, **how):
+    message = EmailMessage()
+    message["From"], message["Subject"], message["Message-ID"] = "a@example.org", subject, "<1@example.org>"
+    message.set_content(body, **how)
+    return message
+
+
+def mbox(messages):
+    envelope = b"From a@example.org Fri May  1 08:00:00 2020\n"
+    return b"".join(envelope + bytes(message).replace(b"\nFrom ", b"\n>From ") + b"\n" for message in messages)
+
+
+def inbox():
+    attached = mail("Plan", "See the plan.\nFrom here on it rains.")
+    attached.add_attachment("Words of an attachment", filename="plan.txt")
+    both = mail("Both", "Plain words")
+    both.add_alternative("<p>Other words</p>", subtype="html")
+    return [
+        mail("Fähre", "Die Fähre fährt.", charset="latin-1", cte="base64"),
+        mail("Page", "<style>p {}</style><p>Crème brûlée</p>", subtype="html", cte="quoted-printable"),
+        attached,
+        both,
+    ]
+
+
+INBOX = [
+    "Fähre\nDie Fähre fährt.",
+    "Page\nCrème brûlée",
+    "Plan\nSee the plan.\nFrom here on it rains.",
+    "Both\nPlain words",
+]
+
+
+@pytest.mark.parametrize("name", ["{}.eml", "cur/{}.host:2,S"])
+def test_a_mail_is_its_subject_and_body(tmp_path, name):
+    write(tmp_path, {name.format(n): bytes(message).replace(b"\n", b"\r\n") for n, message in enumerate(inbox())})
+    assert texts(tmp_path) == INBOX
+
+
+@pytest.mark.parametrize(("name", "save"), [("a.mbox", bytes), ("Inbox", bytes), ("a.mbox.gz", gzip.compress)])
+def test_an_mbox_has_a_document_for_each_mail(tmp_path, name, save):
+    assert texts(write(tmp_path, {name: save(mbox(inbox()))})) == INBOX
+
+
+def test_a_mail_with_faulty_headers_is_read(tmp_path):
+    content = 'From: <@\nSubject: Größe\nContent-Type: text/plain; charset="none"\n\nZu groß'
+    path = write(tmp_path, {"a.eml": content})
+    assert list(records(str(path), keep=["From", "cc"])) == [("Größe\nZu groß", ["<@", ""])]
+
+
+def test_mail_takes_its_class_from_its_folder_or_its_mbox(tmp_path):
+    write(tmp_path / "folders", {f"{label}/{n}.eml": bytes(mail("", text)) for n, (text, label) in enumerate(ROWS)})
+    for name in ("fine", "late"):
+        write(tmp_path / "boxes", {f"{name}.mbox": mbox(mail("", text) for text, label in ROWS if label == name)})
+    assert examples(tmp_path / "folders") == examples(tmp_path / "boxes") == sorted(ROWS)
+
+
+@pytest.mark.parametrize("name", ["{part}/{label}.txt", "{part}_{label}.txt", "ferries-{part}.{label}"])
+def test_a_file_for_each_class_has_an_example_on_each_line(tmp_path, name):
+    files = {"README.md": "Notes on the ferries"}
+    for n, (text, label) in enumerate(ROWS):
+        file = name.format(part="train" if n < 12 else "test", label=label)
+        files[file] = files.get(file, "") + text + "\n\n"
+    write(tmp_path, files)
+    assert examples(tmp_path) == sorted(ROWS) and held_out(tmp_path) == sorted(ROWS[12:])
+
+
+@pytest.mark.parametrize("names", [("day1", "day2"), ("train", "test"), ("a_1", "a_2", "b_1"), ("texts", "labels")])
+def test_other_files_of_lines_are_no_classes(tmp_path, names):
+    write(tmp_path, {f"{name}.txt": "\n".join(row[name == "labels"] for row in ROWS) for name in names})
+    with pytest.raises(InputError, match="no header row"):
+        examples(tmp_path)
+
+
+def numbered(rows):
+    facts = {"info": {"features": {"label": {"_type": "ClassLabel", "names": ["late", "fine"]}}}}
+    columns = {"text": [text for text, _ in rows], "label": [int(label == "fine") for _, label in rows]}
+    return pyarrow.table(columns, metadata={"huggingface": json.dumps(facts)})
+
+
+def test_a_folder_saved_by_datasets_gives_its_rows_and_class_names(tmp_path):
+    files = {"dataset_dict.json": '{"splits": ["train", "test"]}'}
+    for part, rows in (("train", ROWS[:12]), ("test", ROWS[12:])):
+        files |= {f"{part}/state.json": '{"_data_files": []}', f"{part}/dataset_info.json": "{}"}
+        for name in ("data-00000-of-00001", "cache-0123456789abcdef"):
+            files[f"{part}/{name}.arrow"] = arrow(numbered(rows), pyarrow.ipc.new_stream)
+    write(tmp_path, files)
+    assert held_out(tmp_path) == sorted(ROWS[12:]) and len(texts(tmp_path)) == len(ROWS)
+
+
+@pytest.mark.parametrize("positive", ["late", "0"])
+def test_the_positive_class_may_be_given_by_its_name_or_its_number(tmp_path, positive):
+    path = write(tmp_path, {"a.arrow": arrow(numbered(ROWS), pyarrow.ipc.new_stream)})
+    assert prepare_task([Source(path=str(path))], None, positive, 0).card["positive"] == "late"
+
+
+def test_parquet_may_be_partitioned_by_label(tmp_path):
+    rows = [*ROWS, ("Half way", "on/off course")]
+    pd.DataFrame([*rows, ("Unknown", None)], columns=["text", "label"]).to_parquet(tmp_path, partition_cols=["label"])
+    write(tmp_path, {"_SUCCESS": ""})
+    assert examples(tmp_path) == sorted(rows)
+
+
+def test_json_may_have_a_list_for_each_part(tmp_path):
+    path = write(tmp_path, {"a.json": json.dumps({"labels": ["fine", "late"], "train": ROWS[:12], "test": ROWS[12:]})})
+    assert held_out(path) == sorted(ROWS[12:])
+
+
+def test_a_table_with_colour_codes_is_text(tmp_path):
+    rows = [(f"\x1b[31m{text}\x1b[0m", label) for text, label in ROWS]
+    assert examples(world.write_csv(tmp_path / "a.csv", rows)) == sorted(rows)
+
+
+def test_a_whole_number_in_a_sheet_has_no_point(tmp_path):
+    pd.DataFrame({"id": [7, 7.5], "text": ["a", "b"]}).to_excel(tmp_path / "a.xlsx")
+    assert list(records(str(tmp_path / "a.xlsx"), keep=["id"])) == [("a", ["7"]), ("b", ["7.5"])]
+
+
+TITLED = [("Storm", "No ferry sails."), ("Fog", ""), ("", "All is well."), ("Ice", "Ice blocks the port.")]
+JOINED = ["Storm\nNo ferry sails.", "Fog", "All is well.", "Ice blocks the port."]
+
+
+def test_a_title_is_read_before_the_text_and_that_is_said_once(tmp_path, caplog):
+    for name in "ab":
+        world.write_csv(tmp_path / f"{name}.csv", TITLED, ("Title", "text"))
+    assert texts(tmp_path) == JOINED * 2
+    assert caplog.text.count('"Title", which is read before the text') == 1
+    assert texts(tmp_path / "a.csv", text=["text"]) == [text for _, text in TITLED if text]
+
+
+def test_a_title_that_is_the_label_stays_out_of_the_text(tmp_path):
+    assert examples(world.write_csv(tmp_path / "a.csv", ROWS, ("text", "title")), label="title") == sorted(ROWS)
+
+
+def test_a_subject_is_named_and_read_only_if_text_lists_it(tmp_path, caplog):
+    path = world.write_csv(tmp_path / "a.csv", TITLED[:3], ("subject", "body"))
+    assert texts(path, text="body") == ["No ferry sails.", "All is well."]
+    assert "which is not read. To add it, give text both: [subject, body]" in caplog.text
+    assert texts(path, text=["subject", "body"]) == texts(path, text=[1, 2], header=True) == JOINED[:3]
+
+
+def test_a_table_of_suggestions_gives_its_texts_back(tmp_path):
+    rows = [("@desk is the ferry late?", "+"), ("'=quoted", "-"), ("-5 degrees", "-"), ("'Tis late", "-")]
+    write_table([["text", "label"], *([as_text(text), label] for text, label in rows)], stream := io.StringIO())
+    assert examples(write(tmp_path, {"a.csv": stream.getvalue()})) == sorted(rows)
