@@ -34,7 +34,7 @@ def test_a_study_and_text_classifier_give_the_same_model(taught):
     )
     model = TextClassifier(vectors, runs=2, epochs=12).fit(*zip(*world.labelled(), strict=True))
     exported = domainvec.load(taught.results / "best")
-    assert set(exported.members) == {"cnn", "tfidf", "distilled"}
+    assert set(exported.members) == {"cnn", "mean", "tfidf", "distilled"}
     np.testing.assert_allclose(model.predict_proba(new), exported.predict_proba(new), atol=1e-4)
 
 

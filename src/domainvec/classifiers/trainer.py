@@ -15,7 +15,7 @@ from domainvec.model.decision import Labels, to_logits
 from domainvec.model.embedding import Sentences
 from domainvec.model.head import Head, Sparse
 
-EPOCHS, UPDATES = 5, 200  # a CNN of the blend trains for at least so many of each
+EPOCHS, UPDATES = 6, 250  # a CNN of the blend trains for at least so many of each
 
 
 def class_shares(labels: Labels, classes: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:

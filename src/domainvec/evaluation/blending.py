@@ -48,8 +48,7 @@ class Blend:
 
     @cached_property
     def defaults(self) -> dict[str, float]:
-        per_class = len(self.texts) / len(self.task.classes)
-        weights = {name: member.weight(self.final_body, per_class) for name, member in MEMBERS.items()}
+        weights = {name: member.weight(self.final_body) for name, member in MEMBERS.items()}
         return {name: weight for name, weight in weights.items() if weight}
 
     def fit(self, names: Sequence[str], run: int | None = None) -> dict[str, Member]:

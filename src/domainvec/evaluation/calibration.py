@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 SPREAD_TOGETHER, SPREAD_APART = 0.6, 0.6
 LEAST_SHARE = 0.02  # a member with less is left out
 USUAL_F1 = 0.6  # of a label that no held-out text has
-SIZE_POWER = 0.5
+SIZE_POWER = 0.75  # for macro F1, a class's probability is divided by its size to this power
 
 
 class HeldOut(NamedTuple):

@@ -91,7 +91,7 @@ def cautions(found: Findings) -> Iterator[str]:
             "that tunes or tests the model: too few to judge well. More labels there help most."
         )
     blend = found.cells[BLEND]
-    coverage = blend["coverage"] if "cnn" in blend["export"]["shares"] else None
+    coverage = blend["coverage"] if {"cnn", "mean"} & set(blend["export"]["shares"]) else None
     if coverage and coverage["lacking"] and coverage["words"] >= HARDLY_KNOWN:
         yield (
             f"The model's word vectors lack frequent words of the task: {_quoted(coverage['lacking'])}. "

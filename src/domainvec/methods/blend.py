@@ -4,7 +4,7 @@ from domainvec.methods.method import Method
 
 METHOD = Method(
     "BLEND",
-    "is the exported model: a mix of CNNs on the best vectors, TF-IDF and, given a teacher, DISTILLED",
+    "is the exported model: a mix of classifiers on the best word vectors, on TF-IDF and, given a teacher, on DISTILLED",
     axes=(),
     blends=True,
     beats=("domain", "tfidf", "encoder"),

@@ -6,6 +6,7 @@ from domainvec.model.members.member import Member
 
 ROWS = (
     "cnn",
+    "mean",
     "tfidf",
     "distilled",
     "encoder",

@@ -17,8 +17,8 @@ class Cnn(Member):
     title = "CNNs on word vectors"
 
     @classmethod
-    def weight(cls, body: Body, labels_per_class: float) -> float:
-        return 0.4
+    def weight(cls, body: Body) -> float:
+        return 0.35
 
     @classmethod
     def fit(cls, texts: Texts, body: Body, trainer: Trainer) -> Self:

@@ -54,9 +54,9 @@ class Member(ABC):
         self.arrays, self.body = arrays, body
 
     @classmethod
-    def weight(cls, body: Body, labels_per_class: float) -> float:
+    def weight(cls, body: Body) -> float:
         """The factor on its logits until held-out texts show a better one. With 0 it stays out of the blend."""
-        return 0.3
+        return 0.2
 
     @classmethod
     @abstractmethod

@@ -8,7 +8,7 @@ from domainvec.model.members.member import Body, Member, Trainer
 from domainvec.model.terms import Terms
 from domainvec.model.texts import Texts
 
-C = 10
+C = 5
 
 
 class Tfidf(Member):
