@@ -2,6 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - python>=3.11,<3.14
+  - backports.zstd>=1.0,<2
   - chardet>=7.4.1,<8
   - datasketch>=1.6,<3
   - gensim>=4.4,<5
@@ -12,7 +13,6 @@ dependencies:
   - matplotlib-base>=3.8,<4
   - numba>=0.61,<0.69
   - numpy>=2.0,<3
-  - openpyxl>=3.1,<4
   - pandas>=2.2,<4
   - platformdirs>=4,<5
   - pyarrow>=15,<28
@@ -32,4 +32,3 @@ dependencies:
   - tokenizers>=0.20,<1
   - tqdm>=4.60,<5
   - urllib3>=2,<3
-  - zstandard>=0.23,<1

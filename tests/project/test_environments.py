@@ -46,12 +46,12 @@ def pins():
 def test_every_dependency_has_a_pin_within_its_range():
     groups = PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()
     needs = [Requirement(line) for group in groups for line in group]
-    assert [need.name for need in needs if pins()[need.name] not in need.specifier] == []
+    assert [need.name for need in needs if pins()[canonicalize_name(need.name)] not in need.specifier] == []
 
 
 def test_no_range_goes_beyond_the_tested_series():
     def next_series(name):
-        pin = pins()[name]
+        pin = pins()[canonicalize_name(name)]
         return f"{pin.major}.{pin.minor + 1}" if name in PRIVATE_PARTS else f"{pin.major + 1}"
 
     needs = map(Requirement, [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["crawl"]])

@@ -100,7 +100,9 @@ def test_the_requirements_serve_a_file(tmp_path, name, content):
     assert labels(served("predict", BEST, tmp_path / name)) == ["net", "zoo"]
 
 
-@pytest.mark.parametrize(("way", "name", "package"), [("parquet", "a.parquet", "pyarrow")])
+@pytest.mark.parametrize(
+    ("way", "name", "package"), [("excel", "a.xlsx", "python-calamine"), ("parquet", "a.parquet", "pyarrow")]
+)
 def test_a_format_whose_library_is_absent_names_the_package(tmp_path, way, name, package):
     getattr(FRAME, f"to_{way}")(tmp_path / name)
     assert f"pip install '{package}" in refusal(served("predict", BEST, tmp_path / name))

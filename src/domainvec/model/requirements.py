@@ -6,7 +6,12 @@ from importlib import metadata
 REQUIREMENTS = "requirements.txt"
 FOR_MODELS = ("numpy", "regex", "tokenizers")
 FOR_FILES = ("chardet", "pydantic")
-FOR_FORMATS = ("openpyxl", "pyarrow")
+FOR_FORMATS = {
+    "python_calamine": "python-calamine",
+    "pyarrow": "pyarrow",
+    "backports": "backports.zstd",
+    "html_text": "html-text",
+}
 
 
 def requirement(package: str) -> str:
@@ -19,7 +24,9 @@ def missing(module: str) -> str:
     """What to tell a user whose install lacks this module."""
     if module not in (*FOR_MODELS, *FOR_FILES, *FOR_FORMATS):
         return f"This needs {module}, which is not installed. Install domainvec whole, without --no-deps."
-    packages = " ".join(f"'{requirement(name)}'" for name in (FOR_FILES if module in FOR_FILES else [module]))
+    packages = " ".join(
+        f"'{requirement(name)}'" for name in (FOR_FILES if module in FOR_FILES else [FOR_FORMATS.get(module, module)])
+    )
     return f"This needs {module}, which is not installed. Run: pip install {packages}"
 
 
