@@ -40,8 +40,10 @@ def predict(options: argparse.Namespace) -> None:
     from domainvec.running.predict import check_apart, read_records, write_predictions
 
     check_apart(options.file, sys.stdout)
-    found = read_records(options.file, options.text, options.encoding, options.keep)
-    write_predictions(Model.load(options.model.expanduser()), found, options.keep, options.all, _output())
+    found = read_records(options.file, options.text or "text", options.encoding, options.keep)
+    write_predictions(
+        Model.load(options.model.expanduser()), found, options.keep, options.all, _output(), options.jsonl
+    )
 
 
 def suggest(options: argparse.Namespace) -> None:
@@ -49,7 +51,8 @@ def suggest(options: argparse.Namespace) -> None:
     from domainvec.running.suggest import suggestions
 
     check_apart(options.file, sys.stdout)
-    texts = suggestions(options.results.expanduser(), options.file, options.text, options.encoding, options.count)
+    column = options.text or "text"
+    texts = suggestions(options.results.expanduser(), options.file, column, options.encoding, options.count)
     write_table([["text", "label"], *([as_text(text), ""] for text in texts)], _output())
 
 
@@ -61,7 +64,8 @@ def score(options: argparse.Namespace) -> None:
 
     check_file(options.file, options.encoding)
     check_apart(options.file, sys.stdout)
-    source = Source(path=options.file, text=options.text, label=options.label, encoding=options.encoding)
+    text, label = options.text or "text", options.label or "label"
+    source = Source(path=options.file, text=text, label=label, encoding=options.encoding)
     try:
         print(evaluate(Model.load(options.model.expanduser()), source))
     except InputError as error:  # the readers speak of a study's keys, which here are flags
@@ -91,12 +95,13 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("file", help="a sentence per line, or a table; - reads lines from standard input")
     command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy a column; may be repeated")
     command.add_argument("--all", action="store_true", help="add each class's probability, as p_CLASS")
+    command.add_argument("--jsonl", action="store_true", help="print JSON Lines, in which ids and texts are unchanged")
     command.set_defaults(action=predict)
 
     scoring = commands.add_parser("evaluate", help="score a model on new labelled sentences")
     scoring.add_argument("model", type=Path, help="results/NAME/best")
     scoring.add_argument("file", help="labelled sentences, as a study's task has them")
-    scoring.add_argument("--label", default="label", metavar="COLUMN", help="the column of labels (default: label)")
+    scoring.add_argument("--label", action="append", metavar="COLUMN", help="default: label; may be repeated")
     scoring.set_defaults(action=score)
 
     asking = commands.add_parser("suggest", help="choose the texts to label next, and print text,label")
@@ -105,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     asking.add_argument("--count", type=int, default=50, metavar="N", help="default: 50")
     asking.set_defaults(action=suggest)
     for reader in (command, scoring, asking):
-        reader.add_argument("--text", default="text", metavar="COLUMN", help="the column of a table (default: text)")
+        reader.add_argument("--text", action="append", metavar="COLUMN", help="default: text; may be repeated")
         reader.add_argument("--encoding", help="otherwise a file's is detected, and standard input is UTF-8")
     return parser
 

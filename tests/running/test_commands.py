@@ -189,6 +189,12 @@ def test_json_lines_give_ids_and_texts_as_they_stand():
     assert rows[0]["probability"] == rows[0]["p_net"] > rows[0]["p_zoo"]
 
 
+def test_predict_joins_the_columns_that_text_names(tmp_path):
+    path = world.write_csv(tmp_path / "a.csv", [("@1", "zooba", "zoobe")], ("id", "a", "b"))
+    row = json.loads(served("predict", BEST, path, "--text", "a", "--text", "b", "--keep", "id", "--jsonl").stdout)
+    assert (row["id"], row["text"], row["label"]) == ("@1", "zooba\nzoobe", "zoo")
+
+
 def test_a_model_of_class_numbers_is_scored_on_a_file_that_names_them(tmp_path):
     folder = shutil.copytree(BEST, tmp_path / "best")
     card = json.loads((folder / "model.json").read_bytes())
