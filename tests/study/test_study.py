@@ -37,7 +37,7 @@ def study(**changes):
         ({"task": None, "corpus": {"exclude_task": True}}, "needs a task"),
         ({"word2vec": {"engine": "numba", "architecture": "cbow"}}, "needs engine: gensim"),
         ({"domain": {"path": "d", "encoding": "klingon"}}, "unknown encoding"),
-        ({"rivals": ["bert"]}, 'among reverse, svd, cca, base, adapted, tfidf, encoder, but has "bert"'),
+        ({"rivals": ["bert"]}, 'among reverse, svd, cca, base, adapted, tfidf, distilled, encoder, but has "bert"'),
         ({"dims": list(range(1, 100))}, "over the limit of 2,000"),
         *(({"name": name}, "becomes a folder in results/") for name in ("../up", "/tmp/x", "..", "a/b", "a b", "{x}")),
     ],

@@ -4,7 +4,7 @@ from domainvec.methods.method import Method
 
 METHOD = Method(
     "BLEND",
-    "is the exported model: a mix of classifiers on the best word vectors, on TF-IDF and, given a teacher, on DISTILLED",
+    "is the exported model: a mix of classifiers on the best vectors, on TF-IDF and, given a teacher, on DISTILLED",
     axes=(),
     blends=True,
     beats=("domain", "tfidf", "encoder"),

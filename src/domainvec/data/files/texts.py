@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from domainvec.data.files.columns import Column
@@ -11,7 +11,7 @@ from domainvec.data.files.file import HEAD_BYTES, File
 from domainvec.data.files.locate import paths
 from domainvec.data.files.piped import STANDARD_INPUT, check_encoding
 from domainvec.data.files.rows import TABLES, is_table, rows
-from domainvec.data.files.walk import read_files
+from domainvec.data.files.walk import Reader, read_files
 from domainvec.errors import InputError
 from domainvec.study import Source
 
@@ -28,10 +28,12 @@ def records(
     encoding: str | None = None,
     keep: Sequence[str] = (),
     labels: bool = False,
+    others: Callable[[File], Reader[tuple[str, list[str]]] | None] = lambda _: None,
 ) -> Iterator[tuple[str, list[str]]]:
     """The text of every line or row, blank ones too, and its values in the columns `keep`.
 
     With `labels`, a table's last value is that of its label column, if it has one.
+    `others` gives the reader of a file that has neither lines nor rows.
     The path "-" is standard input, which is read as a file is.
     """
     columns = {"text": Column(column, "Name the column with --text.")}
@@ -54,4 +56,4 @@ def records(
     source = Source(path=STANDARD_INPUT if path == "-" else path, encoding=encoding, text=column)
     if path == "-":
         return piped(sys.stdin.buffer)
-    return read_files(source, lambda file: read if file.format in ("text", *TABLES) else None, "sentences")
+    return read_files(source, lambda file: read if file.format in ("text", *TABLES) else others(file), "sentences")
