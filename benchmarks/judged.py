@@ -1,0 +1,75 @@
+"""Three collections with queries and judgements: SciFact, Cranfield and MED."""
+
+import csv
+import io
+import re
+from ast import literal_eval
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from domainvec.data.files.file import File
+from domainvec.data.files.walk import read_files
+from domainvec.study import Source
+
+# Each archive's name in DATA/benchmark/, and where to download it.
+SCIFACT, CLASSICS = "scifact.tar.xz", "cranfield-med.tar.xz"
+ORIGINS = {
+    SCIFACT: "https://github.com/sumithra-p-v/claimverifier/archive/b42f1c3444b28884ddcfadffafbfe223646c6c37.tar.gz",
+    CLASSICS: "https://github.com/lailaglez/belief-network-irs/archive/9094e4cde738bd93ed1747dc958b5acb0e0fa684.tar.gz",
+}
+_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+
+
+class Collection(NamedTuple):
+    documents: dict[str, str]  # by id, as the queries
+    queries: dict[str, str]
+    grades: dict[str, dict[str, int]]  # by query and document
+
+
+def _member(data_dir: str, archive: str, name: str) -> str:
+    def whole(file: File) -> Iterator[str]:
+        yield file.text.read()
+
+    path = Path(data_dir, "benchmark", archive)
+    if not path.is_file():
+        raise SystemExit(f"Download {ORIGINS[archive]} to {path}.")
+    return next(read_files(Source(path=str(path), members=f"*{name}", encoding="utf-8"), lambda _: whole, name))
+
+
+def scifact(data_dir: str, claims: str = "validation") -> Collection:
+    """BEIR's test queries are the validation claims. An abstract is a printed array of sentences."""
+
+    def rows(name: str) -> list[dict[str, str]]:
+        return list(csv.DictReader(io.StringIO(_member(data_dir, SCIFACT, name))))
+
+    documents = {
+        row["doc_id"]: " ".join([row["title"], *map(literal_eval, _STRING.findall(row["abstract"]))])
+        for row in rows("corpus_train.csv")
+    }
+    asked = rows(f"claims_{claims}.csv")
+    grades = {row["id"]: dict.fromkeys(re.findall(r"\d+", row["cited_doc_ids"]), 1) for row in asked}
+    return Collection(documents, {row["id"]: row["claim"] for row in asked}, grades)
+
+
+def _smart(data_dir: str, *names: str) -> Collection:
+    """A record starts with .I, and its text with .W. Records are numbered by position."""
+
+    def texts(content: str) -> dict[str, str]:
+        records = re.split(r"^\.I .*\n", content, flags=re.MULTILINE)[1:]
+        return {str(at): " ".join(record.partition(".W")[2].split()) for at, record in enumerate(records, 1)}
+
+    documents, queries, judgements = (_member(data_dir, CLASSICS, name) for name in names)
+    grades: dict[str, dict[str, int]] = {}
+    for query, document, grade in map(str.split, judgements.strip().splitlines()):
+        if int(grade) > 0:
+            grades.setdefault(query, {})[document] = 1
+    return Collection(texts(documents), texts(queries), grades)
+
+
+def cranfield(data_dir: str) -> Collection:
+    return _smart(data_dir, "cran.all.1400", "cran.qry", "cranqrel")
+
+
+def med(data_dir: str) -> Collection:
+    return _smart(data_dir, "MED.ALL", "MED.QRY", "MED.REL")
