@@ -13,13 +13,23 @@ from domainvec.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from domainvec.estimators import DomainVectors, TextClassifier
+    from domainvec.estimators import DomainVectors, SearchIndex, TextClassifier
 
-__all__ = ["DomainVectors", "InputError", "TextClassifier", "load", "neighbors", "predict", "run", "tokenise"]
+__all__ = [
+    "DomainVectors",
+    "InputError",
+    "SearchIndex",
+    "TextClassifier",
+    "load",
+    "neighbors",
+    "predict",
+    "run",
+    "tokenise",
+]
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("DomainVectors", "TextClassifier"):
+    if name in ("DomainVectors", "SearchIndex", "TextClassifier"):
         from domainvec import estimators
 
         return getattr(estimators, name)
@@ -38,13 +48,14 @@ def tokenise(text: str) -> list[str]:
 
 
 def load(folder: str | Path) -> Any:
-    """Open a saved classifier or encoder. It needs no library that trains.
+    """Open a saved classifier, encoder or index. It needs no library that trains.
 
     Args:
-        folder: A study's `best` or `encoder`, or what `TextClassifier.save` or `DomainVectors.save_pretrained` wrote.
+        folder: A study's `best`, `encoder` or `index`, or what an estimator's `save` or `save_pretrained` wrote.
 
     Returns:
-        A classifier with `predict`, `predict_proba` and `classes_`, or an encoder with `transform`.
+        A classifier with `predict`, `predict_proba` and `classes_`, an encoder with `transform`,
+        or an index with `search`.
 
     >>> model = load("results/clinic/best")
     >>> model.predict(["Chest pain since noon."]), model.predict_proba(["Chest pain since noon."]), model.classes_
@@ -53,6 +64,10 @@ def load(folder: str | Path) -> Any:
     from domainvec.model.static_encoder import CARD, StaticEncoder
 
     folder = Path(folder).expanduser()
+    if (folder / "index.json").is_file():
+        from domainvec.model.index import Index  # only an index needs bm25s
+
+        return Index.load(folder)
     return StaticEncoder.load(folder) if (folder / CARD).is_file() else Model.load(folder)
 
 

@@ -1,4 +1,4 @@
-"""The `domainvec` command: init, run, neighbors, predict, evaluate, suggest."""
+"""The `domainvec` command: init, run, neighbors, predict, evaluate, suggest, search."""
 
 import argparse
 import io
@@ -54,6 +54,12 @@ def suggest(options: argparse.Namespace) -> None:
     column = options.text or "text"
     texts = suggestions(options.results.expanduser(), options.file, column, options.encoding, options.count)
     write_table([["text", "label"], *([as_text(text), ""] for text in texts)], _output())
+
+
+def search(options: argparse.Namespace) -> None:
+    from domainvec.running.search import find_hits, write_hits
+
+    write_hits(find_hits(options.results.expanduser(), " ".join(options.query), options.count), _output())
 
 
 def score(options: argparse.Namespace) -> None:
@@ -112,6 +118,12 @@ def _parser() -> argparse.ArgumentParser:
     for reader in (command, scoring, asking):
         reader.add_argument("--text", action="append", metavar="COLUMN", help="default: text; may be repeated")
         reader.add_argument("--encoding", help="otherwise a file's is detected, and standard input is UTF-8")
+
+    command = commands.add_parser("search", help="search a study's documents, and print id,score,place,passage")
+    command.add_argument("results", type=Path, help="results/NAME, or a saved index")
+    command.add_argument("query", nargs="+")
+    command.add_argument("--count", type=int, default=10, metavar="N", help="default: 10")
+    command.set_defaults(action=search)
     return parser
 
 

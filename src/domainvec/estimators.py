@@ -18,6 +18,7 @@ from domainvec.data.files.base_model import model_folder, teacher_folder
 from domainvec.data.labels.prepare import task_from_lists
 from domainvec.data.labels.values import indicators, positive_among, values
 from domainvec.data.saving import save_folder
+from domainvec.data.text.passages import passages_given
 from domainvec.errors import InputError, whole_number
 from domainvec.evaluation.material import Material
 from domainvec.evaluation.privacy import TaskWords
@@ -27,6 +28,7 @@ from domainvec.methods.from_texts import Fitting
 from domainvec.model import classifier, static_encoder
 from domainvec.model.arrays import Matrix
 from domainvec.model.encoder import Encoder
+from domainvec.model.languages import language_named
 from domainvec.model.texts import checked
 from domainvec.model.tokeniser import tokenise
 from domainvec.study import AUTO, FOLDS, Word2VecSettings
@@ -155,7 +157,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         return _takes_text(super().__sklearn_tags__())
 
 
-def _vectors_for(given: Any, texts: list[str], seed: int) -> DomainVectors:
+def _vectors_for(given: Any, texts: Iterable[str], seed: int) -> DomainVectors:
     """Fitted vectors as they are. Others are fitted to the texts, in a clone."""
     vectors = given.estimator if isinstance(given, FrozenEstimator) else given
     vectors = DomainVectors(min_count=2, seed=seed) if vectors is None else vectors
@@ -270,6 +272,64 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         tags = _takes_text(super().__sklearn_tags__())
         tags.classifier_tags.multi_label = True
         return tags
+
+
+class SearchIndex(BaseEstimator):
+    """Search documents by their words (BM25) and by their meaning at once. It needs no labels and no queries.
+
+    Args:
+        vectors: Fitted `DomainVectors` are used as they are, in clones too. Others, or None, are fitted to the text.
+        language: For the stemmer and the stop words, such as "german" or "de". By default the documents tell it.
+        seed: The same seed gives the same index.
+
+    >>> index = SearchIndex(vectors).fit(documents, ids=ids)
+    >>> for hit in index.search("heat flow in slabs", count=3):
+    ...     print(hit.id, hit.score, hit.place, hit.passage)
+    >>> index.save("index")
+    """
+
+    def __init__(self, vectors: DomainVectors | None = None, *, language: str | None = None, seed: int = 0) -> None:
+        self.vectors, self.language, self.seed = vectors, language, seed
+
+    def fit(self, documents: Iterable[str] | str | Path, ids: Iterable[str | int] | None = None) -> Self:
+        """Index documents. A long one is cut into passages, and is found by its best one.
+
+        Args:
+            documents: Texts, or the path of a file or folder, which is read as a study's `domain` is.
+            ids: A string or whole number for each text. By default it is the text's position.
+        """
+        from domainvec.methods.indexing import build_index  # bm25s is slow to import
+
+        seed = whole_number("seed", self.seed, 0, MAX_SEED)
+        language = None if self.language is None else language_named(self.language)
+        passages = passages_given(documents, ids)
+        self.vectors_ = _vectors_for(self.vectors, passages.texts(), seed)
+        fitted = self.vectors_._fitted
+        with threadpool_limits(1):
+            self._index = build_index(passages, fitted.encoder, bool(fitted.distilled), language, seed)
+        self.language_ = self._index.keywords.language
+        return self
+
+    def search(self, query: str | Iterable[str], count: int = 10) -> Any:
+        """The `count` best documents for `query`, best first. A list of queries gives a list for each.
+
+        A hit is the pair (id, score), with a score from 0 to 1. It also has the best `passage` and its `place`.
+        A query that is empty, or of which the index knows no part, has no hits.
+        """
+        check_is_fitted(self)
+        return self._index.search(query, count)
+
+    def transform(self, X: Iterable[str]) -> Matrix:
+        """A row of length 1 for each text of `X`: the vectors that the index searches by, for another engine."""
+        check_is_fitted(self)
+        return self._index.transform(X)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the index to `folder`, for `domainvec.load` and `domainvec search`. It holds the documents' text."""
+        from domainvec.model.index import CARD
+
+        check_is_fitted(self)
+        save_folder(Path(folder).expanduser(), CARD, self._index.write)
 
 
 def _takes_text(tags: Any) -> Any:

@@ -5,6 +5,7 @@ from importlib import metadata
 
 REQUIREMENTS = "requirements.txt"
 FOR_MODELS = ("numpy", "regex", "tokenizers")
+FOR_SEARCH = {"bm25s": "bm25s", "Stemmer": "pystemmer"}  # by module
 FOR_FILES = ("chardet", "pydantic")
 FOR_FORMATS = {
     "python_calamine": "python-calamine",
@@ -22,23 +23,27 @@ def requirement(package: str) -> str:
 
 def missing(module: str) -> str:
     """What to tell a user whose install lacks this module."""
-    if module not in (*FOR_MODELS, *FOR_FILES, *FOR_FORMATS):
+    if module not in (*FOR_MODELS, *FOR_SEARCH, *FOR_FILES, *FOR_FORMATS):
         return f"This needs {module}, which is not installed. Install domainvec whole, without --no-deps."
-    packages = " ".join(
-        f"'{requirement(name)}'" for name in (FOR_FILES if module in FOR_FILES else [FOR_FORMATS.get(module, module)])
-    )
+    names = FOR_FILES if module in FOR_FILES else [(FOR_FORMATS | FOR_SEARCH).get(module, module)]
+    packages = " ".join(f"'{requirement(name)}'" for name in names)
     return f"This needs {module}, which is not installed. Run: pip install {packages}"
+
+
+def _file(purpose: str, *lines: str) -> str:
+    head = [
+        f"# To {purpose}, where DOMAINVEC is a clone, a wheel or a git URL of domainvec:",
+        "#   pip install -r requirements.txt",
+        "#   pip install --no-deps DOMAINVEC",
+    ]
+    return "\n".join([*head, *map(requirement, FOR_MODELS), *lines]) + "\n"
 
 
 def serving_requirements(transformer: bool) -> str:
     """An export's `requirements.txt`. `transformer` says whether one of the model's members runs a transformer."""
-    lines = [
-        "# To serve this model, where DOMAINVEC is a clone, a wheel or a git URL of domainvec:",
-        "#   pip install -r requirements.txt",
-        "#   pip install --no-deps DOMAINVEC",
-        *map(requirement, FOR_MODELS),
-        *([requirement("sentence-transformers")] if transformer else []),
-        "# Only for `domainvec predict` on a file:",
-        *map(requirement, FOR_FILES),
-    ]
-    return "\n".join(lines) + "\n"
+    more = [requirement("sentence-transformers")] if transformer else []
+    return _file("serve this model", *more, "# Only for `domainvec predict` on a file:", *map(requirement, FOR_FILES))
+
+
+def search_requirements() -> str:
+    return _file("search this index", *map(requirement, FOR_SEARCH.values()))

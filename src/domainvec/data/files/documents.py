@@ -56,8 +56,12 @@ def _lines(file: File) -> Iterator[Document]:
     return _pieces(file.name, iter(lambda: file.text.readline(PIECE), ""))
 
 
+def has_records(file: File) -> bool:
+    return is_table(file) or (file.format == "text" and b"__label__" in file.head[:1000].lower() and is_fasttext(file))
+
+
 def _text(file: File) -> Iterator[Document]:
-    if is_table(file) or (b"__label__" in file.head[:1000].lower() and is_fasttext(file)):
+    if has_records(file):
         yield from _records(file)
     elif has_bare_tokens(file.opening(20_000).splitlines()):
         yield from (Document(row.values["text"]) for row in TABLES["bio"](file, {}))
@@ -136,9 +140,12 @@ def _mediawiki(file: File) -> Iterator[Document]:
             text = ""
 
 
+def text_column(file: File) -> Column:
+    return Column(file.source.text, "Set the source's text key to the column's name.")
+
+
 def _records(file: File) -> Iterator[Document]:
-    columns = {"text": Column(file.source.text, "Set the source's text key to the column's name.")}
-    return (Document(row.values["text"]) for row in rows(file, columns))
+    return (Document(row.values["text"]) for row in rows(file, {"text": text_column(file)}))
 
 
 READERS: dict[str | None, Reader[Document]] = {

@@ -1,0 +1,127 @@
+"""A search index and its folder. It scores every passage, by BM25 and by the cosine of a table's vectors."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.errors import InputError, whole_number
+from domainvec.model.arrays import Matrix
+from domainvec.model.keywords import Keywords
+from domainvec.model.passages import Id, Passages
+from domainvec.model.requirements import REQUIREMENTS, search_requirements
+from domainvec.model.static_encoder import TOKENISER, StaticEncoder
+from domainvec.model.texts import checked
+from domainvec.model.tokeniser import is_word, tokenise
+from domainvec.stored import FileFormat, digests, read_own
+
+CARD, TABLE, VECTORS, BM25 = "index.json", "table.npy", "vectors.npy", "bm25"
+MAX_COUNT = 2**31 - 1
+
+
+class IndexCard(TypedDict):
+    documents: int
+    passages: int
+    language: str
+    files: dict[str, str]  # the SHA-256 of each
+
+
+INDEX = FileFormat[IndexCard](keys=tuple(IndexCard.__annotations__), sealed=True)
+
+
+class _Pair(NamedTuple):
+    id: Id
+    score: float
+
+
+class Hit(_Pair):
+    """The pair (id, score), which also has its document's best `passage`, and that passage's `place`."""
+
+    place: str
+    passage: str
+
+
+def _scaled(scores: Matrix) -> Matrix:
+    """From 0 for the worst to 1 for the best, in place. Equal scores say nothing, unless there is only one."""
+    low, high = scores.min(), scores.max()
+    if high == low:
+        return np.full_like(scores, high > 0)
+    scores -= low
+    scores /= high - low
+    return scores
+
+
+def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, above: float = -np.inf) -> NDArray[np.intp]:
+    """The best passage of each of the `count` best documents, of those `above` a score. In a tie, the earlier wins."""
+    wanted = count
+    while True:
+        least = np.partition(scores, -wanted)[-wanted] if wanted < len(scores) else -np.inf
+        found = np.flatnonzero(scores >= least if least > above else scores > above)
+        found = found[np.argsort(-scores[found], kind="stable")]
+        firsts = np.sort(np.unique(documents[found], return_index=True)[1])
+        if len(firsts) >= count or least <= above:
+            return found[firsts[:count]]
+        wanted *= 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Index:
+    passages: Passages
+    keywords: Keywords
+    encoder: StaticEncoder
+    vectors: Matrix  # a row per passage
+
+    @classmethod
+    def load(cls, folder: Path) -> "Index":
+        if not (folder / CARD).is_file():
+            raise InputError(f"{folder} has no {CARD}. Give a study's folder index, or what SearchIndex.save wrote.")
+        card = INDEX.read(folder / CARD)
+        for name in card["files"].keys() - {REQUIREMENTS}:
+            read_own(folder, name, card["files"])
+        encoder = StaticEncoder((folder / TOKENISER).read_text(encoding="utf-8"), np.load(folder / TABLE))
+        keywords = Keywords.load(folder / BM25, card["language"])
+        return cls(Passages.load(folder), keywords, encoder, np.load(folder / VECTORS))
+
+    def write(self, folder: Path) -> None:
+        """Into a new folder, which the caller then moves into place."""
+        self.passages.save(folder)
+        self.keywords.save(folder / BM25)
+        np.save(folder / TABLE, self.encoder.table)
+        np.save(folder / VECTORS, self.vectors)
+        (folder / TOKENISER).write_text(self.encoder.tokeniser, encoding="utf-8")
+        (folder / REQUIREMENTS).write_text(search_requirements(), encoding="utf-8")
+        card: IndexCard = {
+            "documents": int(self.passages.documents.max()) + 1,
+            "passages": len(self.passages),
+            "language": self.keywords.language,
+            "files": digests(folder),
+        }
+        INDEX.write(folder / CARD, card)
+
+    def transform(self, texts: Iterable[str]) -> Matrix:
+        """A row of length 1 for each text, as the index has for its passages."""
+        return self.encoder.transform(texts)
+
+    def _hits(self, query: str, count: int) -> list[Hit]:
+        scores, vector = self.keywords.scores(query), self.transform([query])[0]
+        scores /= scores.max() or 1
+        if has_meaning := vector.any() and any(map(is_word, tokenise(query))):  # punctuation has a vector too
+            scores += _scaled(self.vectors @ vector)
+        hits = []
+        for at in best_passages(scores, self.passages.documents, count, -np.inf if has_meaning else 0):
+            passage = self.passages[at]
+            hits.append(hit := Hit(passage.id, float(scores[at]) / 2))
+            hit.place, hit.passage = passage.place, passage.text
+        return hits
+
+    def search(self, query: str | Iterable[str], count: int = 10) -> Any:
+        """The `count` best documents for a query, best first. Several queries give a list for each.
+
+        A query that is empty, or of which the index knows no part, has no hits.
+        """
+        count = whole_number("count", count, 1, MAX_COUNT)
+        found = [self._hits(text, count) for text in checked(query if isinstance(query, Iterable) else [query])]
+        return found[0] if isinstance(query, str) else found

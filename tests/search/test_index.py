@@ -1,0 +1,312 @@
+"""`SearchIndex`, and the folder that it saves."""
+
+import csv
+import io
+import json
+import math
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers.models import WordLevel
+
+import domainvec
+from domainvec import DomainVectors, InputError, SearchIndex
+from domainvec.data.text import passages
+from domainvec.model.index import best_passages
+from domainvec.model.keywords import Keywords, term_finder
+from domainvec.model.languages import language_named, language_of
+from domainvec.model.static_encoder import StaticEncoder
+from domainvec.running.search import find_hits, write_hits
+from domainvec.vectors import crops
+from support import models, world
+from support.files import write
+from support.project import ROOT
+from support.searching import FILLER, example, papers
+
+DOCUMENTS = {
+    **{f"filler {at}": text for at, text in enumerate(FILLER)},
+    "long": " ".join([*FILLER, "The last page tells of glaciers."]),
+    "copy": FILLER[0],
+    "emoji": "🦓",
+    "blank": " ",
+    "=formula": "=SUM(quokka) \x1b[2J",
+}
+
+
+@pytest.fixture(scope="module")
+def vectors():
+    return DomainVectors(dim=16, min_count=2).fit(FILLER)
+
+
+@pytest.fixture(scope="module")
+def index(vectors):
+    return SearchIndex(vectors).fit(DOCUMENTS.values(), ids=DOCUMENTS.keys())
+
+
+@pytest.fixture
+def saved(index, tmp_path):
+    index.save(tmp_path / "index")
+    return tmp_path / "index"
+
+
+def test_a_hit_is_an_id_and_a_score(index):
+    assert index.search("quokka") == [("=formula", 0.5)]
+
+
+def test_a_match_at_the_end_of_a_long_document_counts_and_is_shown(index):
+    (hit,) = index.search("glacier")
+    assert (hit.id, hit.place) == ("long", "position 60")
+    assert hit.passage.endswith("tells of glaciers.") and len(hit.passage) <= passages.LONGEST
+
+
+def test_each_document_is_hit_once_and_only_a_blank_one_never(index):
+    hits = index.search("zooba netba", count=1000)
+    assert sorted(hit.id for hit in hits) == sorted(DOCUMENTS.keys() - {"blank"})
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+
+
+def test_a_document_without_the_querys_word_is_found_by_its_topic(vectors):
+    texts = [" ".join(world.TOPICS[topic][1:]) for topic in ("net", "zoo", "sky")]
+    assert SearchIndex(vectors).fit(texts).search("zooba")[0] == (1, 0.5)
+
+
+def test_a_document_of_one_symbol_can_be_found(index):
+    assert index.search("🦓")[0].id == "emoji"
+
+
+@pytest.mark.parametrize("query", ["", "  ", ".", "xylophone"])
+def test_a_query_without_a_known_part_has_no_hits(index, query):
+    assert index.search(query) == []
+
+
+def test_a_list_of_queries_gives_a_list_for_each(index):
+    assert index.search(["zooba", "", "glacier"], 2) == [index.search("zooba", 2), [], index.search("glacier", 2)]
+
+
+@pytest.mark.parametrize("texts", [["glaciers"], ["the of", "?"], ["glaciers", "\ud800 x"]])
+def test_the_smallest_collections_give_finite_scores(vectors, texts, tmp_path):
+    SearchIndex(vectors).fit(texts).save(tmp_path / "index")
+    hits = domainvec.load(tmp_path / "index").search("the glaciers")
+    assert len(hits) == len(texts) and all(0 <= score <= 1 for _, score in hits)
+
+
+@pytest.mark.parametrize(
+    ("documents", "ids", "words"),
+    [
+        (["a", "b", "c"], [7, 8, "7"], 'id "7" stands at position 0 and at position 2'),
+        (["a", "b"], [1], "2 documents, but 1 ids"),
+        (["a", "b"], [1, float("nan")], "Id 2 is nan"),
+        (["a", None], None, "Text 2 is None"),
+        (["", " "], None, "every document is blank"),
+        ({"a": "b"}, None, "are a dict"),
+        ("a text, and no path " * 50, None, "There are no files at"),
+    ],
+    ids=["repeated id", "few ids", "missing id", "missing text", "blank", "dict", "string"],
+)
+def test_bad_documents_are_refused(documents, ids, words):
+    with pytest.raises(InputError, match=words):
+        SearchIndex().fit(documents, ids=ids)
+
+
+@pytest.mark.parametrize(("query", "count", "words"), [(None, 1, "not a string"), ("a", 0, "count should be")])
+def test_a_bad_search_is_refused(index, query, count, words):
+    with pytest.raises(InputError, match=words):
+        index.search(query, count)
+
+
+@pytest.mark.parametrize("documents", [["a"] * 4, ["word " * 3000]], ids=["many", "long"])
+def test_too_many_passages_are_refused_before_any_vectors_are_fitted(documents, monkeypatch):
+    monkeypatch.setattr(passages, "MAX_PASSAGES", 3)
+    with pytest.raises(InputError, match=r"over 3 passages.*FAISS"):
+        SearchIndex(DomainVectors(base_model="no/such/folder")).fit(documents)
+
+
+@given(st.lists(st.sampled_from(["word ", "End. ", "热流", "。", "x" * 900, "\n", "é"])), st.integers(1, 300))
+def test_passages_keep_every_character_but_white_space(pieces, times):
+    text = "".join(pieces) * times
+    parts = list(passages.cut(text))
+    assert "".join("".join(parts).split()) == "".join(text.split())
+    assert all(0 < len(part.encode()) <= passages.LONGEST for part in parts)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 9)), min_size=1), st.integers(1, 12), st.booleans())
+def test_the_best_passages_are_those_of_a_full_sort(rows, count, positive):
+    scores, documents = np.array(rows).T
+    firsts = {}
+    for at in sorted(range(len(rows)), key=lambda at: -scores[at]):
+        if scores[at] or not positive:
+            firsts.setdefault(documents[at], at)
+    found = best_passages(scores.astype(np.float32), documents, count, 0 if positive else -np.inf)
+    assert found.tolist() == list(firsts.values())[:count]
+
+
+def test_keywords_score_as_lucenes_formula_says():
+    scores = Keywords.of(["The slabs, the slab", "heat", "wing tips fold"], "english").scores("slab")
+    assert scores.tolist() == pytest.approx([math.log(1 + 2.5 / 1.5) * 2 / (2 + 1.5), 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "terms"),
+    [
+        ("english", "The flows of IL-6", ["flow", "il", "6"]),
+        ("english", "10.0.0.1", ["10", "0", "0", "1", "10.0.0.1"]),
+        ("german", "Die Häuser", ["haus"]),
+        ("english", "热流 flows。板", ["热", "流", "flow", "板", "热流"]),
+        ("none", "The flows", ["the", "flows"]),
+    ],
+)
+def test_the_language_decides_the_terms(language, text, terms):
+    assert term_finder(language)(text) == terms
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Die Wärme fließt durch die Platte, und sie wird nicht kalt.", "german"),
+        ("La chaleur passe dans la plaque et elle ne refroidit pas.", "french"),
+        ("Тепло идёт через плиту, и она не остывает.", "russian"),
+        ("Heat flows through a slab, and it does not die down.", "english"),
+        ("Ciepło przepływa przez płytę", "english"),
+    ],
+)
+def test_the_text_tells_its_language(text, language):
+    assert language_of([text]) == language
+
+
+def test_a_language_is_a_name_or_a_code():
+    assert [*map(language_named, ("German", "pt_BR", "zh-CN"))] == ["german", "portuguese", "chinese"]
+    with pytest.raises(InputError, match=r'language is "klingon".*arabic'):
+        SearchIndex(language="klingon").fit(["a"])
+
+
+def test_crops_bring_the_words_of_one_topic_together():
+    words = [word for topic in world.TOPICS.values() for word in topic]
+    tokeniser = Tokenizer(WordLevel({word: at for at, word in enumerate(["?", *words])}, "?"))
+    tokeniser.pre_tokenizer = pre_tokenizers.Whitespace()
+    table = np.pad(np.random.default_rng(0).normal(size=(100, 200)).astype(np.float32), ((1, 0), (0, 0)))
+    before = StaticEncoder(tokeniser.to_str(), table)
+    after = crops.trained_on_crops(before, world.documents(0, [*world.TOPICS], 600), taught=False)
+
+    def nearest_is_of_the_topic(encoder):
+        rows = encoder.transform(words)
+        return np.mean((rows @ rows.T - 2 * np.eye(100)).argmax(axis=1) // 20 == np.arange(100) // 20)
+
+    assert nearest_is_of_the_topic(before) < 0.4 and nearest_is_of_the_topic(after) > 0.9
+    assert after.table.shape == (101, crops.DIM) and not after.table[0].any()
+
+
+def test_the_gradient_of_the_crops_is_that_of_their_log_probability():
+    def value(sums):
+        first, second = np.split(sums / np.linalg.norm(sums, axis=1, keepdims=True), 2)
+        logits = first @ second.T / 0.3
+        return np.trace(logits) - np.log(np.exp(logits).sum(axis=1)).sum()
+
+    sums, step = np.random.default_rng(0).normal(size=(2, 6, 4))
+    slope = (value(sums + 1e-6 * step) - value(sums - 1e-6 * step)) / 2e-6
+    assert np.sum(crops._gradient(sums, 0.3) * step) == pytest.approx(slope, rel=1e-4)
+
+
+def test_fitting_is_repeatable_and_leaves_the_vectors_alone(vectors, index):
+    before = vectors.transform(FILLER)
+    again = SearchIndex(vectors).fit(DOCUMENTS.values(), ids=DOCUMENTS.keys())
+    assert again.search("zooba the") == index.search("zooba the")
+    np.testing.assert_array_equal(vectors.transform(FILLER), before)
+
+
+def test_a_saved_or_pickled_index_gives_the_same_hits(index, saved):
+    hits = index.search("zooba glaciers")
+    for other in (domainvec.load(saved), pickle.loads(pickle.dumps(index))):
+        found = pickle.loads(pickle.dumps(other.search("zooba glaciers")))
+        assert found == hits and [*map(vars, found)] == [*map(vars, hits)]
+
+
+def test_numpys_ids_come_back_as_numbers(vectors, tmp_path):
+    SearchIndex(vectors).fit(["heat", "wing"], ids=np.array([5, 9])).save(tmp_path / "index")
+    assert domainvec.load(tmp_path / "index").search("wing")[0].id == 9
+
+
+def test_a_failed_save_leaves_the_earlier_index(vectors, saved, monkeypatch):
+    other = SearchIndex(vectors).fit(["heat"])
+    monkeypatch.setattr(Keywords, "save", lambda _, folder: folder.joinpath("no/file").touch())
+    with pytest.raises(InputError, match="was not saved"):
+        other.save(saved)
+    assert domainvec.load(saved).search("quokka")[0].id == "=formula"
+
+
+@pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "bm25/vocab.index.json"])
+def test_a_damaged_file_is_named(saved, name):
+    (saved / name).write_bytes((saved / name).read_bytes()[:-9])
+    with pytest.raises(InputError, match=name):
+        domainvec.load(saved)
+
+
+def test_the_stored_sample_gives_the_hits_seen_then():
+    seen = json.loads((ROOT / "tests/formats/3/hits.json").read_bytes())
+    index = domainvec.load(ROOT / "tests/formats/3/index")
+    for query, hits in seen.items():
+        found = index.search(query, 3)
+        assert [[hit.id, hit.place] for hit in found] == [hit[:2] for hit in hits] != []
+        assert [hit.score for hit in found] == pytest.approx([hit[2] for hit in hits], abs=1e-5)
+
+
+def test_the_command_needs_only_what_the_index_requires(saved):
+    lines = (saved / "requirements.txt").read_text().splitlines()
+    assert {line.split("<")[0].split(">")[0] for line in lines if line[0] != "#"} == {
+        *("numpy", "regex", "tokenizers", "bm25s", "pystemmer")
+    }
+    absent = ("torch", "numba", "scipy", "sklearn", "snakemake", "pandas", "pydantic", "gensim", "chardet", "tqdm")
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); from domainvec.cli import main; main()"
+    output = subprocess.check_output([sys.executable, "-c", code, "search", saved, "quokka"], text=True)
+    assert list(csv.reader(io.StringIO(output))) == [
+        ["id", "score", "place", "passage"],
+        ["'=formula", "0.500000", "position 64", "'=SUM(quokka) \x1b[2J"],
+    ]
+
+
+def test_a_terminal_shows_the_passage_and_obeys_none_of_it(saved):
+    stream = io.StringIO()
+    stream.isatty = lambda: True
+    write_hits(find_hits(saved.parent, "quokka", 3), stream)
+    assert stream.getvalue() == "1. =formula  score 0.500  (position 64)\n   =SUM(quokka) \\x1b[2J\n\n"
+
+
+@pytest.mark.parametrize(("query", "words"), [(" ", "query is empty"), ("heat", "run study.yaml index")])
+def test_the_command_says_what_it_lacks(tmp_path, query, words):
+    with pytest.raises(InputError, match=words):
+        find_hits(tmp_path, query, 3)
+
+
+def test_the_docs_go_from_pdfs_to_a_first_hit_in_three_lines(tmp_path, monkeypatch, capsys):
+    write(tmp_path, papers())
+    monkeypatch.chdir(tmp_path)
+    code, names = example("python", '.fit("papers")'), {}
+    exec(code, names)
+    assert len([line for line in code.splitlines() if line]) == 3
+    assert capsys.readouterr().out.startswith("Hit(id='papers/slabs.pdf', score=")
+    assert names["index"].search("heat flow in slabs")[0].place == "papers/slabs.pdf, page 3"
+
+
+@pytest.mark.slow
+def test_the_docs_example_with_a_teacher_runs(tmp_path, monkeypatch, capsys):
+    models.write_static_encoder(tmp_path / "sentence-transformers/all-MiniLM-L6-v2")
+    monkeypatch.chdir(tmp_path)
+    names = {"domainvec": domainvec, "documents": [*FILLER, "heat flow in slabs"], "ids": range(100, 161)}
+    exec(example("python", "ids=ids"), names)
+    assert capsys.readouterr().out.startswith("160 1.0 position 60 heat flow in slabs\n")
+
+
+def test_the_docs_lines_for_faiss_find_the_nearest_document():
+    documents = [*FILLER, "heat flow in slabs"]
+    names = {
+        "domainvec": domainvec,
+        "documents": documents,
+        "vectors": DomainVectors(dim=16, min_count=1).fit(documents),
+    }
+    exec(example("python", "import faiss"), names)
+    assert names["positions"][0, 0] == 60 and names["scores"][0, 0] == pytest.approx(1, abs=1e-5)
