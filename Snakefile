@@ -5,6 +5,9 @@
 #         └ teacher ─ distil ─┬─────────┤
 #                             └ encoder │
 # task ──── folds ──────────────────────┘
+#
+# domain ─ passages ─┬─ build_index (with the encoder) ─┬─ search ─ report
+# queries ───────────┴─ judgements ─────────────────────┘
 
 from snakemake.utils import min_version
 
@@ -33,6 +36,10 @@ if plan:
     include: "workflow/rules/vectors.smk"
     include: "workflow/rules/encoder.smk"
     include: "workflow/rules/classify.smk"
+
+    if study.domain:
+
+        include: "workflow/rules/search.smk"
     include: "workflow/rules/report.smk"
 
 
@@ -43,6 +50,7 @@ rule all:
     default_target: True
     input:
         targets(*EVERYTHING),
+        index_if_built(),
 
 
 rule tables:
@@ -58,6 +66,11 @@ rule figures:
 rule vectors:
     input:
         targets("vectors"),
+
+
+rule index:
+    input:
+        targets("index") if study.domain else lambda _: sys.exit("The target index needs domain text to search."),
 
 
 rule curves:

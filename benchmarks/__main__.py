@@ -19,6 +19,8 @@ SECTIONS = {
     "grid": "grid",
     "quality": "quality",
     "scaling": "scaling",
+    "search": "search",
+    "search_speed": "search_speed",
 }
 
 if __name__ == "__main__":

@@ -27,13 +27,17 @@ class Collection(NamedTuple):
     grades: dict[str, dict[str, int]]  # by query and document
 
 
+def missing(data_dir: str) -> list[str]:
+    """What to download, and where to."""
+    files = {Path(data_dir, "benchmark", name): url for name, url in ORIGINS.items()}
+    return [f"download {url} to {path}" for path, url in files.items() if not path.is_file()]
+
+
 def _member(data_dir: str, archive: str, name: str) -> str:
     def whole(file: File) -> Iterator[str]:
         yield file.text.read()
 
     path = Path(data_dir, "benchmark", archive)
-    if not path.is_file():
-        raise SystemExit(f"Download {ORIGINS[archive]} to {path}.")
     return next(read_files(Source(path=str(path), members=f"*{name}", encoding="utf-8"), lambda _: whole, name))
 
 

@@ -32,3 +32,8 @@ dependencies:
   - tokenizers>=0.20,<1
   - tqdm>=4.60,<5
   - urllib3>=2,<3
+  - pip
+  - pip: # conda-forge lacks these, or has a stemmer that gives other stems
+      - bm25s>=0.3.17,<1
+      - ir-measures>=0.4,<1
+      - pystemmer>=3.1,<4

@@ -9,7 +9,7 @@ from domainvec.errors import plain_errors
 from domainvec.running.lock import StudyLock
 from domainvec.methods.axes import LABELS, TEXT
 from domainvec.running.paths import Paths
-from domainvec.methods.plan import BLEND, Plan, follows_table
+from domainvec.methods.plan import BLEND, ENCODER, Plan, follows_table
 from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.files.locate import locate
 from domainvec.data.labels.preview import preview
@@ -89,6 +89,11 @@ def to_export(wildcards):
 
 def map_of(wildcards):
     return paths.mapped(wildcards.fit, wildcards.point)
+
+
+def index_if_built():
+    """Once it has been asked for, the index keeps up with the study."""
+    return [paths.index] if plan and study.domain and paths.index.exists() else []
 
 
 def growth_if_wanted(_):

@@ -149,6 +149,7 @@ rule provenance:
     """Record the settings, versions, input digests, corpus cards and time per stage."""
     input:
         **({"task": TASK["card"], "overlap": rules.overlap.output.counts} if study.task else {}),
+        **({"judged": rules.judgements.output.judged} if study.queries else {}),
         **({"model": paths.token_table} if MODEL else {}),
         **({"teacher": TEACHER.folder} if TEACHER else {}),
         **({"vocabulary": WORK / f"vocabulary/d{plan.shown.dim}.json"} if study.has("general") else {}),
@@ -180,6 +181,7 @@ rule report:
     input:
         unpack(growth_if_wanted),
         **FINDINGS,
+        **({"search": rules.search.output.card} if study.queries else {}),
         survey=rules.neighbors.output.survey,
         facts=rules.provenance.output.facts,
     output:

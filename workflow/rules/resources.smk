@@ -37,3 +37,13 @@ def exporting(wildcards, input, threads):
 
 def teaching(wildcards, input, threads):
     return resources.teaching([input.model], [source.path for source in inputs.sources["domain"]])
+
+
+def indexing(wildcards, input, threads):
+    if input.get("passages"):
+        return resources.indexing([input.passages], [input.encoder])
+    return resources.indexing([source.path for source in inputs.sources["domain"]])
+
+
+def searching(wildcards, input, threads):
+    return resources.searching(WORK / "passages", set(input), len(plan.searchers), ENCODER in plan.searchers)

@@ -3,10 +3,12 @@
 from typing import TypedDict
 
 from domainvec.data.labels.task import TaskCard
+from domainvec.evaluation import retrieval
 from domainvec.evaluation.claims import claims
 from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import POWER, Compare, Interval
 from domainvec.evaluation.measures import MEASURE
+from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
 from domainvec.evaluation.warnings import causes, cautions, listed
 from domainvec.methods import METHODS
@@ -22,6 +24,12 @@ HEADLINES = {  # by the verdict on the blend's gain over TF-IDF
     "supported": f"Use the model in the folder best. It beats {PLAIN}.",
     "undecided": f"Use the model in the folder best, but it is not clearly better than {PLAIN}.",
     "contradicted": f"The model in the folder best is worse than {PLAIN}. Prefer TF-IDF.",
+}
+KEYWORDS = "BM25, the usual search by keywords"
+SEARCH_HEADLINES = {  # likewise, on the hybrid's gain over BM25
+    "supported": f"Search with the folder index. It beats {KEYWORDS}.",
+    "undecided": f"Search with the folder index, but it is not clearly better than {KEYWORDS}.",
+    "contradicted": f"The folder index searches worse than {KEYWORDS}. Prefer BM25.",
 }
 
 
@@ -99,16 +107,17 @@ def _expectation(found: Findings) -> list[str]:
     ]
 
 
-def _gain(found: Findings, gap: Interval) -> str:
+def _real(whose: str, gap: Interval) -> str:
     said = {
-        "supported": f"The model's gain of {gap.difference:.3f} is real",
-        "undecided": f"The model's difference of {gap.difference:+z.3f} could be chance",
-        "contradicted": f"The model's loss of {-gap.difference:.3f} is real",
+        "supported": f"gain of {gap.difference:.3f} is real",
+        "undecided": f"difference of {gap.difference:+z.3f} could be chance",
+        "contradicted": f"loss of {-gap.difference:.3f} is real",
     }
-    return (
-        f"TF-IDF alone scores {found.level(TFIDF.method).difference:.3f}. "
-        f"{said[gap.verdict]} (95% interval {gap.low:+z.3f} to {gap.high:+z.3f})."
-    )
+    return f"The {whose}'s {said[gap.verdict]} (95% interval {gap.low:+z.3f} to {gap.high:+z.3f})."
+
+
+def _gain(found: Findings, gap: Interval) -> str:
+    return f"TF-IDF alone scores {found.level(TFIDF.method).difference:.3f}. {_real('model', gap)}"
 
 
 def _members(found: Findings) -> str:
@@ -192,3 +201,23 @@ def unscored(exported: Cell) -> Answer:
         "details": [],
         "recommends": True,
     }
+
+
+def with_search(said: Answer, card: SearchCard, name: str, alone: bool) -> Answer:
+    """With what the queries of the study `name` showed. Where they are `alone`, with no task, that is the answer."""
+    hybrid, bm25 = retrieval.named(card, retrieval.HYBRID), retrieval.named(card, retrieval.BM25)
+    level, gap = retrieval.level(hybrid), retrieval.gap(hybrid, bm25)
+    others = (method for method in card["methods"] if method["name"] not in retrieval.OF_THE_INDEX)
+    best = max(others, key=lambda method: sum(method["ndcg10"]))
+    sentences = [
+        f"On the judged queries ({len(card['queries']):,}) the index has an nDCG@10 of {level.difference:.3f}, where 1 "
+        f"means that the top ten hits could not be better (95% interval {level.low:.3f} to {level.high:.3f}).",
+        f"BM25 alone scores {retrieval.level(bm25).difference:.3f}. {_real('index', gap)}",
+        f"Of the study's other vectors, {retrieval.title(best)} at dim {best['dim']} searches best, "
+        f"with {retrieval.level(best).difference:.3f}.",
+        f'To search, run: domainvec search results/{name} "QUERY"',
+    ]
+    headline, warnings = SEARCH_HEADLINES[gap.verdict], [*said["warnings"], *card["warnings"]]
+    if alone:
+        return {**said, "headline": headline, "sentences": sentences, "warnings": warnings}
+    return {**said, "sentences": [*said["sentences"], headline, *sentences], "warnings": warnings}

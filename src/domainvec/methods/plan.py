@@ -1,7 +1,7 @@
 """What a study runs: its cells, the spaces behind them, and the methods that it leaves out."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from domainvec.errors import InputError
@@ -25,6 +25,10 @@ def follows_table(study: Study) -> bool:
 
 def _has_one_dim(study: Study) -> bool:
     return "dims" not in study.model_fields_set and not study.has("general")
+
+
+def _middle(values: Sequence[float]) -> float:
+    return values[len(values) // 2] if values else 0
 
 
 class Plan:
@@ -137,6 +141,18 @@ class Plan:
         names = [name for name in self.methods if METHODS[name].curves and not (axis is TEXT and METHODS[name].teacher)]
         cells = [Cell.of(name, {DIM: self.dims[-1], axis: percent}) for name in names for percent in CURVE_PERCENTS]
         return list(dict.fromkeys(map(self.resolve, cells)))
+
+    @cached_property
+    def searchers(self) -> list[Cell]:
+        """The cells that a study's queries judge. Queries tune nothing, so a method has one at each dim."""
+        cells: list[Cell] = []
+        for name in self.methods if self.study.queries else ():
+            method = METHODS[name]
+            point = {axis: _middle(axis.values(self.study)) for axis in method.axes if axis not in (DIM, LAMBDA)}
+            found = [Cell.of(name, {DIM: dim, LAMBDA: UNEVALUATED_LAMBDA, **point}) for dim in self.dims]
+            if found[0].has_vectors or method.teacher or method.base_model == "whole":
+                cells += map(self.resolve, found)
+        return list(dict.fromkeys(cells))
 
     def _showcase(self, dim: int, weight: float, *names: str) -> Cell:
         name = next(name for name in (*names, "domain") if not self._lack(name))

@@ -96,6 +96,7 @@ def inputs(facts: Provenance) -> Table:
     sources = {role: card["sources"] for role, card in facts["corpora"].items()}
     sources |= {role: card["sources"] for role, card in facts["pretrained"].items()}
     sources |= {"task": facts["task"]["sources"]} if facts["task"] else {}
+    sources |= facts.get("judged", {})
     rows = [
         entries(role, source["name"], f"{source['bytes']:,}", source["sha256"])
         for role, files in sources.items()

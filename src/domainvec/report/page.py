@@ -13,10 +13,11 @@ from domainvec.evaluation.answer import Answer
 from domainvec.evaluation.claims import study_claims
 from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.neighbors import Survey
+from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
 from domainvec.evaluation.warnings import left_out
 from domainvec.methods import METHODS
-from domainvec.report import classes, curves, details, figures, mistakes, overview, tables
+from domainvec.report import classes, curves, details, figures, mistakes, overview, search, tables
 from domainvec.report.layout import terminal
 from domainvec.report.provenance import Provenance
 
@@ -80,7 +81,20 @@ def _scored(found: Findings, facts: Provenance) -> dict[str, Any]:
     return parts
 
 
-def page(answer: Answer, found: Findings | None, survey: Survey, facts: Provenance, growth: str | None = None) -> str:
+def _searched(card: SearchCard) -> dict[str, Any]:
+    names = dict.fromkeys(method["name"].partition("-")[0] for method in card["methods"])
+    methods = [METHODS[name] for name in names if name in METHODS and METHODS[name].axes]
+    return {"table": search.table(card), "picture": figures.data_url(search.picture(card)), "methods": methods}
+
+
+def page(
+    answer: Answer,
+    found: Findings | None,
+    survey: Survey,
+    facts: Provenance,
+    growth: str | None = None,
+    searched: SearchCard | None = None,
+) -> str:
     """`growth` is the file of the curves, where they were asked for."""
     pictures = curves.pictures(pd.read_csv(growth)) if growth else {}
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
@@ -89,6 +103,7 @@ def page(answer: Answer, found: Findings | None, survey: Survey, facts: Provenan
         answer=answer,
         caveats=[*answer["warnings"], *_caveats(facts)],
         scored=found and _scored(found, facts),
+        search=searched and _searched(searched),
         curves={name: figures.data_url(figure) for name, figure in pictures.items()},
         shifted=survey["shifted"] and details.shifted(survey),
         table3=tables.table3(survey["cell"], survey["words"]),
@@ -99,11 +114,13 @@ def page(answer: Answer, found: Findings | None, survey: Survey, facts: Provenan
     )
 
 
-def summary(answer: Answer, found: Findings | None, facts: Provenance) -> str:
+def summary(answer: Answer, found: Findings | None, facts: Provenance, searched: SearchCard | None = None) -> str:
     """In the order of the page, but without the user's sentences, since a terminal's output often ends in a log."""
     parts = ["\n".join([answer["headline"], *answer["sentences"]]), *answer["warnings"], *_caveats(facts)]
     if found:
         parts += ["\n".join(answer["details"]), f"{terminal(overview.table(found))}\n{found.task.card['measure']}"]
+    if searched:
+        parts.append(terminal(search.table(searched)))
     if found and _like_the_paper(found.scores):
         table = tables.table1(found.scores)
         starred = any(entry.bold for row in table.rows for entry in row)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
+from domainvec.data.files.checksums import SourceCard
 from domainvec.data.files.hub import Origin, origin
+from domainvec.data.labels.judgements import JUDGED
 from domainvec.data.labels.task import TaskCard, read_card
 from domainvec.data.text.corpus import CORPUS, CorpusCard
 from domainvec.data.text.overlap import OVERLAP, Overlap
@@ -30,6 +32,7 @@ class Provenance(TypedDict):
     overlap: dict[str, Overlap] | None
     base_model: NotRequired[TableCard | None]  # version 0.1 did not write it
     teacher: NotRequired[Origin | None]
+    judged: NotRequired[dict[str, list[SourceCard]]]  # the sources of the queries and of the judgements
     vocabulary: VocabularyCard | None
     task: TaskCard | None
     left_out: dict[str, str]  # the reason, by method
@@ -91,6 +94,7 @@ def provenance(
         "overlap": OVERLAP.read(files["overlap"]) if files.get("overlap") else None,
         "base_model": TABLE.read(Path(files["model"], "card.json")) if files.get("model") else None,
         "teacher": origin(Path(files["teacher"])) if files.get("teacher") else None,
+        "judged": JUDGED.read(files["judged"])["sources"] if files.get("judged") else {},
         "left_out": settings["left_out"],
         "demo": settings["demo"],
         "stages": stage_times(results, settings["benchmarks"]),

@@ -12,7 +12,7 @@ from pathlib import Path
 from domainvec.running import pipeline
 from domainvec.running.job import writing_to
 
-TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves")
+TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves", "index")
 # Snakemake's options whose values may look like targets or study files.
 TAKE_TARGETS = ("--until", "-U", "--forcerun", "-R", "--omit-from", "-O", "--prioritize", "-P", "--allowed-rules")
 TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--report")

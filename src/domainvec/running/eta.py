@@ -18,6 +18,8 @@ READ_WORDS, CLEAN_WORDS = 500_000, 1_400_000  # per second
 TRAIN_WORDS = {"gensim": 170_000, "numba": 2_300_000}  # per second and thread, at 100 dims
 TAUGHT_WORDS, TEACHER_WORDS, DISTIL_WORDS = 400_000, 4000, 30_000  # in a full sample; per second
 TEACHER_TOKENS_SECONDS = 20
+CUT_WORDS, INDEX_WORDS, CROP_WORDS, ENCODE_WORDS = 3_000_000, 200_000, 100_000, 400_000  # per second
+CROP_SECONDS = 30  # at most
 EPOCH_SECONDS = 0.3  # per MB of labelled text, at 100 dims
 LEAST_SECONDS = 3.5  # of a training that chooses its epochs, since a small task gets more
 DEMO_BYTES = {"general": 3.6e6, "domain": 3.4e6, "task": 250_000}  # before its files are written
@@ -82,6 +84,12 @@ class Eta:
                     return min(words("domain"), TAUGHT_WORDS) / TEACHER_WORDS + TEACHER_TOKENS_SECONDS
                 case "distil":
                     return min(words("domain"), TAUGHT_WORDS) / DISTIL_WORDS
+                case "passages":
+                    return words("domain") / CUT_WORDS
+                case "build_index":
+                    return words("domain") / INDEX_WORDS + min(words("domain") / CROP_WORDS, CROP_SECONDS)
+                case "search":
+                    return len(job.params.get("cells", ())) * (1 + words("domain") / ENCODE_WORDS)
                 case "blend":
                     return study.run_count * 2 * classifier
                 case "best":

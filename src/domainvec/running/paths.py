@@ -22,6 +22,7 @@ class Paths:
         self.material = self.corpora | self.pretrained
         self.token_table = self.work / "token_table"
         self.base_model, self.distilled = base_model, self.work / "distilled"
+        self.index = results / "index"
 
     def table(self, name: str) -> list[Path]:
         return [self.results / "tables" / f"{name}{form}" for form in TABLE_FORMS]
@@ -32,8 +33,12 @@ class Paths:
             "tables": self.table("table3"),
             "figures": [],
             "vectors": [self.results / "best/vectors.bin", self.results / "encoder"],
+            "index": [self.index],
             "report": [self.results / "provenance.json", self.results / "report.html"],
         }
+        if self.plan.study.queries:
+            files["tables"] += [self.results / "search.csv", *self.table("search")]
+            files["figures"] += [self.results / "figures/search.png"]
         if self.plan.scored:
             names_of_tables = ("table1", "table2", "claims", "methods")
             files["tables"] += [file for name in names_of_tables for file in self.table(name)]
@@ -105,7 +110,7 @@ class Paths:
     def benchmarks(self, crawls: list[str]) -> dict[str, list[str]]:
         """The benchmark files of this plan, by stage, from the results' folder."""
         needed = {*self.all_trainings(*self.plan.cells).values(), *self.shown().values()}
-        needed |= {*self.ingredients(self.plan.unevaluated).values()}
+        needed |= {*self.ingredients(self.plan.unevaluated).values(), *self.recipes(*self.plan.searchers).values()}
         stages: dict[str, list[str]] = {
             "crawl": [Path(path).stem for path in crawls],
             "read": list(self.corpora),
@@ -118,5 +123,6 @@ class Paths:
             "classify": [*map(str, self.plan.cells)],
             "blend": ["blend"] if self.plan.scored else [],
             "best": ["best"] if self.plan.study.task else [],
+            **{rule: [rule] if self.plan.study.queries else [] for rule in ("passages", "build_index", "search")},
         }
         return {stage: sorted(f"benchmarks/{stage}/{job}.tsv" for job in jobs) for stage, jobs in stages.items()}

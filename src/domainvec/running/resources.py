@@ -67,3 +67,15 @@ def teaching(model: Iterable[str], texts: Iterable[str]) -> Need:
     """For the jobs that may run the teacher. They stream the text, and hold the model and a capped sample."""
     size = megabytes(model)
     return Need(2500 + 4 * size, 20 + size / 4 + megabytes(texts) / 20)
+
+
+def indexing(texts: Iterable[str], folders: Iterable[str] = ()) -> Need:
+    """For the jobs that hold every passage, with its terms and its vector. `texts` may be compressed."""
+    size = megabytes(texts)
+    return Need(2000 + 25 * size + 3 * megabytes(folders), 15 + size / 5)
+
+
+def searching(passages: str, inputs: Iterable[str], cells: int, transformer: bool) -> Need:
+    """Each cell makes a vector of every passage, and a transformer takes a hundred times as long for that."""
+    size, held = megabytes([passages]), holding(sorted(inputs, key=lambda path: megabytes([path]))[-3:])
+    return Need(held.mb + 10 * size, held.minutes + size * (cells + 100 * transformer) / 20)

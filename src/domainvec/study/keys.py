@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from domainvec.errors import InputError
+from domainvec.model.languages import language_named
 from domainvec.study.fields import Positive, Section, Several, Share, Values, Whole
 from domainvec.study.source import Source
 
@@ -84,6 +85,9 @@ class Study(Section):
     teacher: BaseModelSettings | None = BaseModelSettings(name=AUTO)
     task: Several[Source] = []
     positive: bool | str | None = None
+    queries: Several[Source] = []
+    judgements: Several[Source] = []
+    language: str | None = None
     dims: Values[Annotated[Positive, Field(le=4096)]] = [100, 200, 300]
     lambdas: Values[Annotated[Share, AfterValidator(lambda weight: abs(round(weight, 6)))]] = [
         step / 10 for step in range(11)
@@ -140,6 +144,12 @@ class Study(Section):
     def _number_is_a_label(cls, label: Any) -> Any:
         return str(label) if type(label) in (int, float) else label
 
+    @field_validator("language", mode="before")
+    @classmethod
+    def _known_language(cls, name: Any) -> str | None:
+        """YAML reads the code no as false."""
+        return None if name is None else language_named("no" if name is False else name)
+
     @field_validator("dims", "lambdas")
     @classmethod
     def _not_empty(cls, values: list[float]) -> list[float]:
@@ -157,7 +167,12 @@ class Study(Section):
             raise ValueError("needs domain text for the teacher to read")
         if self.export_encoder and not (self.base_model and self.task):
             raise ValueError("needs a base_model and a task for export_encoder")
-        if any(source and source.sites for source in (*self.task, self.general_vectors, self.domain_vectors)):
+        if bool(self.queries) != bool(self.judgements):
+            raise ValueError("needs both queries and judgements to judge search, or neither")
+        if self.queries and not self.domain:
+            raise ValueError("needs domain text for its queries to search")
+        others = *self.task, *self.queries, *self.judgements, self.general_vectors, self.domain_vectors
+        if any(source and source.sites for source in others):
             raise ValueError("can use sites only for general or domain text")
         if not self.task and (self.corpus.exclude_task or self.corpus.min_similarity is not None):
             raise ValueError("needs a task for corpus.exclude_task and corpus.min_similarity")

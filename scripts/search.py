@@ -1,0 +1,17 @@
+"""Score each method on the judged queries."""
+
+from pathlib import Path
+
+from domainvec.data.labels.judgements import JUDGED
+from domainvec.evaluation.retrieval import SEARCH, write_scores
+from domainvec.evaluation.searching import judge_cells, judge_index
+from domainvec.model.index import Index
+from domainvec.running.job import job
+
+with job(snakemake) as out:
+    files, params = snakemake.input, snakemake.params
+    index, judged = Index.load(Path(files.folder)), JUDGED.read(files.judged)
+    methods = [*judge_index(index, judged), *judge_cells(params.cells, files, params, index.passages, judged)]
+    card = {"queries": list(judged["queries"]), "methods": methods, "warnings": judged["warnings"]}
+    SEARCH.write(out.card, card)
+    write_scores(card, out.scores)

@@ -1,0 +1,63 @@
+"""Run the judged queries with an index, with each of its halves, and with other vectors of the same passages."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from domainvec.classifiers import process
+from domainvec.data.labels.judgements import Judged
+from domainvec.evaluation.final_encoder import GENERAL_WORDS
+from domainvec.evaluation.retrieval import BM25, CROPS, DEPTH, HYBRID, Scored, scored
+from domainvec.methods.cell import Cell
+from domainvec.methods.indexing import passage_vectors
+from domainvec.methods.recipe import Recipe, files_of
+from domainvec.model.arrays import Matrix
+from domainvec.model.encoder import Encoder
+from domainvec.model.index import Index, best_passages
+from domainvec.model.passages import Id, Passages
+from domainvec.vectors.distilled import Distilled
+from domainvec.vectors.vocabulary import word_counts
+from domainvec.vectors.word_encoder import word_encoder
+
+Transform = Callable[[list[str]], Matrix]
+
+
+def _ranking(passages: Passages, scores: Matrix, above: float) -> list[Id]:
+    return [passages[at].id for at in best_passages(scores, passages.documents, DEPTH, above)]
+
+
+def _by_cosine(name: str, passages: Passages, vectors: Matrix, transform: Transform, judged: Judged) -> Scored:
+    queries = transform(list(judged["queries"].values()))
+    rankings = [_ranking(passages, vectors @ query, -np.inf) if query.any() else [] for query in queries]
+    return scored(name, vectors.shape[1], rankings, judged)
+
+
+def judge_vectors(name: str, transform: Transform, passages: Passages, judged: Judged) -> Scored:
+    return _by_cosine(name, passages, passage_vectors(transform, passages), transform, judged)
+
+
+def judge_index(index: Index, judged: Judged) -> Iterator[Scored]:
+    queries = judged["queries"].values()
+    hits = (index.search(query, DEPTH) for query in queries)
+    yield scored(HYBRID, index.vectors.shape[1], [[hit.id for hit in found] for found in hits], judged)
+    yield scored(BM25, None, [_ranking(index.passages, index.keywords.scores(query), 0) for query in queries], judged)
+    yield _by_cosine(CROPS, index.passages, index.vectors, index.transform, judged)
+
+
+def judge_cells(cells: Iterable[str], files: Any, params: Any, passages: Passages, judged: Judged) -> Iterator[Scored]:
+    """From a job's inputs. Word vectors make a text's vector as they do in the folder `encoder`."""
+    counts = word_counts(files.domain)
+    for cell in map(Cell.parse, cells):
+        own = files_of(cell, files)
+        transform: Transform
+        if cell.has_vectors:
+            space = Recipe.load(cell, own, params.settings[cell.method]).build_all(counts, GENERAL_WORDS)
+            transform = word_encoder(space, counts).transform
+        elif cell.spec.teacher:
+            transform = Distilled(own["model"]).encoder().transform
+        else:
+            transform = Encoder(Path(own["model"]), process.device())
+        found = judge_vectors(str(cell), transform, passages, judged)
+        yield {**found, "dim": cell.dim or found["dim"]}  # as in scores.csv, where CONCAT has the dim of its parts
