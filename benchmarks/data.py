@@ -20,7 +20,7 @@ REPLICATION = Path(__file__).parents[1] / "workflow/studies/replication.yaml"
 
 class Data:
     def __init__(self, data_dir: str, scratch: Path) -> None:
-        self.scratch = scratch
+        self.folder, self.scratch = data_dir, scratch
         config = yaml.safe_load(REPLICATION.read_text())
         found = locate(load_study(config | {"data_dir": data_dir}), scratch)
         self.name, self.sources = "MalwareTextDB, Wikipedia and security text", found.sources

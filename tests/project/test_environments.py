@@ -29,7 +29,8 @@ def as_conda(lines):
 def environment(name):
     content = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())
     assert content["channels"] == ["conda-forge"]
-    return ranges(content["dependencies"])
+    lists = (line["pip"] if isinstance(line, dict) else [line] for line in content["dependencies"] if line != "pip")
+    return ranges(line for lines in lists for line in lines)
 
 
 def test_the_conda_environments_match_pyproject():

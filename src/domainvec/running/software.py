@@ -7,7 +7,11 @@ from contextlib import suppress
 from importlib import metadata
 from typing import TypedDict
 
-MODULES = {"scikit-learn": "sklearn", "python-docx": "docx"}  # the rest are imported by their own name
+MODULES = {
+    "scikit-learn": "sklearn",
+    "python-docx": "docx",
+    "pystemmer": "Stemmer",
+}  # the rest are imported by their own name
 
 
 class Software(TypedDict):

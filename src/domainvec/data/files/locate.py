@@ -12,7 +12,7 @@ from domainvec.errors import InputError
 from domainvec.study import ROLES, Source, Study
 
 DOWNLOADS = Path("downloads")
-KEYS = (*ROLES, "general_vectors", "domain_vectors", "task")
+KEYS = (*ROLES, "general_vectors", "domain_vectors", "task", "queries", "judgements")
 
 
 def is_glob(path: str) -> bool:
