@@ -14,6 +14,10 @@ task: labelled.csv # columns text and label; for others, {path: labelled.csv, te
 # runs: 10 # splits into training, dev and test sentences
 # deterministic: false # true: word2vec on one thread, and the same numbers on every run
 
+# To search the domain's documents: domainvec run study.yaml index. These two keys measure how well that works.
+# queries: queries.csv # columns id and text
+# judgements: judgements.csv # columns query, document and grade, or TREC's qrels
+
 # The paper's grid needs general text too. It is large: start with dims: [100], lambdas: [0, 0.4, 1], repeats: [].
 # general: wikipedia.xml.bz2 # or instead, general_vectors: glove.6B.300d.txt
 # dims: [100, 200, 300]
