@@ -12,7 +12,7 @@ from domainvec.data.text.sentences import sample
 from domainvec.model.encoder import Encoder
 from domainvec.vectors import teacher as teacher_module
 from domainvec.vectors.distillation import Student
-from domainvec.vectors.distilled import Distilled, distil
+from domainvec.vectors.distilled import Distilled, distil, without_quotes
 from domainvec.vectors.lesson import Lesson
 from domainvec.vectors.teacher import Teacher
 from support import models, world
@@ -130,6 +130,12 @@ def test_no_dev_or_test_sentence_is_distilled_even_by_way_of_the_domain_text(bas
     tables = Distilled(tmp_path / "distilled", task)
     np.testing.assert_allclose(tables.for_run(train)(task), Student(wanted).distil()(task), atol=1e-3)
     assert not np.allclose(tables.pairs(task), Student(wanted).distil()(task), atol=1e-2)
+
+
+def test_exclude_task_takes_the_tasks_sentences_out_of_the_sample(base):
+    lesson = without_quotes(Lesson.given(Teacher(base), sample([*DOCUMENTS[:5], f"RT {NEW[0]}"])), NEW)
+    assert sorted(lesson.sentences) == sorted(DOCUMENTS[:5])
+    np.testing.assert_array_equal(lesson.vectors, Teacher(base)(lesson.sentences))
 
 
 def test_a_pair_of_tokens_needs_two_documents_that_are_no_near_copies(base):

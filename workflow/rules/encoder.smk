@@ -49,6 +49,7 @@ if TEACHER:
             runtime=minutes(teaching),
         params:
             seed=study.seed,
+            exclude_task=study.corpus.exclude_task,
             code=digest("distil.py"),
         script:
             "../../scripts/distil.py"

@@ -30,7 +30,7 @@ class Provenance(TypedDict):
     corpora: dict[str, CorpusCard]  # by role, as the next two
     pretrained: dict[str, SpaceCard]
     overlap: dict[str, Overlap] | None
-    base_model: NotRequired[TableCard | None]  # version 0.1 did not write it
+    base_model: NotRequired[TableCard | None]  # older files lack it
     teacher: NotRequired[Origin | None]
     judged: NotRequired[dict[str, list[SourceCard]]]  # the sources of the queries and of the judgements
     vocabulary: VocabularyCard | None

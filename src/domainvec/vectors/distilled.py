@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.data.text.sentences import sample, sentences
+from domainvec.errors import InputError
 from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.static_encoder import StaticEncoder
 from domainvec.vectors.distillation import Student, distil_encoder
@@ -33,6 +35,16 @@ def with_unlabelled(lesson: Lesson, teacher: Teacher, file: Path, labelled: Sequ
         sample([*texts, *labelled], seed, FROM_THE_TASK),
     )
     return lesson.extended(teacher, {sentence: text for sentence, text in drawn.items() if sentence in wanted})
+
+
+def without_quotes(lesson: Lesson, texts: Sequence[str]) -> Lesson:
+    """Less the sentences that repeat one of these texts."""
+    from domainvec.data.text.quoting import quotes  # slow to import
+
+    if not len(kept := np.flatnonzero(quotes(lesson.sentences, texts).sum(axis=1) == 0)):
+        raise InputError("With corpus.exclude_task, no sentence is left to distil. Add other text, or turn that off.")
+    sentences = [lesson.sentences[at] for at in kept]
+    return replace(lesson, sentences=sentences, documents=lesson.documents[kept], vectors=lesson.vectors[kept])
 
 
 def distil(lesson: Lesson, seed: int, folder: Path) -> None:
