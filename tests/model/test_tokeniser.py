@@ -5,7 +5,7 @@ import pytest
 from domainvec.model.old_formats import TOKENISERS
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.terms import Terms
-from domainvec.model.texts import Texts
+from domainvec.model.texts import Texts, fingerprints
 from domainvec.model.tokeniser import fold, tokenise
 from domainvec.vectors.word_encoder import word_encoder
 from support import world
@@ -59,6 +59,13 @@ def test_no_letter_of_a_script_without_spaces_is_lost_in_any_order(block):
     letters = [letter for letter in map(chr, range(block, block + 0x60)) if tokenise(letter) == [letter]]
     text = "!".join(first + second for first in letters for second in letters)
     assert len(letters) > 40 and "".join(tokenise(text)) == fold(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "same"), [("RT bad film", True), ("RT @ann: Re: Bad film!", True), ("Rebad film", False)]
+)
+def test_a_forwarded_text_has_the_fingerprint_of_its_original(text, same):
+    assert (len(set(fingerprints(["Bad film", text]))) == 1) == same
 
 
 def test_tfidf_has_the_ngrams_across_characters_and_none_across_words():

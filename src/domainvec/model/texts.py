@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from domainvec.errors import InputError
@@ -14,6 +15,7 @@ from domainvec.model.embedding import Sentences
 from domainvec.model.tokeniser import is_word, tokenise
 
 TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
+_FORWARDED = regex.compile(r"\A(?:\s*(?:rt|re|fwd?)[\s:]+(?:@[a-z\d_]+)?:?)+", regex.IGNORECASE)
 
 
 def checked(texts: Iterable[Any]) -> Iterator[str]:
@@ -42,8 +44,12 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:
-    """32 bits of a hash of each text's words: enough to know a text again, and too few to give one back."""
-    spelled = (" ".join([*filter(is_word, tokens)] or tokens) for tokens in map(tokenise, texts))
+    """32 bits of a hash of each text's words: enough to know a text again, and too few to give one back.
+
+    A retweet or a reply's subject has the fingerprint of its original.
+    """
+    tokenised = (tokenise(_FORWARDED.sub("", text)) for text in texts)
+    spelled = (" ".join([*filter(is_word, tokens)] or tokens) for tokens in tokenised)
     return np.frombuffer(b"".join(hashlib.blake2b(text.encode(), digest_size=4).digest() for text in spelled), "<u4")
 
 
