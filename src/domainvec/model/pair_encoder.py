@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.arrays import Arrays, Matrix, from_bytes, to_bytes, unit
+from domainvec.model.rounding import packed, unpacked
 from domainvec.model.static_encoder import summed, token_ids
 
 Numbers = NDArray[np.int64]
@@ -28,11 +29,11 @@ class PairEncoder:
 
     @classmethod
     def of(cls, arrays: Arrays) -> "PairEncoder":
-        return cls(from_bytes(arrays["tokeniser"]), arrays["table"].astype(np.float32), arrays["pairs"], arrays["mean"])
+        return cls(from_bytes(arrays["tokeniser"]), unpacked(arrays), arrays["pairs"], arrays["mean"])
 
     def arrays(self) -> Arrays:
-        table = self.table.astype(np.float16)  # it was rounded to that after training
-        return {"tokeniser": to_bytes(self.tokeniser), "table": table, "pairs": self.pairs, "mean": self.mean}
+        """The table was rounded after training, so it loses nothing."""
+        return {"tokeniser": to_bytes(self.tokeniser), **packed(self.table), "pairs": self.pairs, "mean": self.mean}
 
     @cached_property
     def _pair_rows(self) -> dict[int, int]:

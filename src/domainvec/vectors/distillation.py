@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from domainvec.data.text.near_copies import near_copies
 from domainvec.model.arrays import Matrix, unit
 from domainvec.model.pair_encoder import Numbers, PairEncoder, pair_keys
+from domainvec.model.rounding import rounded
 from domainvec.model.static_encoder import StaticEncoder, summed
 from domainvec.vectors.compiled import compiled
 from domainvec.vectors.lesson import Lesson
@@ -146,5 +147,5 @@ class Student:
         rows = [*map(found.rows, ids)]
         dropout = np.repeat(np.array([TOKEN_DROPOUT, PAIR_DROPOUT], np.float32), [len(start), len(pairs)])
         _train(table, rows, targets, dropout, self.seed)
-        table[:] = table.astype(np.float16)  # as it is stored
+        table[:] = rounded(table)  # as it is stored
         return replace(found, mean=summed(table, rows).sum(axis=0) / max(len(rows), 1))
