@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from tokenizers.models import BPE, Unigram, WordPiece
 
 import domainvec
 from domainvec.errors import InputError
+from domainvec.methods import METHODS
 from domainvec.model.rounding import packed, rounded, unpacked
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.vectors import pruning
@@ -104,6 +106,11 @@ def test_a_classifier_is_not_fitted_to_texts_that_its_vectors_cannot_read(englis
     vectors = domainvec.DomainVectors(english, dim=4, teacher=None).fit(texts_of(OURS))
     with pytest.raises(InputError, match="cannot read 100% of the labelled text"):
         domainvec.TextClassifier(vectors, epochs=1).fit(texts_of(HAN, "", 2), ["a", "b"])
+
+
+def test_the_frozen_encoder_is_not_scored_on_texts_that_it_cannot_read(english):
+    with pytest.raises(InputError, match="cannot read 100% of the labelled text"):
+        METHODS["encoder"].learner(SimpleNamespace(texts=texts_of(HAN, "")), SimpleNamespace(model=english))
 
 
 def test_a_teachers_tokeniser_skips_colour_codes(english):

@@ -98,6 +98,7 @@ class Encoder:
     Attributes:
         max_tokens: How many tokens it reads at once, with its prompt and special tokens.
         prompt: What it puts before each text.
+        tokeniser: The content of its tokenizer.json.
     """
 
     def __init__(self, folder: Path, device: str = "cpu", whole: bool = True) -> None:
@@ -120,7 +121,8 @@ class Encoder:
                     _choose_prompt(self.model, is_e5(folder))
                 self._dim = self._encode(["a", "a b"]).shape[1]  # some models load, and fail on their first batch
             tokeniser = getattr(self.model.tokenizer, "backend_tokenizer", self.model.tokenizer)
-            self._tokeniser = parse_tokeniser(tokeniser.to_str())  # a copy that cuts nothing off
+            self.tokeniser: str = tokeniser.to_str()
+            self._tokeniser = parse_tokeniser(self.tokeniser)  # a copy that cuts nothing off
         except Exception as error:  # each architecture fails with classes of its own
             cause = re.split(r"\n|\. ", str(error).strip())[0]
             raise InputError(
