@@ -20,7 +20,8 @@ Floats = NDArray[np.float64]
 SPREAD_TOGETHER, SPREAD_APART = 0.6, 0.6
 LEAST_SHARE = 0.02  # a member with less is left out
 USUAL_F1 = 0.6  # of a label that no held-out text has
-SIZE_POWER = 0.75  # for macro F1, a class's probability is divided by its size to this power
+# For macro F1, a class's probability is divided by its size to a power. That falls as the held-out texts grow in number.
+SIZE_POWERS = {300: 1.0, 1000: 0.75}
 
 
 class HeldOut(NamedTuple):
@@ -64,7 +65,8 @@ def _decision(labels: Labels, probabilities: Probabilities, sizes: Floats, posit
         return Decision(thresholds=[*map(_threshold, labels.T == 1, probabilities.T, sizes)])
     if positive is not None:
         return Decision(positive, _threshold(labels == positive, probabilities[:, positive], sizes[positive]))
-    return Decision(weights=((sizes / sizes.max()) ** -SIZE_POWER).tolist())
+    power = np.interp(len(labels), [*SIZE_POWERS], [*SIZE_POWERS.values()])
+    return Decision(weights=((sizes / sizes.max()) ** -power).tolist())
 
 
 def calibrate(held: HeldOut, defaults: Mapping[str, float], sizes: Floats, positive: int | None) -> Mix:
