@@ -18,6 +18,7 @@ from tqdm.auto import tqdm
 from domainvec.data.files.base_model import no_teacher
 from domainvec.data.files.hub import ORIGIN_FILE, TOKENISER
 from domainvec.data.progress import Progress
+from domainvec.model.arrays import Matrix, unit
 from domainvec.model.encoder import Encoder, is_e5, is_sentence_encoder
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.tokeniser import OPTIONAL, TERMINAL_CODE
@@ -26,10 +27,42 @@ from domainvec.stored import sha256
 Halves = NDArray[np.float16]
 
 TEXTS_PER_FILE = 1024  # a kill loses no more than these
+TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # of a batch
+FEW_TEXTS = 4
 
 
 def _key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+class Reader(Encoder):
+    """An encoder for a long pass."""
+
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        """In bfloat16, where the processor has instructions for that. The vectors move by a cosine of under 0.001."""
+        import torch
+
+        super().__init__(folder, device)
+        self.at_once = TOKENS_ON_CPU if device == "cpu" else TOKENS_ON_GPU
+        if (
+            device == "cpu"
+            and hasattr(torch.cpu, "get_capabilities")
+            and torch.cpu.get_capabilities().get("avx512_bf16")
+        ):
+            self.model.to(torch.bfloat16)
+
+    def _encode(self, texts: list[str]) -> Matrix:
+        """In batches of a like number of tokens. sentence-transformers sorts by letters, and so pads far more."""
+        if len(texts) <= FEW_TEXTS:
+            return super()._encode(texts)
+        lengths = np.array([*map(self._length, texts)])
+        left, vectors = np.argsort(-lengths, kind="stable"), np.empty((len(texts), self._dim), np.float32)
+        while len(left):
+            batch, left = np.split(left, [max(self.at_once // max(lengths[left[0]], 1), 1)])
+            vectors[batch] = self.model.encode(
+                [texts[at] for at in batch], batch_size=len(batch), show_progress_bar=False
+            )
+        return unit(vectors)
 
 
 class Teacher:
@@ -49,18 +82,8 @@ class Teacher:
         return json.dumps(description, ensure_ascii=False, separators=(",", ":"))
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        """In bfloat16, where the processor has instructions for that. The vectors move by a cosine of under 0.001."""
-        import torch
-
-        encoder = Encoder(self.folder, self.device)
-        if (
-            self.device == "cpu"
-            and hasattr(torch.cpu, "get_capabilities")
-            and torch.cpu.get_capabilities().get("avx512_bf16")
-        ):
-            encoder.model.to(torch.bfloat16)
-        return encoder
+    def reader(self) -> Reader:
+        return Reader(self.folder, self.device)
 
     @cached_property
     def _cache(self) -> Path:
@@ -96,7 +119,7 @@ class Teacher:
         count, progress = -(-len(new) // TEXTS_PER_FILE), Progress(f"{unit} read by the teacher", len(new))
         with tqdm(desc="The teacher reads", total=len(new), unit=f" {unit}", disable=None if new else True) as bar:
             for part in (new[first::count] for first in range(count)):
-                names, vectors = [keys[text] for text in part], self._encoder(part).astype(np.float16)
+                names, vectors = [keys[text] for text in part], self.reader(part).astype(np.float16)
                 self._keep(names, vectors)
                 found |= zip(names, vectors, strict=True)
                 progress.add(len(part))
