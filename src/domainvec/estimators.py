@@ -177,7 +177,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         vectors: Fitted `DomainVectors` are used as they are, in clones too. Others, or None, are fitted to the texts.
         positive: Of two classes, the one whose F1 the threshold serves.
         runs: How many of ten folds are held out to fit the members' shares. By default all, or 3 with many labels.
-        epochs: Of the CNNs. By default they follow the number of labels.
+        epochs: Of the CNN. By default they follow the number of labels.
         encoder: Add the whole base model as a member. That predicts far slower, and needs torch to be served.
         seed: The same seed gives the same model.
 

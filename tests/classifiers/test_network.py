@@ -19,8 +19,9 @@ from domainvec.classifiers import cnn_cpu, process
 from domainvec.classifiers.cnn_cpu import Step, probabilities
 from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
 from domainvec.classifiers.cnn_training import Batches, default_epochs, fit, run
-from domainvec.model import cnn
-from domainvec.model.embedding import Batch, Sentences
+from domainvec.model.batch import Batch
+from domainvec.model.cnn import Forward
+from domainvec.model.embedding import Sentences
 from support import steps
 
 
@@ -86,12 +87,13 @@ def test_the_plain_form_is_kims_model_in_torchs_own_layers():
 
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=8), st.integers(1, 40), st.integers(0, 1000))
-@example([0, 1, 887, 2, 0, 25, 510], 300, 1)
+@example([0, 1, 887, 2, 0, 25, 2510], 300, 1)
 def test_the_numpy_form_has_the_plain_forms_logits(lengths, dim, seed):
     batch, model = steps.step(lengths, seed=seed).batch, steps.network(KimCNN, dim, seed)
-    np.testing.assert_allclose(
-        cnn.logits(model.weights(), model.table.numpy(), batch), model(batch).detach(), atol=1e-4
-    )
+    table = model.table.numpy()
+    network = Forward(model.weights(), lambda words: table[[*map(int, words)]])
+    found = network.logits([*map(str, range(len(table)))], batch)
+    np.testing.assert_allclose(found, model(batch).detach(), atol=1e-4)
 
 
 def test_an_epoch_has_each_sentence_once_and_drops_half_of_the_scores():

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.classifiers.cnn_kernels import Pooled
+from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Batch
 from domainvec.model.cnn import Weights, output
 from domainvec.model.decision import Labels, Probabilities, to_probabilities
-from domainvec.model.embedding import Batch, Matrix, Sentences
+from domainvec.model.embedding import Sentences
 from domainvec.vectors.compiled import compiled
 from domainvec.vectors.simd import aligned_zeros
 

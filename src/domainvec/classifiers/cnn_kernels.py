@@ -17,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model import cnn
+from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Batch
 from domainvec.model.cnn import FILTERS, WIDTHS
-from domainvec.model.embedding import Batch, Matrix
 from domainvec.vectors import simd
 from domainvec.vectors.compiled import compiled
 from domainvec.vectors.simd import LANES, aligned_zeros, if_less, registers, row, splat, with_lane

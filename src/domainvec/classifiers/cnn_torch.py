@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from domainvec.classifiers.cnn_cpu import DECAYS, EPSILON, LEARNING_RATE, Descent, Step
+from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Batch
 from domainvec.model.cnn import FILTERS, WIDTHS, Weights
-from domainvec.model.embedding import Batch, Matrix
 
 STEPS_PER_TURN = 10
 

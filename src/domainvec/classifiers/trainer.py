@@ -15,7 +15,7 @@ from domainvec.model.decision import Labels, to_logits
 from domainvec.model.embedding import Sentences
 from domainvec.model.head import Head, Sparse
 
-EPOCHS, UPDATES = 6, 250  # a CNN of the blend trains for at least so many of each
+EPOCHS, UPDATES = 6, 250  # the blend's CNN trains for at least so many of each
 
 
 def class_shares(labels: Labels, classes: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -37,8 +37,8 @@ class LabelTrainer:
     def linear(self, features: Matrix | Sparse, c: float) -> Head:
         return next(heads(features, self.labels, self.classes, [c], self.weights))
 
-    def cnn(self, table: Matrix, sentences: Sentences, number: int) -> Arrays:
-        seed, count = [*self.seed, number], len(self.labels)
+    def cnn(self, table: Matrix, sentences: Sentences) -> Arrays:
+        seed, count = self.seed, len(self.labels)
         # An epoch shows each text about as often as its weight says: with equal weights, once.
         steps = (np.arange(count) + np.random.default_rng(seed).uniform(0.01, 0.99)) * self.weights.mean()
         shown = np.searchsorted(np.cumsum(self.weights), steps)

@@ -33,7 +33,8 @@ def parse_arrays(content: bytes) -> dict[str, NDArray[Any]]:
 
 def unit(rows: NDArray[Any]) -> Matrix:
     """At length 1. A row of zeros stays one."""
-    return (rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)).astype(np.float32)
+    lengths = np.sqrt(np.einsum("...i,...i", rows, rows))[..., None]
+    return (rows / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
 
 
 def grouped(groups: Mapping[str, Arrays]) -> dict[str, NDArray[Any]]:

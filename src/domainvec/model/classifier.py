@@ -18,6 +18,7 @@ from domainvec.model.embedding import Vectors, WordVectors
 from domainvec.model.encoder import Encoder
 from domainvec.model.members import MEMBERS
 from domainvec.model.members.member import Body
+from domainvec.model.memo import Memo
 from domainvec.model.mix import Mix, mixed
 from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.pieces import Pieces
@@ -59,6 +60,7 @@ class Model:
         body = Body(words, self.multilabel, PairEncoder.of(groups["pairs"]) if "pairs" in groups else None, encoder)
         self.members = {name: MEMBERS[name](groups[name], body) for name in card["shares"]}
         self._learned = groups["learned"]["fingerprints"] if "learned" in groups else None
+        self._tokens = Memo[str]()
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -85,7 +87,7 @@ class Model:
         return model
 
     def _probabilities(self, batch: list[str]) -> Probabilities:
-        texts = Texts.of(batch, TOKENISERS[self.card["tokeniser"]])
+        texts = Texts(batch, TOKENISERS[self.card["tokeniser"]], self._tokens)
         return mixed(self.card, {name: member.logits(texts) for name, member in self.members.items()}, self.multilabel)
 
     def _blank(self, batch: list[str]) -> NDArray[np.bool_]:

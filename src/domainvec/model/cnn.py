@@ -1,50 +1,65 @@
-"""Kim's CNN, forward only. In classifiers/, cnn_torch.py has its oracle, and cnn_kernels.py the filters' layout."""
+"""Kim's CNN, forward only. In classifiers/, cnn_torch.py has its oracle, and cnn_kernels.py the filters' layout.
 
-from collections.abc import Mapping
+The vectors are static, so a word is projected once onto each tap, and a window's score is a sum of projections.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from domainvec.model.embedding import Batch, Matrix
+from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Batch, Numbers
 from domainvec.model.head import Head
+from domainvec.model.memo import Memo
 
 WIDTHS = (3, 4, 5)
 FILTERS = 100
-WINDOWS_AT_ONCE = 512  # their scores stay in the processor's cache
+WINDOWS_AT_ONCE = 1000  # their scores stay in the processor's cache
+WORDS_AT_ONCE = 512
+MEMO_BYTES = 64_000_000  # the projections of about 13,000 words
 
 Weights = Mapping[str, Matrix]  # filters, bias, output.weight, output.bias
-
-
-def _best_windows(projected: Matrix, batch: Batch) -> Matrix:
-    """`projected` has, for each tap, a row per word and then one of zeros. A window sums over its taps."""
-    width, count = len(projected), len(batch.lengths)
-    # With width − 1 blanks around each sentence, every window overlaps exactly one.
-    windows = batch.lengths + width - 1
-    firsts, total = np.cumsum(windows) - windows, int(windows.sum())
-    stream = np.full(total + width - 1, -1)
-    stream[np.arange(len(batch.ids)) + np.repeat(np.arange(1, count + 1) * (width - 1), batch.lengths)] = batch.ids
-
-    best = np.full((count, projected.shape[2]), -np.inf, np.float32)
-    for start in range(0, total, WINDOWS_AT_ONCE):
-        stop = min(start + WINDOWS_AT_ONCE, total)
-        scores = projected[0].take(stream[start:stop], axis=0)
-        for tap in range(1, width):
-            scores += projected[tap].take(stream[start + tap : stop + tap], axis=0)
-        touched = slice(np.searchsorted(firsts, start, "right") - 1, np.searchsorted(firsts, stop))
-        parts = np.maximum.reduceat(scores, np.maximum(firsts[touched] - start, 0), axis=0)
-        np.maximum(best[touched], parts, out=best[touched])
-    return best
-
-
-def pool(table: Matrix, filters: Matrix, batch: Batch) -> Matrix:
-    """The vectors are static, so each word of `table` is projected once onto each tap."""
-    padded = np.vstack([table, np.zeros((1, table.shape[1]), np.float32)])
-    groups = np.split(filters.reshape(sum(WIDTHS), FILTERS, -1), np.cumsum(WIDTHS)[:-1])
-    return np.hstack([_best_windows(padded @ taps.transpose(0, 2, 1), batch) for taps in groups])
 
 
 def output(weights: Weights) -> Head:
     return Head(weights["output.weight"].T, weights["output.bias"])
 
 
-def logits(weights: Weights, table: Matrix, batch: Batch) -> Matrix:
-    return output(weights)(np.maximum(pool(table, weights["filters"], batch) + weights["bias"], 0))
+def _best_windows(projected: Matrix, ids: Numbers) -> Iterator[Matrix]:
+    """For each width. `ids` has a column per sentence, and `projected` a row per word and tap, and then zeros."""
+    blanks, tap = max(WIDTHS) - 1, 0
+    padded = np.full((len(ids) + 2 * blanks, ids.shape[1]), -1)
+    padded[blanks:-blanks] = ids
+    padded *= sum(WIDTHS)
+    for width in WIDTHS:
+        best, end = np.full((ids.shape[1], FILTERS), -np.inf, np.float32), blanks + len(ids)
+        for start in range(blanks + 1 - width, end, WINDOWS_AT_ONCE):  # each window overlaps the sentence
+            stop = min(start + WINDOWS_AT_ONCE, end)
+            scores = projected.take(padded[start:stop] + tap, axis=0)
+            for k in range(1, width):
+                scores += projected.take(padded[start + k : stop + k] + (tap + k), axis=0)
+            np.maximum(best, scores.max(axis=0), out=best)
+        yield best
+        tap += width
+
+
+class Forward:
+    """One CNN. `table` gives the vectors of words."""
+
+    def __init__(self, weights: Weights, table: Callable[[Sequence[str]], Matrix]) -> None:
+        self.weights, self.table, self._memo = weights, table, Memo[bytes](MEMO_BYTES)
+
+    def _project(self, words: Sequence[str]) -> Iterator[bytes]:
+        filters = self.weights["filters"]
+        for start in range(0, len(words), WORDS_AT_ONCE):
+            yield from map(np.ndarray.tobytes, self.table(words[start : start + WORDS_AT_ONCE]) @ filters.T)
+
+    def logits(self, words: Sequence[str], batch: Batch) -> Matrix:
+        """The batch's ids are places in `words`."""
+        rows = b"".join([*self._memo(words, self._project), bytes(4 * sum(WIDTHS) * FILTERS)])
+        projected = np.frombuffer(rows, np.float32).reshape(-1, FILTERS)
+        pooled = np.empty((len(batch.lengths), len(WIDTHS) * FILTERS), np.float32)
+        for which, ids in batch.blocks(WINDOWS_AT_ONCE):
+            pooled[which] = np.concatenate([*_best_windows(projected, ids)], axis=1)
+        pooled += self.weights["bias"]
+        return output(self.weights)(np.maximum(pooled, 0, out=pooled))

@@ -1,13 +1,19 @@
 """Sentences as ids into a table of static vectors."""
 
+import itertools
 import zlib
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Batch, Numbers
+from domainvec.model.memo import Memo
 from domainvec.model.pieces import Pieces
 
 
@@ -20,22 +26,21 @@ class Vectors(Protocol):
     def rows(self, words: Iterable[str]) -> Matrix: ...
 
 
-class Batch(NamedTuple):
-    """Sentences packed end to end, without padding."""
-
-    ids: NDArray[np.int64]
-    lengths: NDArray[np.int64]
-
-
 class Sentences:
+    """`words` has each word once, and `all` has the sentences as places in it."""
+
     def __init__(self, tokenised: Iterable[Sequence[str]]) -> None:
-        index: dict[str, int] = {}
-        self.ids = [np.array([index.setdefault(t, len(index)) for t in tokens], np.int64) for tokens in tokenised]
-        self.words = list(index)
+        rows, index = [*tokenised], defaultdict[str, int](itertools.count().__next__)
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        ids = np.fromiter(map(index.__getitem__, itertools.chain.from_iterable(rows)), np.int64, lengths.sum())
+        self.all, self.words = Batch(ids, lengths), list(index)
+
+    @cached_property
+    def ids(self) -> list[Numbers]:
+        return self.all.rows()
 
     def batch(self, which: Sequence[int] | NDArray[np.intp]) -> Batch:
-        chosen = [self.ids[at] for at in which]
-        return Batch(np.concatenate(chosen), np.array([len(ids) for ids in chosen]))
+        return Batch.of([self.ids[at] for at in which])
 
 
 def by_spelling(word: str, dim: int, scale: float) -> Matrix:
@@ -53,12 +58,17 @@ def embed(words: Sequence[str], vectors: Vectors, scale: float, pieces: Pieces |
     return table
 
 
-class WordVectors(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class WordVectors:
     """A vector for any word."""
 
     known: Vectors
     scale: float  # of the random ones
     pieces: Pieces | None = None
+    _memo: Memo[bytes] = field(default_factory=Memo, init=False, repr=False)
+
+    def _rows(self, words: Sequence[str]) -> Iterator[bytes]:
+        return map(np.ndarray.tobytes, embed(words, self.known, self.scale, self.pieces))
 
     def table(self, words: Sequence[str]) -> Matrix:
-        return embed(words, self.known, self.scale, self.pieces)
+        return np.frombuffer(bytearray().join(self._memo(words, self._rows)), np.float32).reshape(-1, self.known.dim)

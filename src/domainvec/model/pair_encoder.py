@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from domainvec.model.arrays import Arrays, Matrix, from_bytes, to_bytes, unit
+from domainvec.model.batch import Batch, Numbers
 from domainvec.model.rounding import packed, unpacked
-from domainvec.model.static_encoder import summed, token_ids
+from domainvec.model.splitter import Splitter
+from domainvec.model.texts import Texts
 
-Numbers = NDArray[np.int64]
 
-
-def pair_keys(ids: Sequence[int], tokens: int) -> Numbers:
-    """A number for each pair, with the text's start and end as one more token."""
-    framed = np.array([tokens, *ids, tokens])
-    return framed[:-1] * (tokens + 1) + framed[1:]
+def pair_keys(batch: Batch, tokens: int) -> Batch:
+    """A number for each pair, with a text's start and end as one more token."""
+    framed = np.full(len(batch.ids) + len(batch.lengths) + 1, tokens)
+    framed[np.arange(1, len(batch.ids) + 1) + batch.owners] = batch.ids
+    return Batch(framed[:-1] * (tokens + 1) + framed[1:], batch.lengths + 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,13 +36,23 @@ class PairEncoder:
         return {"tokeniser": to_bytes(self.tokeniser), **packed(self.table), "pairs": self.pairs, "mean": self.mean}
 
     @cached_property
-    def _pair_rows(self) -> dict[int, int]:
-        return {key: row for row, key in enumerate(self.pairs.tolist(), len(self.table) - len(self.pairs))}
+    def _split(self) -> Splitter:
+        return Splitter(self.tokeniser)
 
-    def rows(self, ids: list[int]) -> list[int]:
-        keys = pair_keys(ids, len(self.table) - len(self.pairs)).tolist()
-        return ids + [row for row in map(self._pair_rows.get, keys) if row is not None]
+    def rows(self, batch: Batch) -> Batch:
+        """The rows of each text's tokens, and then those of its pairs."""
+        tokens = len(self.table) - len(self.pairs)
+        keys = pair_keys(batch, tokens)
+        distinct, numbers = np.unique(keys.ids, return_inverse=True)  # in order, they are found far sooner
+        places = self.pairs.searchsorted(distinct)
+        known = (np.append(self.pairs, -1)[places] == distinct)[numbers]
+        owners = np.concatenate([batch.owners, keys.owners[known]])
+        rows = np.concatenate([batch.ids, tokens + places[numbers[known]]])
+        return Batch(rows[owners.argsort(kind="stable")], np.bincount(owners, minlength=len(batch.lengths)))
+
+    def vectors(self, texts: Texts) -> Matrix:
+        """What a head sees: each text's vector less the mean, at length 1."""
+        return unit(unit(self.rows(self._split(texts)).sums(self.table)) - self.mean)
 
     def __call__(self, texts: Sequence[str]) -> Matrix:
-        """What a head sees: each text's vector less the mean, at length 1."""
-        return unit(summed(self.table, [*map(self.rows, token_ids(self.tokeniser, texts))]) - self.mean)
+        return self.vectors(Texts(texts))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.arrays import Matrix, from_bytes, to_bytes
+from domainvec.model.batch import Batch
 from domainvec.model.rounding import unpacked
 from domainvec.model.spelling import parse_tokeniser, speller
 
@@ -25,17 +26,19 @@ class Pieces:
         return bool(speller(self.tokeniser, self.prefix).natural(word))
 
     def ids(self, word: str) -> list[int]:
+        return self._ids([word])[0]
+
+    def _ids(self, words: Sequence[str]) -> list[list[int]]:
         if self.natural:
-            return speller(self.tokeniser, self.prefix).ids(word)
-        return parse_tokeniser(self.tokeniser).encode(self.prefix + word, add_special_tokens=False).ids
+            return [*map(speller(self.tokeniser, self.prefix).ids, words)]
+        encode = parse_tokeniser(self.tokeniser).encode
+        return [encode(self.prefix + word, add_special_tokens=False).ids for word in words]
 
     def rows(self, words: Sequence[str]) -> Matrix:
         """The sum of each word's pieces, over the square root of their number."""
-        result = np.tile(self.shift, (len(words), 1))
-        for row, word in zip(result, words, strict=True):
-            if ids := self.ids(word):
-                row += self.table[ids].sum(axis=0) / len(ids) ** 0.5
-        return result
+        batch = Batch.of(self._ids(words))
+        roots = np.sqrt(np.maximum(batch.lengths, 1))[:, None]
+        return np.divide(batch.sums(self.table), roots, dtype=np.float32) + self.shift
 
     def mapped(self, matrix: NDArray[Any], shift: NDArray[Any]) -> "Pieces":
         """The pieces that give `self.rows(words) @ matrix + shift`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -9,12 +10,12 @@ import numpy as np
 
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
-from domainvec.model.spelling import parse_tokeniser
-from domainvec.model.texts import batches
+from domainvec.model.batch import Batch
+from domainvec.model.splitter import Splitter
+from domainvec.model.texts import TEXTS_AT_ONCE, Texts, batches
 from domainvec.stored import FileFormat, read_own
 
 CARD, TABLE, TOKENISER = "domainvec.json", "model.safetensors", "tokenizer.json"
-ROWS_AT_ONCE = 10_000
 
 
 class EncoderCard(TypedDict):
@@ -34,18 +35,12 @@ def read_card(folder: Path) -> EncoderCard:
     return ENCODER.read(folder / CARD)
 
 
-def token_ids(tokeniser: str, texts: Sequence[str]) -> list[list[int]]:
-    whole = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
-    return [found.ids for found in parse_tokeniser(tokeniser).encode_batch_fast(whole, add_special_tokens=False)]
-
-
 def summed(table: Matrix, rows: Sequence[Any]) -> Matrix:
     """For each list of rows of the table, their sum at length 1."""
-    sums = np.zeros((len(rows), table.shape[1]), np.float32)
-    for total, ids in zip(sums, rows, strict=True):
-        for start in range(0, len(ids), ROWS_AT_ONCE):
-            total += table.take(ids[start : start + ROWS_AT_ONCE], axis=0).sum(axis=0)
-    return unit(sums)
+    sums = np.empty((len(rows), table.shape[1]), np.float32)
+    for start in range(0, len(rows), TEXTS_AT_ONCE):
+        sums[start : start + TEXTS_AT_ONCE] = unit(Batch.of(rows[start : start + TEXTS_AT_ONCE]).sums(table))
+    return sums
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +55,11 @@ class StaticEncoder:
         start = 8 + int.from_bytes(content[:8], "little")  # after the header of safetensors comes our one tensor
         return cls(tokeniser.decode(), np.frombuffer(content, "<f4", offset=start).reshape(-1, card["dim"]))
 
+    @cached_property
+    def _split(self) -> Splitter:
+        return Splitter(self.tokeniser)
+
     def transform(self, texts: Iterable[str]) -> Matrix:
         """A row of length 1 per text. A text without a known token gets zeros."""
-        rows = [summed(self.table, token_ids(self.tokeniser, batch)) for batch in batches(texts)]
-        return np.vstack([self.table[:0], *rows])
+        rows = [unit(self._split(Texts(batch)).sums(self.table)) for batch in batches(texts)]
+        return np.concatenate([self.table[:0], *rows])

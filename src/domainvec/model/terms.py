@@ -4,30 +4,39 @@ In a script without spaces the n-grams span the tokens, since those are smaller 
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from domainvec.model.arrays import Arrays, Matrix, from_lines, to_lines
+from domainvec.model.batch import Batch, Numbers
+from domainvec.model.embedding import Sentences
 from domainvec.model.head import Sparse
+from domainvec.model.memo import Memo
 from domainvec.model.texts import Texts
-from domainvec.model.unspaced import rejoined
-
-Numbers = NDArray[np.int64]
+from domainvec.model.unspaced import is_unspaced, rejoined
 
 GRAM_LENGTHS = (2, 3, 4, 5)
 MAX_WEIGHTS = 15_000_000  # terms × classes; beyond that, the rarest terms are left out
-CACHED_WORDS, CACHED_LETTERS = 100_000, 20
 
 
-def _words_and_pairs(tokens: Sequence[str]) -> list[str]:
-    return [*tokens, *map(" ".join, itertools.pairwise(tokens))]
+def _pairs(sentences: Sentences) -> tuple[Iterator[str], Batch]:
+    """Each pair of neighbouring words once, and the sentences as places among those."""
+    (ids, lengths), owners, words = sentences.all, sentences.all.owners, np.array(sentences.words, object)
+    keys, places = np.unique((ids[:-1] * len(words) + ids[1:])[owners[:-1] == owners[1:]], return_inverse=True)
+    first, second = (words[at].tolist() for at in np.divmod(keys, max(len(words), 1)))
+    return map(" ".join, zip(first, second, strict=True)), Batch(places, np.maximum(lengths - 1, 0))
 
 
-def _grams(word: str) -> Iterator[str]:
+def _spelled(texts: Texts) -> Sentences:
+    """The words within which the n-grams lie."""
+    return Sentences(map(rejoined, texts.tokens)) if any(map(is_unspaced, texts.sentences.words)) else texts.sentences
+
+
+def _grams(word: str) -> list[str]:
     word = f" {word} "
-    return (word[at : at + length] for length in GRAM_LENGTHS for at in range(len(word) - length + 1))
+    return [word[at : at + length] for length in GRAM_LENGTHS for at in range(len(word) - length + 1)]
 
 
 class Terms:
@@ -37,16 +46,16 @@ class Terms:
         self.words = {term: at for at, term in enumerate(words)}
         self.grams = {gram: at for at, gram in enumerate(grams, len(words))}
         self.idf = idf
-        self._grams_of: dict[str, list[int]] = {}
+        self._memo = Memo[bytes]()  # of the columns of each word's n-grams
 
     @classmethod
     def fit(cls, texts: Texts, classes: int, sources: Numbers | None = None) -> "Terms":
         """The terms of these texts. With `sources`, a number for each text, only the terms that two sources have."""
-        words = sorted({term for tokens in texts.tokens for term in _words_and_pairs(tokens)})
-        spelled = {word for tokens in texts.tokens for word in rejoined(tokens)}
-        grams = sorted({gram for word in spelled for gram in _grams(word)})
+        words = sorted([*texts.sentences.words, *_pairs(texts.sentences)[0]])
+        grams = sorted({gram for word in _spelled(texts).words for gram in _grams(word)})
         size = len(words) + len(grams)
-        rows, columns, _ = cls(words, grams, np.ones(size, np.float32))._counts(texts)
+        halves = cls(words, grams, np.ones(size, np.float32))._counts(texts)[0]
+        rows, columns = halves.owners // 2, halves.ids
         frequency = np.bincount(columns, minlength=size)
         if sources is not None:
             least, most = np.full(size, sources.max()), np.full(size, sources.min())
@@ -68,26 +77,34 @@ class Terms:
     def arrays(self) -> Arrays:
         return {"terms": to_lines(self.words), "grams": to_lines(self.grams), "idf": self.idf}
 
-    def _columns(self, tokens: Sequence[str]) -> list[int]:
-        found = [at for at in map(self.words.get, _words_and_pairs(tokens)) if at is not None]
-        for word in rejoined(tokens):
-            if (known := self._grams_of.get(word)) is None:
-                known = [at for at in map(self.grams.get, _grams(word)) if at is not None]
-                if len(self._grams_of) < CACHED_WORDS and len(word) <= CACHED_LETTERS:
-                    self._grams_of[word] = known
-            found += known
-        return found
+    def _gram_columns(self, words: Sequence[str]) -> Iterator[bytes]:
+        for word in words:
+            yield array("i", [at for at in map(self.grams.get, _grams(word)) if at is not None]).tobytes()
 
-    def _counts(self, texts: Texts) -> tuple[Numbers, Numbers, Numbers]:
-        """Each text with each of its terms, and how often it has that."""
-        width = max(len(self.idf), 1)
-        each = [np.array(self._columns(tokens), np.int64) + row * width for row, tokens in enumerate(texts.tokens)]
-        keys, counts = np.unique(np.concatenate([np.empty(0, np.int64), *each]), return_counts=True)
-        return *np.divmod(keys, width), counts
+    def _word_columns(self, terms: Iterable[str], places: Batch) -> Batch:
+        columns: Numbers = np.fromiter(map(self.words.get, terms, itertools.repeat(-1)), np.int32)[places.ids]
+        return Batch(columns[columns >= 0], np.bincount(places.owners[columns >= 0], minlength=len(places.lengths)))
+
+    def _counts(self, texts: Texts) -> tuple[Batch, Numbers]:
+        """Two rows of columns for each text, its words and pairs and then its n-grams, and how often it has each."""
+        spelled, width = _spelled(texts), len(self.idf)
+        found = (
+            self._word_columns(texts.sentences.words, texts.sentences.all),
+            self._word_columns(*_pairs(texts.sentences)),
+            spelled.all.spelled(Batch.of_bytes(self._memo(spelled.words, self._gram_columns))),
+        )
+        # A key stands for a text and a column. Narrow ones are sorted sooner.
+        firsts: Numbers = np.arange(len(texts), dtype=np.int32 if len(texts) * width < 2**31 else np.int64) * width
+        keys = np.concatenate([firsts.repeat(lengths) + columns for columns, lengths in found])
+        keys, counts = np.unique(keys, return_counts=True)
+        starts = keys.searchsorted(np.column_stack([firsts, firsts + len(self.words)]).ravel())
+        lengths = np.diff(starts, append=len(keys))
+        return Batch(np.subtract(keys, firsts.repeat(2).repeat(lengths), dtype=np.int64), lengths), counts
 
     def features(self, texts: Texts) -> Sparse:
-        rows, columns, counts = self._counts(texts)
-        values, halves = (1 + np.log(counts)) * self.idf[columns], 2 * rows + (columns >= len(self.words))
-        values /= np.sqrt(np.bincount(halves, values**2))[halves]
-        starts = np.searchsorted(rows, np.arange(len(texts) + 1))
-        return Sparse(values.astype(np.float32), columns, starts, len(self.idf))
+        halves, counts = self._counts(texts)
+        values, used = np.log(counts, dtype=np.float32), halves.lengths > 0
+        values += 1
+        values *= self.idf.take(halves.ids)
+        values /= np.sqrt(np.add.reduceat(values**2, halves.starts[used])).repeat(halves.lengths[used])
+        return Sparse(values, halves.ids, np.append(halves.starts[::2], len(values)), len(self.idf))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from domainvec.errors import InputError
 from domainvec.model.embedding import Sentences
+from domainvec.model.memo import Memo
 from domainvec.model.tokeniser import is_word, tokenise
 
 TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
@@ -53,21 +54,40 @@ def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:
     return np.frombuffer(b"".join(hashlib.blake2b(text.encode(), digest_size=4).digest() for text in spelled), "<u4")
 
 
+def _spaced(chunks: Sequence[str]) -> Iterator[str]:
+    return map(" ".join, map(tokenise, chunks))
+
+
 @dataclass(frozen=True)
 class Texts:
     raw: Sequence[str]
-    tokens: Sequence[list[str]]
+    tokeniser: Callable[[str], list[str]] = tokenise
+    memo: Memo[str] = field(default_factory=Memo)  # of each chunk's tokens
 
     @classmethod
-    def of(cls, raw: Sequence[str], tokeniser: Callable[[str], list[str]] = tokenise) -> "Texts":
-        return cls(raw, [*map(tokeniser, raw)])
+    def of(cls, raw: Iterable[str]) -> "Texts":
+        return cls([*raw])
 
     def __len__(self) -> int:
         return len(self.raw)
 
     def take(self, which: NDArray[np.intp]) -> "Texts":
-        return Texts([self.raw[at] for at in which], [self.tokens[at] for at in which])
+        return replace(self, raw=[self.raw[at] for at in which])
+
+    @cached_property
+    def chunks(self) -> Sentences:
+        """What stands between spaces. A terminal's code may hold a space, so a text with one stays whole."""
+        return Sentences([text] if "\x1b" in text else text.split(" ") for text in self.raw)
 
     @cached_property
     def sentences(self) -> Sentences:
-        return Sentences(self.tokens)
+        if self.tokeniser is not tokenise:  # an older one reads across spaces
+            return Sentences(map(self.tokeniser, self.raw))
+        found = Sentences(map(str.split, self.memo(self.chunks.words, _spaced)))
+        found.all = self.chunks.all.spelled(found.all)
+        return found
+
+    @cached_property
+    def tokens(self) -> list[list[str]]:
+        words = np.array(self.sentences.words, object)
+        return [words[ids].tolist() for ids in self.sentences.ids]

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from domainvec.model.arrays import Matrix
-from domainvec.model.static_encoder import StaticEncoder, summed, token_ids
+from domainvec.model.splitter import token_ids
+from domainvec.model.static_encoder import StaticEncoder, summed
 from domainvec.model.texts import batches
 
 DIM = 128  # the time of a query and the size of an index grow with it

@@ -1,6 +1,5 @@
 """DISTILLED: train a table so that the sum of a sentence's rows points where the teacher's vector does."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,9 +8,10 @@ from numpy.typing import NDArray
 
 from domainvec.data.text.near_copies import near_copies
 from domainvec.model.arrays import Matrix, unit
-from domainvec.model.pair_encoder import Numbers, PairEncoder, pair_keys
+from domainvec.model.batch import Batch, Numbers
+from domainvec.model.pair_encoder import PairEncoder, pair_keys
 from domainvec.model.rounding import rounded
-from domainvec.model.static_encoder import StaticEncoder, summed
+from domainvec.model.static_encoder import StaticEncoder
 from domainvec.vectors.compiled import compiled
 from domainvec.vectors.lesson import Lesson
 
@@ -61,22 +61,18 @@ def _epoch(
                     row[d] += rate * total[d]
 
 
-def _flat(rows: Sequence[Sequence[int]]) -> Numbers:
-    return np.fromiter((at for ids in rows for at in ids), np.int64)
-
-
-def _train(table: Matrix, rows: Sequence[Sequence[int]], targets: Matrix, dropout: Matrix, seed: int) -> None:
+def _train(table: Matrix, rows: Batch, targets: Matrix, dropout: Matrix, seed: int) -> None:
     """In place. `dropout` has, for each row of the table, the chance that a sentence goes without it."""
-    random, squares, ids = np.random.default_rng(seed), np.ones(len(table), np.float32), _flat(rows)
-    starts = np.cumsum([0, *map(len, rows)])
-    for rates in np.split(np.linspace(RATE, 0, EPOCHS * len(rows), False, dtype=np.float32), EPOCHS):
+    random, squares, ids = np.random.default_rng(seed), np.ones(len(table), np.float32), rows.ids
+    starts = np.append(rows.starts, len(ids))
+    for rates in np.split(np.linspace(RATE, 0, EPOCHS * len(targets), False, dtype=np.float32), EPOCHS):
         used = random.random(len(ids)) >= dropout[ids]
-        _epoch(table, squares, ids, starts, used, targets, random.permutation(len(rows)), rates)
+        _epoch(table, squares, ids, starts, used, targets, random.permutation(len(targets)), rates)
 
 
-def _start(lesson: Lesson, rows: Sequence[Sequence[int]], targets: Matrix, dim: int) -> tuple[Matrix, Matrix]:
+def _start(lesson: Lesson, rows: Batch, targets: Matrix, dim: int) -> tuple[Matrix, Matrix]:
     """The first table and the targets, cut to the directions that matter most, or else filled up with zeros."""
-    counts, tokens = np.bincount(_flat(rows), minlength=len(lesson.tokens)), lesson.tokens.astype(np.float32)
+    counts, tokens = np.bincount(rows.ids, minlength=len(lesson.tokens)), lesson.tokens.astype(np.float32)
     table = tokens * (COMMON / (COMMON + counts / max(counts.sum(), 1)))[:, None].astype(np.float32)
     if dim >= table.shape[1]:
         return np.pad(table, ((0, 0), (0, dim - table.shape[1]))), np.pad(targets, ((0, 0), (0, dim - table.shape[1])))
@@ -88,12 +84,12 @@ def _start(lesson: Lesson, rows: Sequence[Sequence[int]], targets: Matrix, dim: 
 
 def distil_encoder(lesson: Lesson, seed: int = 0, dim: int | None = None) -> StaticEncoder:
     """The table that other libraries can open. Without `dim`, it is as wide as the teacher's vectors."""
-    targets = lesson.vectors.astype(np.float32)
-    table, targets = _start(lesson, lesson.ids, targets, dim or targets.shape[1])
+    rows, targets = Batch.of(lesson.ids), lesson.vectors.astype(np.float32)
+    table, targets = _start(lesson, rows, targets, dim or targets.shape[1])
     dropout = np.zeros(len(table), np.float32)
     if lesson.unknown is not None:  # model2vec skips it and sentence-transformers does not, so only zeros suit both
         table[lesson.unknown], dropout[lesson.unknown] = 0, 1
-    _train(table, lesson.ids, targets, dropout, seed)
+    _train(table, rows, targets, dropout, seed)
     return StaticEncoder(lesson.tokeniser, table)
 
 
@@ -130,22 +126,22 @@ class Student:
                     target += NEIGHBOR_WEIGHT * self.vectors[near].mean(axis=0)
         return unit(targets)
 
-    def _pairs(self, rows: Sequence[Sequence[int]], sources: Numbers) -> Numbers:
+    def _pairs(self, rows: Batch, sources: Numbers) -> Numbers:
         """Those that two documents have, so that none tells what a single text said."""
-        keys = np.concatenate([np.empty(0, np.int64), *(pair_keys(ids, len(self.lesson.tokens)) for ids in rows)])
-        owners = np.repeat(sources, [len(ids) + 1 for ids in rows])
+        keys, lengths = pair_keys(rows, len(self.lesson.tokens))
+        owners = np.repeat(sources, lengths)
         pairs, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
         return pairs[np.unique(numbers[owners != owners[first][numbers]])]
 
     def distil(self, kept: NDArray[np.bool_] | None = None) -> PairEncoder:
         kept = np.ones(len(self.vectors), bool) if kept is None else kept
-        ids = [self.lesson.ids[at] for at in np.flatnonzero(kept)]
+        ids = Batch.of([self.lesson.ids[at] for at in np.flatnonzero(kept)])
         start, targets = _start(self.lesson, ids, self._targets(kept), min(PAIR_DIM, self.vectors.shape[1]))
         pairs = self._pairs(ids, self._sources[kept])
         table = np.vstack([start, np.zeros((len(pairs), start.shape[1]), np.float32)])
         found = PairEncoder(self.lesson.tokeniser, table, pairs, np.zeros(table.shape[1], np.float32))
-        rows = [*map(found.rows, ids)]
+        rows = found.rows(ids)
         dropout = np.repeat(np.array([TOKEN_DROPOUT, PAIR_DROPOUT], np.float32), [len(start), len(pairs)])
         _train(table, rows, targets, dropout, self.seed)
         table[:] = rounded(table)  # as it is stored
-        return replace(found, mean=summed(table, rows).sum(axis=0) / max(len(rows), 1))
+        return replace(found, mean=unit(rows.sums(table)).sum(axis=0) / max(len(targets), 1))

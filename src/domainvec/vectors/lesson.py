@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from domainvec.errors import InputError
 from domainvec.model.arrays import Arrays, from_bytes, from_lines, to_bytes, to_lines, unit
 from domainvec.model.spelling import parse_tokeniser, unknown_id
-from domainvec.model.static_encoder import token_ids
+from domainvec.model.splitter import token_ids
 from domainvec.model.tokeniser import fold, tokenise
 from domainvec.vectors.pruning import pruned, spellings
 from domainvec.vectors.scripts import LATIN, check_scripts, scripts

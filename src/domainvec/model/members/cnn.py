@@ -1,20 +1,22 @@
-"""Several of Kim's CNNs on the word vectors."""
+"""Kim's CNN on the word vectors. An export of format 2 has several, and takes the mean of their probabilities."""
 
 from typing import Self
 
 import numpy as np
 
-from domainvec.model import cnn
-from domainvec.model.arrays import Matrix, grouped, ungrouped
+from domainvec.model.arrays import Arrays, Matrix, grouped, ungrouped
+from domainvec.model.cnn import Forward
 from domainvec.model.decision import to_logits, to_probabilities
 from domainvec.model.members.member import Body, Member, Trainer
 from domainvec.model.texts import Texts
 
-NETWORKS = 3
-
 
 class Cnn(Member):
-    title = "CNNs on word vectors"
+    title = "a CNN on word vectors"
+
+    def __init__(self, arrays: Arrays, body: Body) -> None:
+        super().__init__(arrays, body)
+        self.networks = [Forward(weights, body.words.table) for weights in ungrouped(arrays).values()]
 
     @classmethod
     def weight(cls, body: Body) -> float:
@@ -23,11 +25,10 @@ class Cnn(Member):
     @classmethod
     def fit(cls, texts: Texts, body: Body, trainer: Trainer) -> Self:
         table = body.words.table(texts.sentences.words)
-        return cls(grouped({str(n): trainer.cnn(table, texts.sentences, n) for n in range(NETWORKS)}), body)
+        return cls(grouped({"0": trainer.cnn(table, texts.sentences)}), body)
 
     def logits(self, texts: Texts) -> Matrix:
-        table, batch = self.body.words.table(texts.sentences.words), texts.sentences.batch(range(len(texts)))
-        each = (cnn.logits(weights, table, batch) for weights in ungrouped(self.arrays).values())
+        each = (network.logits(texts.sentences.words, texts.sentences.all) for network in self.networks)
         multilabel = self.body.multilabel
         return to_logits(np.mean([to_probabilities(logits, multilabel) for logits in each], axis=0), multilabel)
 

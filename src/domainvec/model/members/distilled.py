@@ -15,7 +15,7 @@ class Distilled(VectorHead):
 
     def vectors(self, texts: Texts) -> Matrix:
         assert self.body.distilled
-        return self.body.distilled(texts.raw)
+        return self.body.distilled.vectors(texts)
 
 
 MEMBER = Distilled

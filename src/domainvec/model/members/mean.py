@@ -1,5 +1,6 @@
 """A linear head on the mean of a text's word vectors, in which common words weigh less."""
 
+import itertools
 from collections import Counter
 from functools import cached_property
 
@@ -36,13 +37,12 @@ class Mean(VectorHead):
         return dict(zip(from_lines(self.arrays["words"]), self.arrays["weights"].tolist(), strict=True))
 
     def _means(self, texts: Texts) -> Matrix:
-        table = self.body.words.table(texts.sentences.words)
-        weights = np.array([self._weights.get(word, 1) for word in texts.sentences.words], np.float32)
-        means = np.zeros((len(texts), table.shape[1]), np.float32)
-        for mean, ids in zip(means, texts.sentences.ids, strict=True):
-            if len(ids):
-                mean[:] = weights[ids] @ table[ids] / weights[ids].sum()
-        return means
+        words, batch = texts.sentences.words, texts.sentences.all
+        weights = np.fromiter(map(self._weights.get, words, itertools.repeat(1)), np.float32, len(words))
+        table = self.body.words.table(words)
+        table *= weights[:, None]
+        totals = np.bincount(batch.owners, weights[batch.ids], len(texts))
+        return np.divide(batch.sums(table), np.where(totals > 0, totals, 1)[:, None], dtype=np.float32)
 
     def vectors(self, texts: Texts) -> Matrix:
         return unit(self._means(texts) - self.arrays["centre"])

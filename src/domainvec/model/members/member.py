@@ -41,8 +41,8 @@ class Trainer(Protocol):
     def linear(self, features: Matrix | Sparse, c: float) -> Head:
         """Logistic regression, with scikit-learn's C."""
 
-    def cnn(self, table: Matrix, sentences: Sentences, number: int) -> Arrays:
-        """Kim's CNN. Each `number` has its own seed."""
+    def cnn(self, table: Matrix, sentences: Sentences) -> Arrays:
+        """Kim's CNN."""
 
 
 class Member(ABC):

@@ -1,0 +1,180 @@
+"""Whole batches, and what is kept between them, give what each text gives alone."""
+
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import normalizers
+
+import domainvec
+from domainvec.model import batch as batching
+from domainvec.model.batch import Batch
+from domainvec.model.memo import ENTRY_BYTES, Memo
+from domainvec.model.pair_encoder import PairEncoder
+from domainvec.model.rounding import packed, rounded, unpacked
+from domainvec.model.splitter import Splitter, splits_at_spaces, token_ids
+from domainvec.model.texts import Texts
+from domainvec.model.tokeniser import tokenise
+from domainvec.vectors import teacher
+from domainvec.vectors.space import Space
+from domainvec.vectors.word_encoder import word_encoder
+from support import models, world
+
+PARTS = [
+    "zoo",
+    "net",
+    "ba",
+    "A",
+    ".",
+    " ",
+    " ",
+    "  ",
+    "\n",
+    "\x1c",
+    "\xa0",
+    "\u0301",
+    "Σ",
+    "²",
+    "好",
+    "[UNK]",
+    "\ud800",
+]
+PARTS += ["\x1b[1 m", "\x1b[", "\x1b]8;a b\x07", "m"]
+ODD_TEXTS = st.lists(st.lists(st.sampled_from(PARTS), max_size=12).map("".join), max_size=6)
+ROWS = st.lists(st.lists(st.integers(0, 4), max_size=9), max_size=7)
+TEXTS = [*world.documents(5, [*world.TOPICS], 60, words=9), "", "quixley, Quixley! wyvqj"]
+
+
+def lists(batch):
+    return [row.tolist() for row in batch.rows()]
+
+
+@pytest.fixture(scope="module")
+def tokenisers(tmp_path_factory):
+    folder, bert = (
+        models.write_static_encoder(tmp_path_factory.mktemp("teacher") / "model"),
+        models.tokeniser("wordpiece"),
+    )
+    bert.normalizer = normalizers.BertNormalizer()
+    bert.save(str(folder / "0_StaticEmbedding/tokenizer.json"))
+    words = ["zoo", "net", "ba", "a", ".", "m", "\u03c3", "2", "好"]
+    return {
+        "a teacher's": teacher.Teacher(folder).tokeniser,
+        "ours": word_encoder(Space(words, np.ones((len(words), 2), np.float32)), {}).tokeniser,
+        **{kind: models.tokeniser(kind).to_str() for kind in ("bytepair", "unigram")},
+    }
+
+
+@pytest.fixture(scope="module")
+def pickled():
+    """A blend that has predicted nothing yet."""
+    model = domainvec.TextClassifier(runs=1, epochs=1).fit(world.documents(1, ["zoo", "net"], 20), ["zoo", "net"] * 10)
+    return pickle.dumps(model)
+
+
+@given(ODD_TEXTS)
+def test_a_batch_has_the_tokens_of_each_text(texts):
+    assert Texts(texts).tokens == [*map(tokenise, texts)]
+
+
+@given(texts=ODD_TEXTS)
+def test_a_batch_has_the_ids_that_the_tokeniser_gives_each_whole_text(tokenisers, texts):
+    for tokeniser in tokenisers.values():
+        assert lists(Splitter(tokeniser)(Texts(texts))) == token_ids(tokeniser, texts)
+
+
+def test_only_tokenisers_that_stop_at_spaces_get_chunks(tokenisers):
+    assert [name for name, tokeniser in tokenisers.items() if splits_at_spaces(tokeniser)] == ["a teacher's", "ours"]
+
+
+@given(ROWS)
+def test_rows_are_summed_across_blocks(rows):
+    table = np.arange(10, dtype=np.float32).reshape(5, 2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batching, "NUMBERS_AT_ONCE", 6)
+        assert Batch.of(rows).sums(table).tolist() == [table[row].sum(axis=0).tolist() for row in rows]
+
+
+def test_a_text_has_rows_for_its_tokens_and_for_its_own_known_pairs():
+    start_0, pair_0_1, end_1 = 2 * 3 + 0, 0 * 3 + 1, 1 * 3 + 2  # with two tokens, a text's edge is the third
+    encoder = PairEncoder("", np.zeros((5, 1), np.float32), np.array([pair_0_1, end_1, start_0]), np.zeros(1))
+    assert lists(encoder.rows(Batch.of([[0, 1], [0], [1], [], [1, 0]]))) == [
+        [0, 1, 4, 2, 3],
+        [0, 4],
+        [1, 3],
+        [],
+        [1, 0],
+    ]
+
+
+def test_a_memo_works_out_a_word_once():
+    memo, asked = Memo(), []
+    for words in (["a", "b"], ["b", "c", "a"]):
+        assert memo(words, lambda new: asked.extend(new) or map(str.upper, new)) == [*map(str.upper, words)]
+    assert asked == ["a", "b", "c"]
+
+
+def test_a_full_memo_keeps_only_the_last_batch():
+    memo, asked = Memo(3 * (ENTRY_BYTES + 2)), []
+    for words in ("abc", "ad", "abd"):
+        memo([*words], lambda new: asked.extend(new) or new)
+    assert "".join(asked) == "abcdb"
+
+
+def test_a_batch_beyond_a_memos_limit_is_not_kept():
+    memo, asked = Memo(1000), []
+    for _ in range(2):
+        memo(["long" * 200], lambda new: asked.extend(new) or new)
+    assert len(asked) == 2
+
+
+@pytest.mark.slow
+def test_a_text_scores_the_same_alone_and_after_other_texts(pickled):
+    model = pickle.loads(pickled)
+    alone = [model.predict_proba([text])[0] for text in TEXTS[::-1]][::-1]
+    np.testing.assert_allclose(alone, pickle.loads(pickled).predict_proba(TEXTS), atol=1e-6)
+
+
+@pytest.mark.slow
+def test_threads_agree_while_the_memos_overflow(pickled, monkeypatch):
+    expected, model, interval = (
+        pickle.loads(pickled).predict_proba(TEXTS),
+        pickle.loads(pickled),
+        sys.getswitchinterval(),
+    )
+    monkeypatch.setattr("domainvec.model.memo.ENTRY_BYTES", 500_000)
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            found = np.vstack([*threads.map(model.predict_proba, TEXTS)])
+    finally:
+        sys.setswitchinterval(interval)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+@pytest.mark.slow
+def test_a_pickle_has_no_word_of_what_was_predicted(pickled):
+    model = pickle.loads(pickled)
+    model.predict(TEXTS), model.vectors_.transform(TEXTS)
+    assert b"wyvqj" not in pickle.dumps(model)
+
+
+@pytest.mark.slow
+def test_the_teachers_batches_give_each_text_its_own_vector(tmp_path):
+    reader = teacher.Reader(models.write_sentence_encoder(tmp_path / "model"))
+    texts, reader.at_once = [text[: 3 + 7 * at % 50] for at, text in enumerate(TEXTS[:12])], 40
+    cosines = reader(texts) @ np.vstack([reader([text]) for text in texts]).T
+    assert cosines.argmax(axis=1).tolist() == [*range(len(texts))] and cosines.diagonal().min() > 0.999
+
+
+@pytest.mark.parametrize("width", [1, 30, 31])
+def test_a_rounded_table_is_close_and_is_stored_exactly_in_half_a_byte_a_number(width):
+    table = (np.random.default_rng(0).normal(size=(200, width)) * np.logspace(-8, 3, 200)[:, None]).astype(np.float32)
+    table[0] = 0
+    close = rounded(table)
+    assert (abs(close - table) <= abs(table).max(axis=1, keepdims=True) / 13.9).all()
+    assert packed(close)["table"].nbytes == 200 * -(-width // 2) and np.array_equal(unpacked(packed(close)), close)
