@@ -49,7 +49,7 @@ test-cluster: $(INSTALLED)
 test-install: $(INSTALLED)
 	$(BIN)/pytest -m install
 
-bench: $(INSTALLED)
+bench: $(VENV)/rivals
 	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
 
 rivals: $(VENV)/rivals

@@ -15,7 +15,9 @@ from domainvec.data.text.reading import read_corpus
 from domainvec.running import demo
 from domainvec.study import Source, load_study
 
-REPLICATION = Path(__file__).parents[1] / "workflow/studies/replication.yaml"
+ROOT = Path(__file__).parents[1]
+REPLICATION, SOFTWARE = (ROOT / f"workflow/studies/{name}.yaml" for name in ("replication", "software"))
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Data:

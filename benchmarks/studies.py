@@ -1,14 +1,16 @@
 """Whole jobs and studies, through Snakemake."""
 
+import os
 import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import yaml
+from huggingface_hub.constants import HF_HOME
 
-from benchmarks.data import Data
-from benchmarks.timing import Row, Times, alone, command, in_turns
+from benchmarks.data import MINILM, ROOT, SOFTWARE, Data
+from benchmarks.timing import Row, Times, alone, command, faster, in_turns, size
 
 TINY = {
     "name": "tiny",
@@ -21,9 +23,11 @@ TINY = {
 }
 
 
-def run(folder: Path, *arguments: object) -> Times:
+def run(folder: Path, *arguments: object, **variables: str) -> Times:
     folder.mkdir(exist_ok=True)
-    return command(Path(sys.executable).with_name("domainvec"), "run", *arguments, "--cores", 2, cwd=folder)
+    return command(
+        Path(sys.executable).with_name("domainvec"), "run", *arguments, "--cores", 2, cwd=folder, **variables
+    )
 
 
 @cache
@@ -49,3 +53,28 @@ def demo(data: Data) -> Iterator[Row]:
     times = run(data.scratch / "demo")
     yield alone("the demo on two cores", times.wall)
     yield alone("its CPU time", times.cpu)
+
+
+def _readme_study(data: Data, folder: Path, code: Path) -> Times:
+    """With the code in that checkout, and with an empty cache."""
+    study = {key: yaml.safe_load(SOFTWARE.read_text())[key] for key in ("name", "domain", "task")}
+    study |= {"base_model": MINILM, "data_dir": str(Path(data.folder).absolute())}
+    folder.mkdir()
+    (folder / "study.yaml").write_text(yaml.safe_dump(study))
+    places = {"PYTHONPATH": str(code / "src"), "XDG_CACHE_HOME": str(folder / "cache"), "HF_HOME": HF_HOME}
+    # On a busy machine, torch's threads would spend far longer spinning than working.
+    return run(folder, "study.yaml", OMP_WAIT_POLICY="PASSIVE", **places)
+
+
+def study(data: Data) -> Iterator[Row]:
+    """The README's study on the software domain. The variable BEFORE names a commit to compare with."""
+    what = "the README's study on two cores", "its CPU time"
+    ours = _readme_study(data, data.scratch / "study", ROOT)
+    yield size("`best/` of the README's study", data.scratch / "study/results/software/best")
+    if commit := os.environ.get("BEFORE"):
+        code = data.scratch / "checkout"
+        command("git", "clone", "--shared", "--no-checkout", ROOT, code)
+        command("git", "checkout", commit, cwd=code)
+        yield from map(faster, what, _readme_study(data, data.scratch / "before", code), ours)
+    else:
+        yield from map(alone, what, ours)

@@ -62,3 +62,7 @@ def alone(what: str, ours: float) -> Row:
 
 def faster(what: str, baseline: float, ours: float, unit: str = "s") -> Row:
     return what, f"{baseline:.3g} {unit}", f"{ours:.3g} {unit}", f"{baseline / ours:.2f}×"
+
+
+def size(what: str, folder: Path) -> Row:
+    return what, "–", f"{sum(file.stat().st_size for file in folder.rglob('*') if file.is_file()) / 1e6:.1f} MB", "–"
