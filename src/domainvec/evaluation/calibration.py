@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 SPREAD_TOGETHER, SPREAD_APART = 0.6, 0.6
 LEAST_SHARE = 0.02  # a member with less is left out
 USUAL_F1 = 0.6  # of a label that no held-out text has
-# For macro F1, a class's probability is divided by its size to a power. That falls as the held-out texts grow in number.
+# For macro F1, a class's probability is divided by its size to a power. That falls with more held-out texts.
 SIZE_POWERS = {300: 1.0, 1000: 0.75}
 
 
