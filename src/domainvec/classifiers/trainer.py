@@ -1,7 +1,6 @@
 """What the members of the blend are fitted with."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,9 @@ from domainvec.model.decision import Labels, to_logits
 from domainvec.model.embedding import Sentences
 from domainvec.model.head import Head, Sparse
 
-EPOCHS, UPDATES = 6, 250  # the blend's CNN trains for at least so many of each
+# The blend's CNN trains for so many epochs and one more for each class, up to the most, but for at least the updates.
+EPOCHS, MOST_EPOCHS, UPDATES = 12, 24, 250
+UNAVERAGED = 0.45  # the first share of the epochs. Its weights are the mean of those after each later one.
 
 
 def class_shares(labels: Labels, classes: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -42,10 +43,14 @@ class LabelTrainer:
         # An epoch shows each text about as often as its weight says: with equal weights, once.
         steps = (np.arange(count) + np.random.default_rng(seed).uniform(0.01, 0.99)) * self.weights.mean()
         shown = np.searchsorted(np.cumsum(self.weights), steps)
-        epochs = self.epochs or max(EPOCHS, math.ceil(UPDATES / math.ceil(count / BATCH)))
-        last: deque[Arrays] = deque(maxlen=1)
-        fit(
-            table, sentences, shown, self.labels[shown], self.classes, epochs, seed, lambda _, found: last.append(found)
-        )
+        usual = max(min(EPOCHS + self.classes, MOST_EPOCHS), math.ceil(UPDATES / math.ceil(count / BATCH)))
+        epochs, mean = self.epochs or usual, dict[str, Matrix]()
+
+        def average(epoch: int, weights: Arrays) -> None:
+            if (number := epoch - int(UNAVERAGED * epochs)) > 0:
+                for name, new in weights.items():
+                    mean[name] = mean[name] + (new - mean[name]) / number if name in mean else new
+
+        fit(table, sentences, shown, self.labels[shown], self.classes, epochs, seed, average)
         sizes = to_logits(class_shares(self.labels, self.classes, self.weights), self.labels.ndim == 2)
-        return {**last[0], "output.bias": last[0]["output.bias"] - sizes.astype(np.float32)}
+        return {**mean, "output.bias": mean["output.bias"] - sizes.astype(np.float32)}
