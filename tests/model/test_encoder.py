@@ -126,6 +126,11 @@ def test_loading_and_saving_print_nothing(folder, tmp_path, capfd, caplog):
     assert (*capfd.readouterr(), caplog.text) == ("", "", "")
 
 
+def test_whoever_may_read_a_saved_models_settings_may_read_its_weights(encoder, tmp_path):
+    encoder.save(tmp_path)
+    assert (tmp_path / "model.safetensors").stat().st_mode == (tmp_path / "modules.json").stat().st_mode
+
+
 def test_a_sentence_encoder_is_told_by_its_stages(folder, encoder, tmp_path):
     encoder.save(tmp_path / "saved")
     assert all(map(is_sentence_encoder, [folder, tmp_path / "saved", models.write_static_encoder(tmp_path / "static")]))

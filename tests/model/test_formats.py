@@ -19,9 +19,19 @@ def stored(request):
     return ROOT / f"tests/formats/{request.param}"
 
 
-def test_a_format_2_export_gives_the_probabilities_seen_then():
-    seen = json.loads((ROOT / "tests/formats/2/seen.json").read_bytes())
-    model = domainvec.load(ROOT / "tests/formats/2/best")
+@pytest.mark.slow
+@pytest.mark.parametrize("opened", [domainvec.load, lambda folder: domainvec.DomainVectors.from_pretrained(folder)])
+def test_a_saved_encoder_gives_the_vectors_seen_then(opened):
+    seen = json.loads((ROOT / "tests/formats/3/seen.json").read_bytes())
+    np.testing.assert_allclose(
+        opened(ROOT / "tests/formats/3/encoder").transform(seen["texts"]), seen["vectors"], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_an_export_gives_the_probabilities_seen_then(version):
+    seen = json.loads((ROOT / f"tests/formats/{version}/seen.json").read_bytes())
+    model = domainvec.load(ROOT / f"tests/formats/{version}/best")
     assert model.predict(seen["texts"]).tolist() == seen["labels"]
     np.testing.assert_allclose(model.predict_proba(seen["texts"]), seen["probabilities"], atol=1e-5)
 

@@ -69,6 +69,7 @@ def test_without_its_task_a_study_shows_no_scores_and_loses_none(finished, copy)
     assert shown(copy) == {
         "answer.json",
         "best",
+        "encoder",
         "neighbors.json",
         "outdated",
         "provenance.json",

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from domainvec.data import saving
 from domainvec.running.job import job
 from domainvec.running.reruns import replacing
 from domainvec.running.reruns.outdated import Outdated
@@ -69,7 +70,7 @@ def after_each_kill():
 
 
 def test_a_kill_at_any_step_leaves_one_whole_model():
-    if not replacing._exchange(RESULTS / "logs", RESULTS / "logs"):
+    if not saving._exchange(RESULTS / "logs", RESULTS / "logs"):
         pytest.skip("this system cannot swap two folders")
     seen = [held("best") for _ in after_each_kill()]
     old, new = (model(text) | {"notes.txt": "mine"} for text in ("old", "new"))
@@ -77,7 +78,7 @@ def test_a_kill_at_any_step_leaves_one_whole_model():
 
 
 def test_where_folders_cannot_be_swapped_the_next_run_mends_a_kill_at_any_step(monkeypatch):
-    monkeypatch.setattr(replacing, "_exchange", lambda *_: False)
+    monkeypatch.setattr(saving, "_exchange", lambda *_: False)
     gaps = 0
     for _ in after_each_kill():
         gaps += not held("best")

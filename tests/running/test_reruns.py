@@ -14,6 +14,7 @@ SUMMARIES = dict.fromkeys(
     ("blend", "scores", "best", "score_tables", "claims", "overview", "figure1", "provenance", "report"), 1
 )
 NEIGHBORS = {"neighbors": 1, "table3": 1}
+NEW_VECTORS = NEIGHBORS | SUMMARIES | {"encoder": 1}
 
 
 @contextmanager
@@ -37,12 +38,12 @@ def test_a_second_run_has_nothing_to_do_on_any_number_of_cores(finished):
     [
         ({"lambdas": [0, 0.5, 0.7]}, {"classify": 1} | SUMMARIES),
         ({"repeats": [0, 2, 3]}, {"train": 1, "classify": 1} | SUMMARIES),
-        ({"dims": [6, 8]}, {"check": 1, "train": 3, "align": 1, "classify": 5} | SUMMARIES),
+        ({"dims": [6, 8]}, {"check": 1, "train": 3, "align": 1, "classify": 5, "encoder": 1} | SUMMARIES),
         ({"dims": [8, 10]}, {"check": 1, "train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
         ({"classifier": {"epochs": 3}}, {"classify": 5} | SUMMARIES),
-        ({"alignment": {"method": "sgd"}}, {"align": 1, "classify": 1} | NEIGHBORS | SUMMARIES),
-        ({"word2vec": {"epochs": 2}}, {"train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
-        ({"word2vec": {"min_count": 2}}, {"check": 1, "train": 3, "align": 1, "classify": 5} | NEIGHBORS | SUMMARIES),
+        ({"alignment": {"method": "sgd"}}, {"align": 1, "classify": 1} | NEW_VECTORS),
+        ({"word2vec": {"epochs": 2}}, {"train": 3, "align": 1, "classify": 5} | NEW_VECTORS),
+        ({"word2vec": {"min_count": 2}}, {"check": 1, "train": 3, "align": 1, "classify": 5} | NEW_VECTORS),
         ({"neighbors": ["the"]}, NEIGHBORS | {"provenance": 1, "report": 1}),
     ],
     ids=str,
@@ -53,7 +54,7 @@ def test_a_changed_setting_reruns_its_jobs(finished, change, jobs):
 
 def test_a_changed_label_retrains_no_word2vec(finished):
     with edited(finished.folder / "labelled.csv", ",no", ",yes"):
-        assert finished.would_run() == {"folds": 1, "overlap": 1, "classify": 6} | SUMMARIES
+        assert finished.would_run() == {"folds": 1, "overlap": 1, "classify": 6, "encoder": 1} | SUMMARIES
         assert finished.would_run(word2vec={"epochs": 2})["train"] == 3  # one change hides no other
 
 
@@ -76,7 +77,7 @@ def checkout(tmp_path):
     [
         ("src/domainvec/vectors/word2vec.py", "# BLAS threads", "# The threads of BLAS", {}),
         ("src/domainvec/vectors/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
-        ("src/domainvec/vectors/alignment.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEIGHBORS | SUMMARIES),
+        ("src/domainvec/vectors/alignment.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEW_VECTORS),
         ("src/domainvec/report/page.html", "All methods", "Findings", {"report": 1}),
         ("scripts/figure1.py", "dims[-1]", "dims[0]", {"figure1": 1, "provenance": 1, "report": 1}),
     ],

@@ -39,7 +39,7 @@ def test_a_study_and_text_classifier_give_the_same_model(taught):
 
 
 def test_distilled_is_a_default_rival_where_there_is_a_teacher(taught):
-    assert pd.read_csv(taught.results / "scores.csv").query("method == 'distilled'")["test_tuned_f1"].mean() > 0.6
+    assert pd.read_csv(taught.results / "scores.csv").query("method == 'distilled'")["test_f1"].mean() > 0.6
 
 
 def test_the_tasks_rows_without_a_label_are_distilled_and_its_labelled_ones_are_not(taught):

@@ -106,5 +106,5 @@ def test_the_template_is_the_three_line_study_and_shows_the_true_defaults():
     defaults = yaml.safe_load("\n".join(re.findall(r"^# ([a-z_\d]+: .*)", text, re.M)))
     active["general"] = defaults.pop("general")
     assert defaults.pop("runs") == study().run_count
-    assert defaults.pop("positive") and len(defaults) > 5
+    assert all(defaults.pop(key) for key in ("positive", "queries", "judgements")) and len(defaults) > 5
     assert load_study(active | defaults).model_dump() == load_study(active).model_dump()

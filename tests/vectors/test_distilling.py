@@ -85,6 +85,10 @@ def test_the_saved_encoder_gives_our_vectors_in(saved, opened):
     assert np.sum(opened(folder)(NEW + STRANGE) * fitted.transform(NEW + STRANGE), axis=1).min() > 0.999
 
 
+def test_whoever_may_read_one_file_of_a_saved_encoder_may_read_them_all(saved):
+    assert len({file.stat().st_mode for file in saved[1].iterdir()}) == 1
+
+
 def test_from_pretrained_brings_back_all_that_a_classifier_uses(saved):
     fitted, folder = saved
     again = DomainVectors.from_pretrained(folder)

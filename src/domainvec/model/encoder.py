@@ -5,6 +5,7 @@ import json
 import logging
 import math
 import re
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -139,6 +140,8 @@ class Encoder:
     def save(self, folder: Path) -> None:
         with _quietly():
             self.model.save(str(folder), create_model_card=False)
+        for weights in folder.rglob("*.safetensors"):  # they are written for their owner alone
+            shutil.copymode(folder / MODULES, weights)
 
     def _encode(self, texts: list[str]) -> Matrix:
         return unit(self.model.encode(texts, show_progress_bar=False).astype(np.float32))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from domainvec.model.arrays import Arrays, from_lines, grouped, parse_arrays, to_lines, ungrouped
 from domainvec.model.pair_encoder import PairEncoder
@@ -46,7 +46,7 @@ class Fitted:
         """`settings` are those of `DomainVectors`."""
         table, space = self.encoder.table, self.space
         folder.mkdir(exist_ok=True)
-        save_file({"embeddings": np.ascontiguousarray(table)}, folder / TABLE)
+        (folder / TABLE).write_bytes(save({"embeddings": np.ascontiguousarray(table)}))  # save_file would be private
         config = {"model_type": "model2vec", "hidden_dim": table.shape[1], "normalize": True}
         texts = {"config.json": json.dumps(config), "modules.json": json.dumps(MODULES)}
         texts |= {TOKENISER: self.encoder.tokeniser, REQUIREMENTS: serving_requirements(transformer=False)}

@@ -64,10 +64,15 @@ class Leftovers:
                 owners.setdefault(results / name, []).append(output)
         found = []
         for file in Outdated(results).results_in("work"):
-            outputs = owners.get(file) or ([file] if self._makers(file) else [])
+            outputs = owners.get(file) or self._unrecorded(file)
             if outputs and not any([await self._is_current(output) for output in outputs]):
                 found.append(file)
         return found
+
+    def _unrecorded(self, file: Path) -> list[Path]:
+        """The output that is this file, or a folder with it of which there is no record."""
+        folders = [folder for folder in file.parents if folder.parent == self.records.results]
+        return [path for path in (file, *(f for f in folders if not self.records.read(f))) if self._makers(path)]
 
     def _makers(self, path: Path) -> list[Any]:
         return [rule for rule in self.rules if rule.is_producer(str(path))]
