@@ -8,7 +8,7 @@ DATA ?= $(firstword $(wildcard ../shared/data) data)
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo install test test-quick pytest lint test-cluster test-install bench rivals benchmark lambda-one tables publish
+.PHONY: demo install test test-quick test-long pytest lint test-cluster test-install bench rivals benchmark lambda-one tables publish
 
 demo: $(INSTALLED)
 	@$(BIN)/domainvec run
@@ -29,6 +29,9 @@ test: $(INSTALLED)
 # Leaves out the tests that tests/conftest.py marks as slow, so it never starts Snakemake.
 test-quick: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m 'not slow'
+
+test-long: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m long
 
 pytest: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

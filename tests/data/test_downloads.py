@@ -118,6 +118,7 @@ def shard(*pages):
     return bz2.compress(f"{root}<siteinfo><dbname>xxwiki</dbname></siteinfo>{body}</mediawiki>".encode())
 
 
+@pytest.mark.long
 def test_wikipedia_s_shards_are_fetched_across_a_kill_and_only_their_articles_are_read(tmp_path):
     long = random.Random(0).randbytes(300_000).hex()
     shards = {
@@ -216,6 +217,7 @@ def test_fetch_downloads_what_is_missing_once_and_does_nothing_else(tmp_path):
     assert '"documents": 100' in project.read("work/read/general/card.json")
 
 
+@pytest.mark.long
 def test_a_wrong_download_leaves_no_file(tmp_path):
     with serve(lambda *_: WHOLE) as server:
         project = Project(tmp_path, general={"path": "data/a.gz", "url": f"{server.url}/a.gz", "sha256": "0" * 64})
@@ -223,6 +225,7 @@ def test_a_wrong_download_leaves_no_file(tmp_path):
     assert not list(tmp_path.glob("data/*"))
 
 
+@pytest.mark.long
 def test_pretrained_vectors_can_be_downloaded(tmp_path):
     with serve(lambda *_: (200, {"Content-Type": "text/plain"}, "a 1 2 3\n")) as server:
         project = Project(tmp_path, general=None, general_vectors=f"{server.url}/glove.txt")

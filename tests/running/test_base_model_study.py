@@ -48,6 +48,7 @@ def test_without_labels_the_export_is_adapted_and_has_a_report(three_lines, tmp_
     assert "nothing was evaluated" in project.read("report.html") and not (project.results / "scores.csv").exists()
 
 
+@pytest.mark.long
 def test_the_curves_join_the_report_and_stay(three_lines, tmp_path):
     project = three_lines.copy(tmp_path, rivals=["tfidf"], word2vec={"seeds": 1}, runs=1)
     assert planned(project.run("curves"))["train"] == 3

@@ -8,6 +8,8 @@ import pytest
 from support.project import Project
 from support.stopping import stopped_run
 
+pytestmark = pytest.mark.long
+
 SPACE = "work/spaces/domain-d8"
 SAVE_EVERY_BLOCK = "from domainvec.vectors import checkpoint; checkpoint.SECONDS_BETWEEN_SAVES = 0"
 

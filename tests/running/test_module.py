@@ -8,6 +8,8 @@ import pytest
 
 from support.project import ROOT, Project, planned
 
+pytestmark = pytest.mark.long
+
 MAKER = """
 rule labels:
     input: "labelled.csv"

@@ -13,6 +13,7 @@ from support import world
 from support.project import Project, planned
 
 
+@pytest.mark.long
 def test_pretrained_vectors_of_another_width_and_a_spreadsheet_reach_table_1(tmp_path):
     write_word2vec(world.space(0, dim=12), tmp_path / "général vectors.txt")
     pd.DataFrame(world.labelled(), columns=["Sentence", "Label"]).to_excel(tmp_path / "labels.xlsx")
@@ -69,6 +70,7 @@ def test_a_study_of_only_domain_text_and_several_labels_to_a_sentence_reaches_pr
     assert float(project.command("evaluate", "results/tiny/best", "tags.csv").split()[2]) > 0.9
 
 
+@pytest.mark.long
 def test_a_study_with_a_given_split_tests_on_its_test_part_and_reaches_the_report(finished, tmp_path):
     project = finished.copy(tmp_path, task={"path": "parts.csv", "split": "part"}, runs=None, **SMALL)
     parts = ["train"] * 100 + ["dev"] * 40 + ["test"] * 60

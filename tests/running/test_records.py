@@ -26,6 +26,7 @@ def shown(project):
     return {path.name for path in project.results.glob("[!.]*")} - {"work", "logs", "benchmarks"}
 
 
+@pytest.mark.long
 def test_a_moved_study_reruns_nothing_until_it_changes_and_repeats_its_answer(finished, copy):
     copy.results.rename(copy.folder / "results/moved")
     output = copy.command("run", copy.write(name="moved"))
@@ -45,6 +46,7 @@ def test_a_moved_study_reruns_nothing_until_it_changes_and_repeats_its_answer(fi
         ("work/spaces/fusion-d8-n2/matrix.f32", "train"),
     ],
 )
+@pytest.mark.long
 def test_a_deleted_output_comes_back(copy, deleted, rule):
     (copy.results / deleted).unlink()
     jobs = copy.would_run()
@@ -56,6 +58,7 @@ def test_without_its_work_folder_a_study_runs_again(finished, copy):
     assert copy.would_run() == planned(finished.output)
 
 
+@pytest.mark.long
 def test_a_change_that_was_half_carried_out_is_finished_later(copy):
     """The old spaces match their own settings. Only their inputs' records show that they are behind."""
     (copy.folder / "domain.txt").write_text((copy.folder / "domain.txt").read_text().replace("bug", "the", 1))

@@ -10,6 +10,8 @@ from domainvec.running.lock import StudyLock
 from support.project import Project, planned
 from support.stopping import BEGUN, WRITTEN, stopped_run
 
+pytestmark = pytest.mark.long
+
 # A job that writes a folder, one that writes two files, and the export.
 STOPS = {"train": WRITTEN, "classify": WRITTEN, "best": BEGUN}
 BEST = "results/tiny/best/vectors.bin"

@@ -88,6 +88,7 @@ def test_changed_code_reruns_the_jobs_that_reach_it(finished, checkout, file, ol
         assert finished.would_run(env=os.environ | {"PYTHONPATH": str(checkout / "src")}) == jobs
 
 
+@pytest.mark.long
 def test_a_method_added_as_the_docs_say_runs_its_own_cells_and_the_summaries(finished, checkout, tmp_path_factory):
     recipe = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Adding a method")[2]
     module, row = (textwrap.dedent(block) for block in re.findall(r"```\w+\n(.*?) *```", recipe, re.S))

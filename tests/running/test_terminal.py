@@ -65,6 +65,7 @@ def test_a_terminal_gets_a_live_bar_and_its_cursor_back(tmp_path):
     assert re.search(b".*".join(map(re.escape, parts)), shown, re.S), shown
 
 
+@pytest.mark.long
 def test_verbose_and_informational_options_give_snakemake_s_own_output(tmp_path):
     project = Project(tmp_path)
     assert "Job stats:" in project.run(FOLDS, "-n") and "digraph snakemake_dag" in project.run("--rulegraph")
@@ -83,6 +84,7 @@ def sabotaged(folder, code):
     ("code", "words"),
     [("1 / 0", "ZeroDivisionError"), ("import os; os.kill(os.getpid(), 9)", "perhaps for lack of memory")],
 )
+@pytest.mark.long
 def test_a_crashed_job_shows_its_cause_and_its_log(tmp_path, code, words):
     output = Project(tmp_path).run(FOLDS, fails=True, env=sabotaged(tmp_path, code))
     assert words in output and "The job folds failed. See results/tiny/logs/folds.log" in output
@@ -92,6 +94,7 @@ def test_snakemake_s_own_errors_are_shown(tmp_path):
     assert "No rule to produce tabels" in Project(tmp_path).run("tabels", fails=True)
 
 
+@pytest.mark.long
 def test_interrupting_a_call_from_python_stops_the_jobs(tmp_path):
     waiting = "import os, time; print(os.getpid(), file=open('job', 'w'), flush=True); time.sleep(100)"
     project = Project(tmp_path, program=sys.executable)

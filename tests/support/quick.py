@@ -30,7 +30,7 @@ def is_slow(item):
             return True
         seen |= names
         names = set(re.findall(r"\w+", code)) - seen
-    return any(map(item.get_closest_marker, ("cluster", "install")))
+    return any(map(item.get_closest_marker, ("cluster", "install", "long")))
 
 
 class Guard:
