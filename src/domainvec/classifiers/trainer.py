@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +45,7 @@ class LabelTrainer:
         steps = (np.arange(count) + np.random.default_rng(seed).uniform(0.01, 0.99)) * self.weights.mean()
         shown = np.searchsorted(np.cumsum(self.weights), steps)
         usual = max(min(EPOCHS + self.classes, MOST_EPOCHS), math.ceil(UPDATES / math.ceil(count / BATCH)))
-        epochs, mean = self.epochs or usual, dict[str, Matrix]()
+        epochs, mean = self.epochs or usual, dict[str, NDArray[Any]]()
 
         def average(epoch: int, weights: Arrays) -> None:
             if (number := epoch - int(UNAVERAGED * epochs)) > 0:
