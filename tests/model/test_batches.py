@@ -43,7 +43,7 @@ PARTS = [
     "[UNK]",
     "\ud800",
 ]
-PARTS += ["\x1b[1 m", "\x1b[", "\x1b]8;a b\x07", "m"]
+PARTS += ["\x1b[1 m", "\x1b[", "\x1b]8;a b\x07", "m", "~"]
 ODD_TEXTS = st.lists(st.lists(st.sampled_from(PARTS), max_size=12).map("".join), max_size=6)
 ROWS = st.lists(st.lists(st.integers(0, 4), max_size=9), max_size=7)
 TEXTS = [*world.documents(5, [*world.TOPICS], 60, words=9), "", "quixley, Quixley! wyvqj"]
@@ -173,8 +173,8 @@ def test_the_teachers_batches_give_each_text_its_own_vector(tmp_path):
 
 @pytest.mark.parametrize("width", [1, 30, 31])
 def test_a_rounded_table_is_close_and_is_stored_exactly_in_half_a_byte_a_number(width):
-    table = (np.random.default_rng(0).normal(size=(200, width)) * np.logspace(-8, 3, 200)[:, None]).astype(np.float32)
+    table = (np.random.default_rng(0).normal(size=(700, width)) * np.logspace(-8, 3, 700)[:, None]).astype(np.float32)
     table[0] = 0
     close = rounded(table)
     assert (abs(close - table) <= abs(table).max(axis=1, keepdims=True) / 13.9).all()
-    assert packed(close)["table"].nbytes == 200 * -(-width // 2) and np.array_equal(unpacked(packed(close)), close)
+    assert packed(close)["table"].nbytes == 700 * -(-width // 2) and np.array_equal(unpacked(packed(close)), close)

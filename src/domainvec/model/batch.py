@@ -51,8 +51,11 @@ class Batch(NamedTuple):
         stops = self.lengths.cumsum()
         return Batch(parts.ids.take(places), ends[stops] - ends[stops - self.lengths])
 
-    def blocks(self, size: int) -> Iterator[tuple[Numbers, Numbers]]:
+    def blocks(self, size: int) -> Iterator[tuple[Numbers | slice, Numbers]]:
         """Sentences of one length, with about `size` ids in all: their numbers, and their ids as a column each."""
+        if len(self.lengths) == 1:
+            yield slice(None), self.ids[:, None]
+            return
         order, starts, done = self.lengths.argsort(), self.starts, 0
         for length, same in itertools.groupby(self.lengths[order].tolist()):
             which, step = order[done : done + len([*same])], max(size // max(length, 1), 1)

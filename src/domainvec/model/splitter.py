@@ -1,10 +1,13 @@
 """The ids that a model's tokeniser gives to texts. Where it may, it splits each chunk between spaces only once."""
 
+import itertools
 import json
 from array import array
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from typing import Any
+
+import numpy as np
 
 from domainvec.model.batch import Batch
 from domainvec.model.memo import Memo
@@ -12,6 +15,8 @@ from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.texts import Texts
 from domainvec.model.tokeniser import TERMINAL_CODE
 from domainvec.model.unspaced import UNSPACED
+
+CHUNKS_AT_ONCE, BETWEEN = 50, "~"
 
 _BY_LETTER = ("BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "StripAccents")
 _AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
@@ -50,16 +55,31 @@ def splits_at_spaces(tokeniser: str) -> bool:
 
 class Splitter:
     def __init__(self, tokeniser: str) -> None:
-        self.tokeniser, self._parsed = tokeniser, parse_tokeniser(tokeniser)
-        self._by_chunks, self._memo = splits_at_spaces(tokeniser), Memo[bytes]()
+        self.tokeniser, self._parsed, self._memo = tokeniser, parse_tokeniser(tokeniser), Memo[bytes]()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Splitter, (self.tokeniser,)
 
-    def _split(self, texts: Sequence[str]) -> list[bytes]:
+    @cached_property
+    def _by_chunks(self) -> bool:
+        return splits_at_spaces(self.tokeniser)
+
+    def _each(self, texts: Sequence[str]) -> list[bytes]:
         return [array("i", ids).tobytes() for ids in _ids(self._parsed, texts)]
 
+    def _together(self, chunks: Sequence[str]) -> Iterator[bytes]:
+        """Each text costs the tokeniser more than a word does, so it gets many chunks as one, with a mark between."""
+        groups = [chunks[start : start + CHUNKS_AT_ONCE] for start in range(0, len(chunks), CHUNKS_AT_ONCE)]
+        lines = [f" {BETWEEN} ".join(group) for group in groups]
+        mark, *found = self._each([BETWEEN, *lines])
+        for group, line, ids in zip(groups, lines, found, strict=True):
+            cuts = (4 * np.flatnonzero(np.frombuffer(ids, np.int32) == array("i", mark)[0])).tolist() if mark else []
+            if len(mark) == 4 and len(cuts) == len(group) - 1 and "\x1b" not in line:  # no chunk holds or hides a mark
+                yield from (ids[start + 4 : stop] for start, stop in itertools.pairwise([-4, *cuts, len(ids)]))
+            else:
+                yield from self._each(group)
+
     def __call__(self, texts: Texts) -> Batch:
-        if not self._by_chunks:
-            return Batch.of_bytes(self._split(texts.raw))
-        return texts.chunks.all.spelled(Batch.of_bytes(self._memo(texts.chunks.words, self._split)))
+        if len(texts) == 1 or not self._by_chunks:
+            return Batch.of_bytes(self._each(texts.raw))
+        return texts.chunks.all.spelled(Batch.of_bytes(self._memo(texts.chunks.words, self._together)))
