@@ -75,6 +75,7 @@ def study(data: Data) -> Iterator[Row]:
         code = data.scratch / "checkout"
         command("git", "clone", "--shared", "--no-checkout", ROOT, code)
         command("git", "checkout", commit, cwd=code)
-        yield from map(faster, what, _readme_study(data, data.scratch / "before", code), ours)
+        before = _readme_study(data, data.scratch / "before", code)
+        yield from (faster(name, old / 60, new / 60, "min") for name, old, new in zip(what, before, ours, strict=True))
     else:
-        yield from map(alone, what, ours)
+        yield from (alone(name, took / 60, "min") for name, took in zip(what, ours, strict=True))

@@ -56,8 +56,8 @@ def around(ours: Measure, *baselines: Measure) -> list[float]:
     return [statistics.median(times), *others]
 
 
-def alone(what: str, ours: float) -> Row:
-    return what, "–", f"{ours:.3g} s", "–"
+def alone(what: str, ours: float, unit: str = "s") -> Row:
+    return what, "–", f"{ours:.3g} {unit}", "–"
 
 
 def faster(what: str, baseline: float, ours: float, unit: str = "s") -> Row:
