@@ -14,7 +14,7 @@ from domainvec.model.classifier import Model
 from domainvec.model.texts import fingerprints
 from domainvec.vectors.fitted import Fitted
 
-UNSURE = 8  # candidates for each text that is chosen
+UNSURE, MOST_UNSURE = 8, 32  # candidates for each text that is chosen: half the number of classes, within these
 CLUSTERED = 20_000  # texts at most, or as many as those candidates
 
 
@@ -66,7 +66,8 @@ def suggest(
             "near copy of another. Ask for fewer, or give more texts."
         )
     if model:
-        free = free[np.argsort(_margins(model, [texts[at] for at in free]), kind="stable")[: UNSURE * count]]
+        each = min(max(len(model.classes_) // 2, UNSURE), MOST_UNSURE)
+        free = free[np.argsort(_margins(model, [texts[at] for at in free]), kind="stable")[: each * count]]
     else:
         free = np.random.default_rng(seed).permutation(free)[: max(CLUSTERED, UNSURE * count)]
     vectors = fitted()
