@@ -9,6 +9,7 @@ import pytest
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.data.text.sentences import sample
+from domainvec.model.batch import Batch
 from domainvec.model.encoder import Encoder
 from domainvec.vectors import teacher as teacher_module
 from domainvec.vectors.distillation import Student
@@ -146,7 +147,7 @@ def test_a_pair_of_tokens_needs_two_documents_that_are_no_near_copies(base):
     texts = ["law art", "RT law art!", "zoo net sky", "of zoo net"]
     pairs = Student(lesson := Lesson.given(Teacher(base), sample(texts))).distil()
     ids = dict(zip(lesson.sentences, lesson.ids, strict=True))
-    assert [len(pairs.rows(ids[text])) - len(ids[text]) for text in texts[::2]] == [0, 1]
+    assert [len(pairs.rows(Batch.of([ids[text]])).ids) - len(ids[text]) for text in texts[::2]] == [0, 1]
 
 
 def test_a_teacher_that_is_no_sentence_encoder_is_named(tmp_path):

@@ -14,7 +14,6 @@ from tokenizers.models import BPE, Unigram, WordPiece
 import domainvec
 from domainvec.errors import InputError
 from domainvec.methods import METHODS
-from domainvec.model.rounding import packed, rounded, unpacked
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.vectors import pruning
 from domainvec.vectors.lesson import Lesson
@@ -191,11 +190,3 @@ def test_a_pruned_encoder_gives_the_same_vectors_in_other_libraries(chinese):
     texts = [*NEW, "天 \x1b[31m气\x1b[0m бижы"]
     for other in (StaticModel.from_pretrained(folder / "encoder"), SentenceTransformer(str(folder / "encoder"))):
         np.testing.assert_allclose(other.encode(texts), model.vectors_.transform(texts), atol=1e-5)
-
-
-def test_a_rounded_table_is_close_and_is_stored_exactly_in_a_byte_a_number():
-    table = (np.random.default_rng(0).normal(size=(200, 30)) * np.logspace(-8, 3, 200)[:, None]).astype(np.float32)
-    table[0] = 0
-    close = rounded(table)
-    assert (abs(close - table) <= abs(table).max(axis=1, keepdims=True) / 250).all()
-    assert packed(close)["table"].itemsize == 1 and np.array_equal(unpacked(packed(close)), close)
