@@ -79,6 +79,7 @@ def job(snakemake: Any) -> Iterator[SimpleNamespace]:
 
     try:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin crawl on a busy machine
         _start_log(Path(snakemake.log[0]))
         outputs = snakemake.output.items()
         yield SimpleNamespace(**{k: stage(v) if isinstance(v, str) else [*map(stage, v)] for k, v in outputs})
