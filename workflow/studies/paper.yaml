@@ -1,4 +1,4 @@
-# The paper at full scale. It has never been run: docs/corpora.md estimates its time, memory and disk.
+# The paper at full scale. It has never been run: docs/protocol.md estimates its time, memory and disk.
 name: paper
 data_dir: data # a file that is missing here is downloaded to here
 
