@@ -16,6 +16,7 @@ from domainvec.running.contents import contents
 
 PACKAGE = Path(__file__).parents[1]
 # What these decide reaches a job through its params and inputs, or does not change its result.
+# So a new key or method reruns nothing. After changing how they print a name, use --forcerun.
 NEUTRAL = (
     *("study", "errors", "stored", "data.progress", "running.job"),
     *("methods.cell", "methods.plan", "methods.method", "methods.axes"),

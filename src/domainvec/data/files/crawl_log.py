@@ -80,7 +80,7 @@ class CrawlLog:
                         record = json.loads(line)
                     except ValueError:  # cut short by a kill, so that page is fetched again
                         continue
-                    # Logs of version 0.1 hold answers that are not final.
+                    # In its older format, a log also has a line for each answer that is not final.
                     if is_final(record["status"], record["url"] in starts):
                         starts.update(url for url, depth in record["links"].items() if depth == 0)
                         yield record

@@ -1,4 +1,8 @@
-"""Download a file, or all the files of a SHA256SUMS list, whole or not at all."""
+"""Download a file, or all the files of a SHA256SUMS list, whole or not at all.
+
+Without a sha256 to check, an empty answer is refused, and so is a web page in place of the file. A page may be the
+source itself if its format is html, or if that is unset and its name has one of PAGE_SUFFIXES.
+"""
 
 import logging
 import re

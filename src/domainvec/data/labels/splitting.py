@@ -61,7 +61,10 @@ def _groups(names: Sequence[str]) -> Numbers:
 
 
 def _joined(groups: Numbers, copies: Numbers) -> Numbers:
-    """Groups that share a sentence become one. But a greeting or a footer can link nearly all, and then none do."""
+    """Groups that share a sentence become one, unless that would put over a fifth of the task into one.
+
+    A greeting or a footer can link nearly all groups, and then none are joined.
+    """
     size = groups.max() + 1
     links = sparse.coo_array((np.ones(len(groups)), (groups, groups[copies])), shape=(size, size))
     count, joined = sparse.csgraph.connected_components(links, directed=False)

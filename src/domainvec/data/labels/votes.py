@@ -76,7 +76,11 @@ def _refuse_several_labels(mixed: Sequence[Sequence[Answer]], least: float) -> N
 
 
 def one_for_each_text(answers: Sequence[Answer], multilabel: bool | None) -> list[Answer]:
-    """A text that is merely repeated keeps its rows."""
+    """A text that is merely repeated keeps its rows.
+
+    Rows are votes if they name their annotator. They also are if a tenth of the texts have rows that disagree, or if
+    some do and most texts are repeated.
+    """
     texts = _by_text(answers)
     mixed = [rows for rows in texts if len(rows) > 1 and len(set(map(_said, rows))) > 1]
     least = max(LEAST, SHARE * len(texts))

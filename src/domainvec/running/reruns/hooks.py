@@ -1,6 +1,7 @@
 """Make Snakemake go by the records, for every rule of ours. It offers no hook for that, so this wraps its methods.
 
 `onstart` and `onsuccess` would not do: they are skipped in a module, in a dry run, and when there is nothing to do.
+Snakemake does not promise to keep the wrapped methods, so run tests/running/test_records.py on each new version.
 """
 
 from collections.abc import Iterable
