@@ -39,6 +39,12 @@ def __getattr__(name: str) -> Any:
 def tokenise(text: str) -> list[str]:
     """Split text into the lowercase words under which vectors are stored.
 
+    Args:
+        text: In any script.
+
+    Returns:
+        Its words and punctuation marks, in order.
+
     >>> tokenise("EBITDA fell; see cmd.exe")
     ['ebitda', 'fell', ';', 'see', 'cmd.exe']
     """
@@ -72,7 +78,14 @@ def load(folder: str | Path) -> Any:
 
 
 def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, Any, float]]:
-    """Label `texts` with the model in a study's `best` folder, lazily: (text, label, its probability).
+    """Label texts lazily. Each call loads the model, so for many calls use `load`.
+
+    Args:
+        model: A study's folder `best`, or what `TextClassifier.save` wrote.
+        texts: Any iterable, such as an open file.
+
+    Returns:
+        For each text, the tuple (text, label, the probability of that label).
 
     >>> for text, label, probability in predict("results/clinic/best", open("notes.txt")):
     ...     print(label)
@@ -83,9 +96,17 @@ def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, Any,
 
 
 def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list[tuple[str, float]]]:
-    """The words nearest to `word`, with cosines, in each space of a study's Table 3, by the name of its method.
+    """Find the words nearest to a word, in each space of a study's Table 3.
 
-    A space that lacks the word gives an empty list.
+    Args:
+        results: The folder of a finished study, with its `work` folder.
+        word: The word to look up.
+        count: How many neighbours to give for each space.
+
+    Returns:
+        A list of (word, cosine) under the name of each method. It is empty where the space lacks the word.
+
+    >>> neighbors("results/clinic", "discharge", count=3)["adapted"]
     """
     from domainvec.evaluation.neighbors import look_up
 
@@ -93,10 +114,17 @@ def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list
 
 
 def run(study: Mapping[str, Any] | str | Path, *, cores: int | None = None, quiet: bool = False) -> "pd.DataFrame":
-    """Run a study, given as its keys or its file, and return the rows of `scores.csv`.
+    """Run a study. Finished jobs are not repeated.
 
-    `attrs["answer"]` holds the answer in words, and `attrs["results"]` the folder. Finished jobs are not repeated.
-    A pandas DataFrame can stand for a table's path, as in `"task": frame` or `"task": {"path": frame, "text": "body"}`.
+    Args:
+        study: Its file, or its keys. Among the keys, a pandas DataFrame can stand for a table's path, as in
+            `"task": frame` or `"task": {"path": frame, "text": "body"}`.
+        cores: How many to use. By default all.
+        quiet: Print nothing while it runs.
+
+    Returns:
+        The rows of `scores.csv`, or no rows if nothing was scored. `attrs["answer"]` holds the answer in words, and
+        `attrs["results"]` the folder.
 
     >>> scores = run({"name": "clinic", "general": "wiki.txt", "domain": "notes/", "task": "labelled.csv"})
     >>> print(scores.attrs["answer"])

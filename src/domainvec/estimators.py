@@ -49,7 +49,9 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         teacher: The sentence encoder to distil: "auto" for the base model if it is one, another model, or None.
         revision: The base model's branch or commit.
         device: Where the teacher runs, such as "cuda".
-        epochs, min_count, window: Those of word2vec.
+        epochs: How often word2vec passes over the texts.
+        min_count: word2vec trains only the words that occur this often.
+        window: How many context words word2vec takes on each side.
         seed: With one thread, the same seed gives the same vectors.
         threads: For word2vec and the distillation. The teacher uses as many as torch does.
 
@@ -107,25 +109,63 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         return self
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
-        """Learn from unlabelled texts `X`: sentences or whole documents. Duplicates count once, and `y` is unused."""
+        """Learn from unlabelled texts.
+
+        Args:
+            X: Sentences or whole documents. Duplicates count once.
+            y: Unused.
+
+        Returns:
+            These vectors, fitted.
+        """
         return self._take(self._fitting()(checked(X)))
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Matrix:
-        """`fit` and `transform` the texts `X`. `y` is unused."""
+        """Learn from texts, and turn them into vectors.
+
+        Args:
+            X: Sentences or whole documents.
+            y: Unused.
+
+        Returns:
+            What `transform` gives for them.
+        """
         texts = list(checked(X))
         return self.fit(texts).transform(texts)
 
     def transform(self, X: Iterable[str]) -> Matrix:
-        """A row of length 1 for each text of `X`. A text without a known token gets zeros."""
+        """Turn texts into vectors.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            A row of length 1 for each text. A text without a known token gets zeros.
+        """
         check_is_fitted(self)
         return self._fitted.encoder.transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """Name the columns of `transform`, for scikit-learn.
+
+        Args:
+            input_features: Unused.
+
+        Returns:
+            The names domainvectors0, domainvectors1 and so on.
+        """
         check_is_fitted(self)
         return np.array([f"domainvectors{at}" for at in range(self._fitted.encoder.table.shape[1])], object)
 
     def keyed_vectors(self, words: Iterable[str] = ()) -> Any:
-        """The word vectors as gensim's `KeyedVectors`. With a base model, `words` adds any that the texts lacked."""
+        """Give the word vectors to gensim.
+
+        Args:
+            words: Words to add that the texts lacked. They get vectors only with a base model.
+
+        Returns:
+            gensim's `KeyedVectors`.
+        """
         from gensim.models import KeyedVectors
 
         check_is_fitted(self)
@@ -136,12 +176,20 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         return vectors
 
     def save(self, path: str | Path) -> None:
-        """Write the word vectors to `path` in word2vec's format: binary if the name ends in .bin, else text."""
+        """Write the word vectors in word2vec's format.
+
+        Args:
+            path: The file. It is binary if the name ends in .bin, and otherwise text.
+        """
         check_is_fitted(self)
         save_word2vec(self._fitted.space, Path(path).expanduser())
 
     def save_pretrained(self, folder: str | Path) -> None:
-        """Write all that was fitted to `folder`, for sentence-transformers, model2vec and `domainvec.load`."""
+        """Write all that was fitted, for `from_pretrained`, `domainvec.load`, sentence-transformers and model2vec.
+
+        Args:
+            folder: Where to write. An earlier save there is replaced.
+        """
         check_is_fitted(self)
         plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in self._settings.items()}
         settings = {key: os.fspath(value) if isinstance(value, Path) else value for key, value in plain.items()}
@@ -149,7 +197,14 @@ class DomainVectors(TransformerMixin, BaseEstimator):
 
     @classmethod
     def from_pretrained(cls, folder: str | Path) -> Self:
-        """The fitted vectors in `folder`: what `save_pretrained` wrote, or a study's `encoder`. It needs no network."""
+        """Open saved vectors. It needs no network.
+
+        Args:
+            folder: What `save_pretrained` wrote, or a study's `encoder`.
+
+        Returns:
+            The fitted vectors.
+        """
         folder = Path(folder).expanduser()
         return cls(**static_encoder.read_card(folder)["settings"])._take(Fitted.load(folder))
 
@@ -176,7 +231,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     Args:
         vectors: Fitted `DomainVectors` are used as they are, in clones too. Others, or None, are fitted to the texts.
         positive: Of two classes, the one whose F1 the threshold serves.
-        runs: How many of ten folds are held out to fit the members' shares. By default all, or 3 with many labels.
+        runs: How many of ten folds are held out to fit the members' shares. By default all, or 3 from 2,500 labels.
         epochs: Of the CNN. By default they follow the number of labels.
         encoder: Add the whole base model as a member. That predicts far slower, and needs torch to be served.
         seed: The same seed gives the same model.
@@ -213,6 +268,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             y: A label or a list of labels for each text, or a matrix of 0 and 1. None marks an unlabelled text.
             groups: Each text's document, author or patient. A group is held out as a whole.
             sample_weight: How much each text counts.
+
+        Returns:
+            This classifier, fitted.
         """
         seed = whole_number("seed", self.seed, 0, MAX_SEED)
         epochs = None if self.epochs is None else whole_number("epochs", self.epochs, 1, 100_000)
@@ -236,17 +294,40 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
-        """A label for each text of `X`, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_`."""
+        """Label texts. Rare classes are favoured, so a label need not be the likeliest one.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            A label for each text, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_` instead.
+        """
         check_is_fitted(self)
         return self._model.predict(X)
 
     def predict_proba(self, X: Iterable[str]) -> NDArray[Any]:
-        """A row for each text of `X`, and a column for each of `classes_`."""
+        """Give the probability of each class.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            A row for each text, and a column for each of `classes_`.
+        """
         check_is_fitted(self)
         return self._model.predict_proba(X)
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
-        """The share of the texts `X` that get just their labels `y`, each counted by its `sample_weight`."""
+        """Measure the accuracy on labelled texts.
+
+        Args:
+            X: The texts.
+            y: Their labels, in any form that `fit` takes.
+            sample_weight: How much each text counts.
+
+        Returns:
+            The share of the texts that get exactly their labels.
+        """
         predicted, labels = self.predict(X), y if hasattr(y, "ndim") else list(y)
         truth, said = (indicators(side, list(self.classes_)) for side in (labels, predicted))
         if truth.shape != said.shape:
@@ -254,9 +335,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return float(np.average((truth == said).all(axis=1), weights=sample_weight))
 
     def suggest(self, texts: Iterable[str], count: int) -> list[int]:
-        """The positions of the `count` texts that are most worth labelling next, before or after `fit`.
+        """Choose the texts that are most worth labelling next, before or after `fit`.
 
-        None of them is a text that the model learned from, and no two are near copies.
+        Args:
+            texts: The texts to choose from.
+            count: How many to choose.
+
+        Returns:
+            Their positions in `texts`. The model has learned from none of them, and no two are near copies.
         """
         pool, seed = list(checked(texts)), whole_number("seed", self.seed, 0, MAX_SEED)
         count, model = whole_number("count", count, 1, MAX_SEED), getattr(self, "_model", None)
@@ -264,7 +350,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return suggest(pool, count, lambda: _vectors_for(given, pool, seed)._fitted, model, seed=seed)
 
     def save(self, folder: str | Path) -> None:
-        """Write to `folder` what a study exports as `best`, for `domainvec.load` and `domainvec predict`."""
+        """Write what a study exports as `best`, for `domainvec.load` and `domainvec predict`.
+
+        Args:
+            folder: Where to write. An earlier save there is replaced.
+        """
         check_is_fitted(self)
         save_folder(Path(folder).expanduser(), classifier.CARD, self._export.save)
 
@@ -297,6 +387,9 @@ class SearchIndex(BaseEstimator):
         Args:
             documents: Texts, or the path of a file or folder, which is read as a study's `domain` is.
             ids: A string or whole number for each text. By default it is the text's position.
+
+        Returns:
+            This index, fitted. `language_` has the language that it uses.
         """
         from domainvec.methods.indexing import build_index  # bm25s is slow to import
 
@@ -311,21 +404,38 @@ class SearchIndex(BaseEstimator):
         return self
 
     def search(self, query: str | Iterable[str], count: int = 10) -> Any:
-        """The `count` best documents for `query`, best first. A list of queries gives a list for each.
+        """Find the documents that best match a query.
 
-        A hit is the pair (id, score), with a score from 0 to 1. It also has the best `passage` and its `place`.
-        A query that is empty, or of which the index knows no part, has no hits.
+        Args:
+            query: One query, or a list of them.
+            count: How many hits to give at most.
+
+        Returns:
+            The hits, best first, or a list of hits for each query. A hit is the pair (id, score), with a score from
+            0 to 1. It also has the document's best `passage`, and that passage's `place`. A query has no hits if it
+            is empty, or if the index knows no part of it.
         """
         check_is_fitted(self)
         return self._index.search(query, count)
 
     def transform(self, X: Iterable[str]) -> Matrix:
-        """A row of length 1 for each text of `X`: the vectors that the index searches by, for another engine."""
+        """Turn texts into the vectors that the index searches by, for use in another engine.
+
+        Args:
+            X: Documents or queries.
+
+        Returns:
+            A row of length 1 for each text. A text without a known token gets zeros.
+        """
         check_is_fitted(self)
         return self._index.transform(X)
 
     def save(self, folder: str | Path) -> None:
-        """Write the index to `folder`, for `domainvec.load` and `domainvec search`. It holds the documents' text."""
+        """Write the index, for `domainvec.load` and `domainvec search`. It holds the documents' whole text.
+
+        Args:
+            folder: Where to write. An earlier save there is replaced.
+        """
         from domainvec.model.index import CARD
 
         check_is_fitted(self)

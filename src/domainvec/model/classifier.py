@@ -64,6 +64,14 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
+        """Open a saved classifier.
+
+        Args:
+            folder: A study's `best`, or what `TextClassifier.save` wrote.
+
+        Returns:
+            The model, which no longer needs its folder.
+        """
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give results/NAME/best of a finished study with a task.")
         card = MODEL.read(folder / CARD)
@@ -95,10 +103,15 @@ class Model:
         return np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)
 
     def stream(self, texts: Iterable[str]) -> Iterator[tuple[str, Any, float, Probabilities]]:
-        """Lazily, each text with its label, the probability of that label, and the probability of each class.
+        """Label texts lazily.
 
-        With several labels to a sentence, the label is a list, and its probability that of the least sure in it.
-        A blank text has the label None, or an empty list, and NaN as its probability.
+        Args:
+            texts: Any iterable, such as an open file.
+
+        Returns:
+            Each text with its label, the probability of that label, and the probability of each class.
+            With several labels to a sentence, the label is a list, and its probability that of the least sure in it.
+            A blank text has the label None, or an empty list, and NaN as its probability.
         """
         for batch in batches(texts):
             probabilities = self._probabilities(batch)
@@ -113,16 +126,37 @@ class Model:
                     yield text, self.card["classes"][label], float(row[label]), row
 
     def probabilities(self, texts: Iterable[str]) -> Probabilities:
-        """With the columns in the order of the card's classes, as `decision` takes them."""
+        """Give the probability of each class, in the order that `decision` takes.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            A row for each text, and a column for each of the card's classes.
+        """
         none = np.empty((0, len(self.classes_)), np.float32)
         return np.vstack([none, *map(self._probabilities, batches(texts))])
 
     def predict_proba(self, texts: Iterable[str]) -> Probabilities:
-        """A row per text, and a column for each of `classes_`."""
+        """Give the probability of each class.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            A row for each text, and a column for each of `classes_`.
+        """
         return self.probabilities(texts)[:, self._order]
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
-        """A label per text, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_` instead."""
+        """Label texts. Rare classes are favoured, so a label need not be the likeliest one.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            A label for each text, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_` instead.
+        """
         each, blanks = [self.decision.labels(self.probabilities([]))], [np.empty(0, bool)]
         for batch in batches(texts):
             each.append(self.decision.labels(self._probabilities(batch)))
@@ -133,5 +167,12 @@ class Model:
         return np.where(blank, np.array(None), self._values[labels]) if blank.any() else self._values[labels]
 
     def has_learned(self, texts: Sequence[str]) -> NDArray[np.bool_] | None:
-        """Whether it learned from each text, case and punctuation aside. Formats 1 and 2 cannot tell."""
+        """Tell which texts the model learned from, case and punctuation aside.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            True or False for each text. A model of format 1 or 2 cannot tell, and gives None.
+        """
         return None if self._learned is None else np.isin(fingerprints(texts), self._learned)

@@ -76,6 +76,14 @@ class Index:
 
     @classmethod
     def load(cls, folder: Path) -> "Index":
+        """Open a saved index.
+
+        Args:
+            folder: A study's `index`, or what `SearchIndex.save` wrote.
+
+        Returns:
+            The index.
+        """
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give a study's folder index, or what SearchIndex.save wrote.")
         card = INDEX.read(folder / CARD)
@@ -86,7 +94,11 @@ class Index:
         return cls(Passages.load(folder), keywords, encoder, np.load(folder / VECTORS))
 
     def write(self, folder: Path) -> None:
-        """Into a new folder, which the caller then moves into place."""
+        """Write the index's files.
+
+        Args:
+            folder: A new, empty folder, which the caller then moves into place.
+        """
         self.passages.save(folder)
         self.keywords.save(folder / BM25)
         np.save(folder / TABLE, self.encoder.table)
@@ -102,7 +114,14 @@ class Index:
         INDEX.write(folder / CARD, card)
 
     def transform(self, texts: Iterable[str]) -> Matrix:
-        """A row of length 1 for each text, as the index has for its passages."""
+        """Turn texts into the vectors that the index searches by, for use in another engine.
+
+        Args:
+            texts: Documents or queries.
+
+        Returns:
+            A row of length 1 for each text. A text without a known token gets zeros.
+        """
         return self.encoder.transform(texts)
 
     def _hits(self, query: str, count: int) -> list[Hit]:
@@ -118,9 +137,16 @@ class Index:
         return hits
 
     def search(self, query: str | Iterable[str], count: int = 10) -> Any:
-        """The `count` best documents for a query, best first. Several queries give a list for each.
+        """Find the documents that best match a query.
 
-        A query that is empty, or of which the index knows no part, has no hits.
+        Args:
+            query: One query, or a list of them.
+            count: How many hits to give at most.
+
+        Returns:
+            The hits, best first, or a list of hits for each query. A hit is the pair (id, score), with a score from
+            0 to 1. It also has the document's best `passage`, and that passage's `place`. A query has no hits if it
+            is empty, or if the index knows no part of it.
         """
         count = whole_number("count", count, 1, MAX_COUNT)
         found = [self._hits(text, count) for text in checked(query if isinstance(query, Iterable) else [query])]

@@ -50,6 +50,14 @@ class StaticEncoder:
 
     @classmethod
     def load(cls, folder: Path) -> "StaticEncoder":
+        """Open a saved encoder.
+
+        Args:
+            folder: A study's `encoder`, or what `DomainVectors.save_pretrained` wrote.
+
+        Returns:
+            The encoder.
+        """
         card = read_card(folder)
         tokeniser, content = (read_own(folder, name, card["files"]) for name in (TOKENISER, TABLE))
         start = 8 + int.from_bytes(content[:8], "little")  # after the header of safetensors comes our one tensor
@@ -60,6 +68,13 @@ class StaticEncoder:
         return Splitter(self.tokeniser)
 
     def transform(self, texts: Iterable[str]) -> Matrix:
-        """A row of length 1 per text. A text without a known token gets zeros."""
+        """Turn texts into vectors.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            A row of length 1 for each text. A text without a known token gets zeros.
+        """
         rows = [unit(self._split(Texts(batch)).sums(self.table)) for batch in batches(texts)]
         return np.concatenate([self.table[:0], *rows])
