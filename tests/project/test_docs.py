@@ -1,5 +1,6 @@
 """The published results and the docs agree with the scores and the code."""
 
+import inspect
 import re
 import shutil
 import subprocess
@@ -8,12 +9,14 @@ import sys
 import pytest
 from pydantic import BaseModel
 
+import domainvec
 from domainvec.study import Source, Study
 from domainvec.study.keys import BaseModelSettings
 from support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = ROOT / "results/reference"
+EVIDENCE = {"benchmark.md", "performance.md", "protocol.md", "replication.md"}
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +88,42 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+def test_the_guides_and_the_reference_stay_under_ten_thousand_words():
+    pages = [page for page in ROOT.glob("docs/*.md") if page.name not in EVIDENCE]
+    assert 0 < sum(len(page.read_text("utf-8").split()) for page in pages) < 10_000
+
+
+def public_callables():
+    """The names in `__all__`, their methods, and the methods of what `load` returns. scikit-learn documents its own."""
+    named = {name: getattr(domainvec, name) for name in domainvec.__all__}
+    loaded = [type(domainvec.load(ROOT / "tests/formats/3" / folder)) for folder in ("best", "encoder", "index")]
+    for owner in [*filter(inspect.isclass, named.values()), *loaded]:
+        for name, method in inspect.getmembers(owner, inspect.isroutine):
+            if not name.startswith("_") and (getattr(method, "__module__", None) or "").startswith("domainvec"):
+                named[f"{owner.__name__}.{name}"] = method
+    return named
+
+
+def arguments(public):
+    if inspect.isclass(public) and not inspect.isfunction(public.__init__):  # an exception, which takes what any does
+        return []
+    return [name for name in inspect.signature(public).parameters if name != "self"]
+
+
+def listed_arguments(public):
+    section = (inspect.getdoc(public) or "").partition("\nArgs:\n")[2].partition("\n\n")[0]
+    return re.findall(r"^    (\w+): \S", section, re.M)
+
+
+def test_each_public_docstring_lists_the_arguments_of_its_signature():
+    public = public_callables()
+    assert {"run", "TextClassifier.fit", "DomainVectors.transform", "Index.search"} < public.keys()
+    assert [name for name, found in public.items() if not found.__doc__] == []
+    assert {name: listed_arguments(found) for name, found in public.items()} == {
+        name: arguments(found) for name, found in public.items()
+    }
 
 
 def test_the_rule_graph_shows_the_demos_rules():
