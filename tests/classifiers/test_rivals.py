@@ -84,6 +84,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000, head.coefficie
 """
 
 
+@pytest.mark.long
 def test_tfidf_fits_500_classes_of_10000_sentences_in_2_gb():
     megabytes, classes = map(int, subprocess.check_output([sys.executable, "-c", MANY_CLASSES]).split())
     assert classes == 500 and megabytes < 2000

@@ -115,6 +115,7 @@ def test_exactly_the_right_documents_reach_word2vec(crawled):
     assert record in map(json.loads, pages.read_text().splitlines())
 
 
+@pytest.mark.long
 def test_a_finished_crawl_is_never_repeated(crawled):
     before = {name: len(site.log) for name, site in crawled.sites.items()}
     assert crawled.would_run(CORPUS, corpus={"min_similarity": 0.1}) == {"corpus": 1}
@@ -123,6 +124,7 @@ def test_a_finished_crawl_is_never_repeated(crawled):
     assert {name: len(site.log) for name, site in crawled.sites.items()} == before
 
 
+@pytest.mark.long
 def test_a_killed_crawl_resumes(tmp_path):
     with serve(calendar(1)) as site:
         project = Project(tmp_path, domain={"sites": "sites.txt"}, crawl={"delay": DELAY, "depth": 39})
@@ -198,7 +200,7 @@ def test_a_page_that_stayed_busy_is_named_and_asked_for_in_the_next_crawl(tmp_pa
         kept, warnings = crawl(tmp_path, site)
         assert kept == {"/"} and "busy or silent for 1 of its pages" in warnings
         [journal] = tmp_path.glob("journals/*")
-        with journal.open("a") as stream:  # as version 0.1 recorded it
+        with journal.open("a") as stream:  # in the older format
             stream.write("\n" + json.dumps({"url": f"{site.url}/busy", "status": 503, "text": "", "links": {}}))
         pages["/busy"] = page(TEXTS["busy"])
         assert crawl(tmp_path, site)[0] == {"/", "/busy"}
@@ -258,7 +260,7 @@ def test_a_start_page_that_fails_is_named_and_asked_for_in_the_next_crawl(tmp_pa
         assert kept == {"/"} and "for 2 of its pages" in warnings
         assert [path for path in [*failing, "/barred"] if f"start page {site.url}{path} " not in warnings] == []
         [crawl_log] = tmp_path.glob("journals/*")
-        with crawl_log.open("a") as stream:  # as version 0.1 recorded it
+        with crawl_log.open("a") as stream:  # in the older format
             stream.write("\n" + json.dumps({"url": f"{site.url}/404", "status": 404, "text": "", "links": {}}))
         answers.clear()
         assert crawl(tmp_path, *starts)[0] == {"/", "/barred", *failing, *inner}

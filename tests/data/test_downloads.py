@@ -205,6 +205,7 @@ def test_offline_the_message_names_the_url_and_the_place(download):
         download(f"{server.url}/wiki.gz")
 
 
+@pytest.mark.long
 def test_fetch_downloads_what_is_missing_once_and_does_nothing_else(tmp_path):
     with serve(lambda path, times: WHOLE) as server:
         general = [f"{server.url}/a.gz", {"path": "data/b.gz", "url": f"{server.url}/b.gz"}]

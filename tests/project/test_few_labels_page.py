@@ -19,6 +19,8 @@ from support import models, world
 from support.files import write
 from support.project import ROOT, planned
 
+pytestmark = pytest.mark.long
+
 PAGE = (ROOT / "docs/few-labels.md").read_text("utf-8")
 TOPICS = list(world.TOPICS)
 TEXTS = world.documents(0, TOPICS, 80, words=12)

@@ -39,6 +39,7 @@ def test_pretrained_vectors_of_another_width_and_a_spreadsheet_reach_table_1(tmp
     assert "interpol>general" in project.read("tables/claims.csv")
 
 
+@pytest.mark.long
 def test_a_study_without_labels_gives_vectors_and_table_3(tmp_path):
     write_word2vec(world.space(0, dim=12), tmp_path / "mine.bin")
     project = Project(tmp_path, task=None, domain=None, domain_vectors="mine.bin", export_general_words=2)
@@ -54,6 +55,7 @@ def test_a_study_without_labels_gives_vectors_and_table_3(tmp_path):
 SMALL = {"lambdas": [0], "repeats": [], "classifier": {"epochs": 6}}
 
 
+@pytest.mark.long
 def test_a_study_of_only_domain_text_and_several_labels_to_a_sentence_reaches_predict(tmp_path):
     task = {"path": "tags.csv", "multilabel": True}
     project = Project(tmp_path, general=None, task=task, neighbors=None, runs=1, classifier={"epochs": 10})

@@ -66,6 +66,7 @@ def test_a_change_that_was_half_carried_out_is_finished_later(copy):
     assert copy.would_run()["train"] == 2 and "report.html" in shown(copy)
 
 
+@pytest.mark.long
 def test_without_its_task_a_study_shows_no_scores_and_loses_none(finished, copy):
     (copy.results / "tables/my-notes.txt").write_text("mine")
     output = copy.command("run", copy.write(task=None), EXPORT, "all")
@@ -93,6 +94,7 @@ def test_without_its_task_a_study_shows_no_scores_and_loses_none(finished, copy)
     assert not (copy.folder / EXPORT).exists()
 
 
+@pytest.mark.long
 def test_results_without_records_are_not_trusted_and_are_kept_whole(finished, copy):
     shutil.rmtree(copy.results / "work/.made")
     shutil.rmtree(copy.results / "work/.receipts")

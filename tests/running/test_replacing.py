@@ -77,6 +77,7 @@ def test_a_kill_at_any_step_leaves_one_whole_model():
     assert old in seen and new in seen and all(state in (old, new) for state in seen)
 
 
+@pytest.mark.long
 def test_where_folders_cannot_be_swapped_the_next_run_mends_a_kill_at_any_step(monkeypatch):
     monkeypatch.setattr(saving, "_exchange", lambda *_: False)
     gaps = 0

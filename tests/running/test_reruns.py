@@ -104,6 +104,7 @@ def test_a_method_added_as_the_docs_say_runs_its_own_cells_and_the_summaries(fin
     assert set(finished.read("scores.csv").splitlines()[:-2]) < set(project.read("scores.csv").splitlines())
 
 
+@pytest.mark.long
 def test_two_studies_share_a_folder(finished):
     other = finished.write("other.yaml", name="other", seed=1)
     assert planned(finished.command("run", "results/other/task.csv", other)) == {"folds": 1}

@@ -10,7 +10,7 @@ import yaml
 
 from domainvec.running.commands import snakemake_arguments
 from domainvec.running.resources import MAX_MB, Need, scanning
-from support import world
+from support import models, world
 from support.project import ROOT, Project, planned
 
 
@@ -82,7 +82,7 @@ def test_bad_input_is_the_last_thing_on_the_terminal_and_nothing_was_trained(tmp
 
 def test_the_replication_plans_the_papers_33_trainings_and_66_classifiers_and_its_rivals(tmp_path):
     study = ROOT / "workflow/studies/replication.yaml"
-    jobs = planned(Project(tmp_path).command("run", study, "-n"))
+    jobs = planned(Project(tmp_path).command("run", study, "-n", env=models.cached_offline(tmp_path / "hf")))
     assert (jobs["train"], jobs["classify"]) == (33 + 6, 66 + 6 + 1)  # and BASE, ADAPTED and TF-IDF
     assert sum(rule.startswith("download") for rule in jobs) == 4 + 1  # and the base model
 

@@ -4,10 +4,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from support import world
 from support.project import ROOT, Project
 
 
+@pytest.mark.long
 def test_braces_in_a_value_are_text(tmp_path):
     task = {"path": "{v1}.csv", "text": "{text}"}
     domain = {"path": "{new}.txt", "url": "http://127.0.0.1/{id}.txt"}  # planned, but never fetched

@@ -3,6 +3,8 @@
 import json
 from importlib import metadata
 
+import pytest
+
 from domainvec.report.provenance import software_of
 from domainvec.running.reruns.receipts import Receipts
 
@@ -12,6 +14,7 @@ def receipt(rule, unused=(), **versions):
     return {"rule": rule, "software": {"platform": "Linux x86_64", "versions": versions, "unused": list(unused)}}
 
 
+@pytest.mark.long
 def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finished, tmp_path):
     project = finished.copy(tmp_path)
     receipts, space = Receipts(project.results), project.results / "work/spaces/domain-d8"
