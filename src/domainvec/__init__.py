@@ -1,4 +1,4 @@
-"""Which word vectors should I use for my domain?
+"""Fast text vectors, classifiers and search, learned from your own text.
 
 The public Python interface is what `__all__` lists; see docs/python.md.
 These import their dependencies when called, since the Snakefile imports this package and must stay quick.

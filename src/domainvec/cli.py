@@ -79,7 +79,9 @@ def score(options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("domainvec", description="Which word vectors should I use for my domain?")
+    parser = argparse.ArgumentParser(
+        "domainvec", description="Text vectors, classifiers and search from your own text."
+    )
     parser.add_argument("--version", action="version", version=version("domainvec"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("init", help="write a study.yaml and a Slurm profile to edit").set_defaults(action=init)
@@ -87,7 +89,8 @@ def _parser() -> argparse.ArgumentParser:
         "run",
         help="run a study, or the demo",
         usage="domainvec run [study.yaml] [TARGET ...] [Snakemake's options]",
-        description=f"Run a study, or else the demo, on all cores. Targets: {', '.join(TARGETS)}, or a file.",
+        description=f"Run a study, or else the demo, on all cores. Targets: {', '.join(TARGETS)}, or a file. "
+        "--verbose shows all that Snakemake says.",
     )
 
     command = commands.add_parser("neighbors", help="show a word in the spaces of Table 3")
