@@ -26,7 +26,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 test: $(INSTALLED)
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
-# Leaves out the tests that tests/conftest.py marks as slow, so it never starts Snakemake.
+# Leaves out the tests that tests/support/quick.py finds slow, so it never starts Snakemake.
 test-quick: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m 'not slow'
 
@@ -41,7 +41,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/snakefmt --check Snakefile workflow benchmarks/domains/Snakefile
+	$(BIN)/snakefmt --check Snakefile workflow benchmarks
 	$(BIN)/snakemake --lint
 
 # Needs root and Debian's Slurm packages; see docs/development.md.
@@ -64,7 +64,7 @@ $(VENV)/rivals: $(INSTALLED)
 
 # The studies share downloads, and the first rule for each may make it.
 benchmark: $(VENV)/rivals
-	$(BIN)/snakemake --snakefile benchmarks/domains/Snakefile --workflow-profile profiles/default --allow-ambiguity \
+	$(BIN)/snakemake --snakefile benchmarks/Snakefile --workflow-profile profiles/default --allow-ambiguity \
 	  --cores all $(OPTIONS) --config data_dir="$(DATA)" $(if $(ONLY),only="$(ONLY)") $(if $(AUTOTUNE),autotune=$(AUTOTUNE))
 
 # Needs the replication's dim 100 in results/replication/.

@@ -5,19 +5,14 @@ import io
 import re
 from ast import literal_eval
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.archives import ARCHIVES, archive_path
 from domainvec.data.files.file import File
 from domainvec.data.files.walk import read_files
 from domainvec.study import Source
 
-# Each archive's name in DATA/benchmark/, and where to download it.
-SCIFACT, CLASSICS = "scifact.tar.xz", "cranfield-med.tar.xz"
-ORIGINS = {
-    SCIFACT: "https://github.com/sumithra-p-v/claimverifier/archive/b42f1c3444b28884ddcfadffafbfe223646c6c37.tar.gz",
-    CLASSICS: "https://github.com/lailaglez/belief-network-irs/archive/9094e4cde738bd93ed1747dc958b5acb0e0fa684.tar.gz",
-}
+SCIFACT, CLASSICS = "scifact", "cranfield_med"
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
@@ -29,7 +24,7 @@ class Collection(NamedTuple):
 
 def missing(data_dir: str) -> list[str]:
     """What to download, and where to."""
-    files = {Path(data_dir, "benchmark", name): url for name, url in ORIGINS.items()}
+    files = {archive_path(data_dir, name): ARCHIVES[name].url for name in (SCIFACT, CLASSICS)}
     return [f"download {url} to {path}" for path, url in files.items() if not path.is_file()]
 
 
@@ -37,7 +32,7 @@ def _member(data_dir: str, archive: str, name: str) -> str:
     def whole(file: File) -> Iterator[str]:
         yield file.text.read()
 
-    path = Path(data_dir, "benchmark", archive)
+    path = archive_path(data_dir, archive)
     return next(read_files(Source(path=str(path), members=f"*{name}", encoding="utf-8"), lambda _: whole, name))
 
 

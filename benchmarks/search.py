@@ -19,7 +19,7 @@ from domainvec.vectors.teacher import Teacher
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 COLLECTIONS = {"scifact": judged.scifact, "cranfield": judged.cranfield, "med": judged.med}
 RIVALS = {BM25: "BM25", "minilm": "MiniLM"}
-SCORES = Path("results/benchmark/search.csv")
+SCORES = Path("results/benchmark/pieces/search/all.csv")
 
 
 def _methods(collection: judged.Collection) -> dict[str, Scored]:

@@ -9,6 +9,7 @@ import yaml
 
 from benchmarks import lambda_one
 from benchmarks.domains.studies import DOMAINS, finished
+from benchmarks.pieces import join_pieces
 from domainvec.evaluation.scores import Scores
 from domainvec.report.provenance import PROVENANCE
 from domainvec.study import load_study
@@ -86,12 +87,15 @@ def publish(run: Path, reference: Path) -> list[int]:
 
 
 def publish_benchmark(run: Path, reference: Path) -> list[str]:
-    """Return the domains that were finished. The others stay as they are published."""
-    if not (domains := finished(run)):
-        sys.exit(f"{run} holds no finished domain. Run: make benchmark")
+    """Return the parts that were finished. The others stay as they are published."""
+    domains, tables = finished(run), sorted({piece.parent for piece in run.glob("pieces/*/*.csv")})
+    if not domains and not tables:
+        sys.exit(f"{run} holds no finished part. Run: make benchmark")
     for domain in domains:
         shutil.copytree(run / domain, reference / domain, dirs_exist_ok=True)
-    return domains
+    for folder in tables:
+        join_pieces(sorted(folder.glob("*.csv")), reference / f"{folder.name}.csv")
+    return [*domains, *(folder.name for folder in tables)]
 
 
 def main(name: str) -> None:
@@ -99,7 +103,7 @@ def main(name: str) -> None:
     if name in DOMAINS:
         sys.exit(f"{name} is a part of the benchmark: make publish STUDY=benchmark")
     if name == "benchmark":
-        print(f"Published the domains: {', '.join(publish_benchmark(run, reference))}")
+        print(f"Published: {', '.join(publish_benchmark(run, reference))}")
     else:
         require_shipped_grid(run, Path("workflow/studies", f"{name}.yaml"))
         print(f"The published dims of {name}: {', '.join(map(str, publish(run, reference)))}")

@@ -27,13 +27,16 @@ def estimate(folder, seed):
 
 
 def test_one_workflow_plans_every_study_and_downloads_each_file_once(tmp_path):
-    snakefile = ROOT / "benchmarks/domains/Snakefile"
+    snakefile = ROOT / "benchmarks/Snakefile"
     command = [sys.executable, "-m", "snakemake", "-n", "--allow-ambiguity", "-s", snakefile]
-    jobs = planned(subprocess.check_output(command, cwd=tmp_path, text=True))
+    jobs = planned(
+        subprocess.check_output(command, cwd=tmp_path, text=True, env=models.cached_offline(tmp_path / "hf"))
+    )
     assert [jobs[f"{domain}_classify"] for domain in DOMAINS] == [11] * 6
     assert [jobs[f"{domain}_official_blend"] for domain in DOMAINS] == [1] * 6
     assert [jobs[rule] for rule in ("distil", "fasttext", "model2vec", "collect", "summary")] == [1, 6, 6, 6, 1]
-    assert sum("download" in rule for rule in jobs) == 14 + 1  # the archives, and the base model
+    assert sum("download" in rule for rule in jobs) == 18 + 1  # the archives, and the base model
+    assert [jobs[rule] for rule in ("few_labels_vectors", "few_labels", "suggested", "language")] == [5, 50, 3, 3]
 
 
 def test_a_domains_gap_is_the_studys_own_with_each_setting_chosen_on_dev(tmp_path):

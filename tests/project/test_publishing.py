@@ -97,7 +97,7 @@ def publish_command(folder, name, **change):
         ("replication", {"dims": [50, 100], "rivals": [], "runs": 3}, "in: rivals, runs, dims."),
         ("clinic", {}, "Only a shipped study"),
         ("films", {}, "make publish STUDY=benchmark"),
-        ("benchmark", {}, "holds no finished domain"),
+        ("benchmark", {}, "holds no finished part"),
     ],
 )
 def test_a_grid_that_the_docs_cannot_show_is_refused_before_anything_is_written(tmp_path, name, change, named):

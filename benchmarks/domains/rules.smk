@@ -1,24 +1,12 @@
-# Six studies, their twins on the official splits, and the outside rivals on the same folds. `make benchmark` runs it.
+# Six studies, their twins on the official splits, and the outside rivals on the same folds.
 
-import sys
-
-from domainvec.running import pipeline
+from benchmarks.domains.studies import OUTSIDE, official, shipped
 from domainvec.data.files.base_model import place
+from domainvec.running import pipeline
 
-sys.path.insert(0, str(Path(workflow.basedir).parents[1]))
-from benchmarks.domains.studies import DOMAINS, OUTSIDE, official, shipped
-
-ASKED = config.get("only", "").split() or DOMAINS
-if unknown := set(ASKED) - set(DOMAINS):
-    sys.exit(f"{min(unknown)} is no domain of the benchmark. They are: {', '.join(DOMAINS)}.")
-STUDIES = [shipped(domain, config.get("data_dir", "data")) for domain in ASKED]
-MODEL = place(STUDIES[0]["base_model"], None, STUDIES[0]["data_dir"]).folder
-HERE, OUT = Path(workflow.basedir), Path("results/benchmark")
+STUDIES = [shipped(domain, DATA) for domain in DOMAINS]
+MODEL = place(STUDIES[0]["base_model"], None, DATA).folder
 TASK = {"table": "results/{domain}/task.csv", "card": "results/{domain}/work/task.json"}
-# With these, glibc keeps freed memory, which halves model2vec's time.
-ENV = "TOKENIZERS_PARALLELISM=false MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000"
-PYTHON = "PYTHONPATH={ROOT:q} {ENV} {EXECUTABLE:q} -m benchmarks.domains"
-ROOT, EXECUTABLE = HERE.parents[1], sys.executable
 
 
 wildcard_constraints:
@@ -39,13 +27,6 @@ for study in [*STUDIES, *map(official, STUDIES)]:
     use rule * from module_name as prefix*
 
 
-# After the modules, which each have a default target too.
-rule all:
-    default_target: True
-    input:
-        OUT / "tables/scores.md" if len(ASKED) == len(DOMAINS) else expand(OUT / "{domain}/scores.csv", domain=ASKED),
-
-
 rule distil:
     """model2vec's own vectors, from the model that ours start from."""
     input:
@@ -57,27 +38,27 @@ rule distil:
     benchmark:
         OUT / "work/distil.tsv"
     shell:
-        PYTHON + ".rival_model2vec {input.model:q} {output.folder} &> {log}"
+        PYTHON + ".domains.rival_model2vec {input.model:q} {output.folder} &> {log}"
 
 
 rule model2vec:
     input:
         **TASK,
         distilled=rules.distil.output.folder,
-        code=HERE / "rival_model2vec.py",
+        code=HERE / "domains/rival_model2vec.py",
     output:
         OUT / "work/{domain}/model2vec.json",
     log:
         OUT / "logs/model2vec/{domain}.log",
     shell:
-        PYTHON + ".outside model2vec results/{wildcards.domain} {output} --distilled {input.distilled} &> {log}"
+        PYTHON + ".domains.outside model2vec results/{wildcards.domain} {output} --distilled {input.distilled} &> {log}"
 
 
 rule fasttext:
     """Autotune has a budget of wall time, so it gets its cores to itself."""
     input:
         **TASK,
-        code=HERE / "rival_fasttext.py",
+        code=HERE / "domains/rival_fasttext.py",
     output:
         OUT / "work/{domain}/fasttext.json",
     log:
@@ -86,7 +67,7 @@ rule fasttext:
     params:
         seconds=config.get("autotune", 5),
     shell:
-        PYTHON + ".outside fasttext results/{wildcards.domain} {output} --autotune {params.seconds} &> {log}"
+        PYTHON + ".domains.outside fasttext results/{wildcards.domain} {output} --autotune {params.seconds} &> {log}"
 
 
 rule collect:
@@ -101,7 +82,7 @@ rule collect:
     log:
         OUT / "logs/collect/{domain}.log",
     shell:
-        PYTHON + ".collect {wildcards.domain} &> {log}"
+        PYTHON + ".domains.collect {wildcards.domain} &> {log}"
 
 
 rule summary:
@@ -112,4 +93,4 @@ rule summary:
     log:
         OUT / "logs/summary.log",
     shell:
-        PYTHON + ".summary {OUT} &> {log}"
+        PYTHON + ".domains.summary {OUT} &> {log}"

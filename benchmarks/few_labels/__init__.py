@@ -1,0 +1,1 @@
+"""The blend and its rivals, from a few labels."""
