@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from benchmarks.domains import summary
+from benchmarks import summary
+from benchmarks.domains import summary as domains
 from domainvec.evaluation.paper import IN_FIGURE1
 from domainvec.report import figures, tables
 from domainvec.report.layout import markdown
@@ -35,13 +36,20 @@ def main(root: Path) -> None:
     studies = {path.parent.name: Published(path.parent) for path in reference.glob("*/scores.csv")}
     for name, study in studies.items():
         rebuild(study, reference / name)
-    benchmark = summary.Benchmark(reference / "benchmark")
-    summary.write(benchmark)
+    benchmark = domains.Benchmark(reference / "benchmark")
+    domains.write(benchmark)
+    summary.write(benchmark.folder)
+
+    def excerpt(source: str, name: str) -> str:
+        if source != "benchmark":
+            return EXCERPTS[name](studies[source])
+        return markdown(
+            domains.TABLES[name](benchmark) if name in domains.TABLES else summary.TABLES[name](benchmark.folder)
+        )
 
     def filled(mark: re.Match[str]) -> str:
         opening, source, name, closing = mark.groups()
-        text = markdown(summary.TABLES[name](benchmark)) if source == "benchmark" else EXCERPTS[name](studies[source])
-        return f"{opening}{text.strip()}\n\n{closing}"
+        return f"{opening}{excerpt(source, name).strip()}\n\n{closing}"
 
     for page in (root / "README.md", *root.glob("docs/*.md")):
         page.write_text(EXCERPT.sub(filled, page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -25,9 +25,11 @@ PUBLISHED = {
     "security": Published("MalwareTextDB", "F1", "0.57, no transformer", "Sikdar et al., second at SemEval-2018"),
     "biomed": Published("ChemProt", "micro F1", "RoBERTa 0.819", "Gururangan et al. 2020, Table 5"),
     "finance": Published(
-        "FOMC", "weighted F1", "BERT 0.636, RoBERTa 0.698", "Shah et al.'s grid search, as the mean of three splits"
+        "FOMC", "weighted F1", "BERT 0.619, RoBERTa 0.689", "Shah et al.'s grid search, on our split of their three"
     ),
-    "tweets": Published("TweetEval emotion", "macro F1", "RoBERTa 0.761", "TweetEval's README"),
+    "tweets": Published(
+        "TweetEval emotion", "macro F1", "RoBERTa 0.761, or 0.785 after domain text", "TweetEval's README"
+    ),
     "films": Published("SST-2", "accuracy", "BERT 0.935", "its model card; GLUE adds labelled phrases to train on"),
     "software": Published(
         "Senti4SD", "macro F1", "BERT 0.880", "the ten-fold predictions in disa-lab/DeepSentimentSECrossPlatform"

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 import domainvec
 from domainvec.study import Source, Study
 from domainvec.study.keys import BaseModelSettings
+from support import models, world
 from support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -130,3 +131,16 @@ def test_the_rule_graph_shows_the_demos_rules():
     graph = subprocess.check_output([sys.executable, "-m", "snakemake", "--rulegraph", "dot"], cwd=ROOT, text=True)
     drawn = re.findall(r"<text[^>]*>(\w+)</text>", (ROOT / "docs/rules.svg").read_text("utf-8"))
     assert sorted(drawn) == sorted(re.findall(r'label = "(\w+)"', graph)) != []
+
+
+@pytest.mark.slow
+def test_the_readmes_lines_classify_from_20_labels_and_find_a_note(tmp_path, monkeypatch, capsys):
+    models.write_sentence_encoder(tmp_path / "sentence-transformers/all-MiniLM-L6-v2")  # a folder wins over the hub
+    topics, wanted = ["zoo", "net"], "The pain after surgery eased."
+    (tmp_path / "notes.txt").write_text("\n".join([*world.documents(0, topics, 200, words=12), "", wanted]))
+    world.write_csv(tmp_path / "labelled.csv", zip(world.documents(1, topics, 20, words=8), topics * 10, strict=True))
+    monkeypatch.chdir(tmp_path)
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines()[1].endswith(wanted)
+    assert domainvec.load("best").predict(world.documents(2, topics, 10, words=8)).tolist() == topics * 5
