@@ -8,6 +8,8 @@ import pytest
 
 import domainvec
 from domainvec.errors import InputError
+from domainvec.evaluation.results import Scored, key, predictions
+from domainvec.evaluation.retrieval import SEARCH, write_scores
 from domainvec.evaluation.scores import Scores
 from domainvec.model.old_formats import TOKENISERS
 from domainvec.stored import FileFormat
@@ -51,6 +53,20 @@ def test_scores_open_whole(stored, tmp_path):
     Scores.read(stored / "scores.csv").write(tmp_path / "scores.csv")
     before = pd.read_csv(stored / "scores.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "scores.csv")[before.columns], before)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_scored_cell_opens_whole(version):
+    path = ROOT / f"tests/formats/{version}/cells/blend.json"
+    cell, written = Scored.load(path), json.loads(path.read_bytes())
+    assert cell.card["runs"] == written["runs"]
+    assert cell.card["export"] == {"calibration": None} | written["export"]
+    assert len(predictions(cell.card, 0, "f1")) == len(cell.probabilities[key(0, "f1", "test")]) == 4
+
+
+def test_stored_scores_of_queries_give_the_means_seen_then(tmp_path):
+    write_scores(SEARCH.read(ROOT / "tests/formats/3/work/search.json"), tmp_path / "search.csv")
+    assert (tmp_path / "search.csv").read_bytes() == (ROOT / "tests/formats/3/search.csv").read_bytes()
 
 
 def test_stored_spaces_give_the_neighbours_seen_then(stored):
