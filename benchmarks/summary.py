@@ -13,6 +13,7 @@ from benchmarks.domains import summary as domains
 from benchmarks.few_labels.settings import LABELS, TITLES
 from domainvec.report.figures import canvas, save
 from domainvec.report.layout import Entry, Table, entries
+from domainvec.report.provenance import PROVENANCE
 
 OURS, THEIRS = "#0072B2", "#D55E00"
 NAMES = {"hwu64": "HWU64", "clinc150": "CLINC150", "scifact": "SciFact", "cranfield": "Cranfield", "med": "MED"}
@@ -110,7 +111,8 @@ def quality_and_speed(folder: Path) -> Figure:
     six = domains.Benchmark(folder)
     speeds = six.read("costs.csv").groupby("method")["sentences_per_second"].median()
     scores = six.estimates[domains.MEAN].means[["blend", *domains.RIVALS]]
-    _points(many, "Thousands of labels, six domains", speeds, scores, domains.TITLES)
+    version = min(PROVENANCE.read(folder / name / "provenance.json")["versions"]["domainvec"] for name in six.domains)
+    _points(many, f"Thousands of labels, six domains (version {version})", speeds, scores, domains.TITLES)
     return picture
 
 
