@@ -36,6 +36,18 @@ def vectors(tmp_path_factory):
     return DomainVectors(folder, dim=8).fit(world.documents(0, TOPICS, 600))
 
 
+def test_vectors_learn_from_a_path_as_from_its_texts(tmp_path):
+    (tmp_path / "notes.txt").write_text("\n".join(TEXTS))
+    wanted = DomainVectors(dim=4).fit_transform(TEXTS)
+    for given in (tmp_path / "notes.txt", str(tmp_path / "notes.txt")):
+        np.testing.assert_array_equal(DomainVectors(dim=4).fit(given).transform(TEXTS), wanted)
+    np.testing.assert_array_equal(DomainVectors(dim=4).fit_transform(tmp_path / "notes.txt"), wanted)
+    with pytest.raises(InputError, match=r"no files at"):
+        DomainVectors(dim=4).fit(tmp_path / "absent")
+    for start in ("", "~", "\0"):
+        assert "zoo" in " ".join(DomainVectors(dim=4).fit(start + " ".join(TEXTS)).words_)
+
+
 def test_a_saved_model_is_the_fitted_one_with_the_callers_labels_and_takes_new_words(vectors, tmp_path):
     numbers = pd.Series([{"zoo": 10, "net": 2, "sky": -1}[label] for label in LABELS], index=range(500, 590))
     model = TextClassifier(vectors, **QUICK).fit(pd.Series(TEXTS, index=numbers.index), numbers)

@@ -19,6 +19,7 @@ from domainvec.data.labels.prepare import task_from_lists
 from domainvec.data.labels.values import indicators, positive_among, values
 from domainvec.data.saving import save_folder
 from domainvec.data.text.passages import passages_given
+from domainvec.data.text.reading import texts_given
 from domainvec.errors import InputError, whole_number
 from domainvec.evaluation.material import Material
 from domainvec.evaluation.privacy import TaskWords
@@ -108,29 +109,29 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         self.vectors_: Matrix = fitted.space.matrix
         return self
 
-    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+    def fit(self, X: Iterable[str] | Path, y: Any = None) -> Self:
         """Learn from unlabelled texts.
 
         Args:
-            X: Sentences or whole documents. Duplicates count once.
+            X: Sentences or whole documents, or the path of a file or folder of them. Duplicates count once.
             y: Unused.
 
         Returns:
             These vectors, fitted.
         """
-        return self._take(self._fitting()(checked(X)))
+        return self._take(self._fitting()(texts_given(X)))
 
-    def fit_transform(self, X: Iterable[str], y: Any = None) -> Matrix:
+    def fit_transform(self, X: Iterable[str] | Path, y: Any = None) -> Matrix:
         """Learn from texts, and turn them into vectors.
 
         Args:
-            X: Sentences or whole documents.
+            X: Whatever `fit` takes.
             y: Unused.
 
         Returns:
             What `transform` gives for them.
         """
-        texts = list(checked(X))
+        texts = list(texts_given(X))
         return self.fit(texts).transform(texts)
 
     def transform(self, X: Iterable[str]) -> Matrix:

@@ -288,7 +288,9 @@ def test_the_docs_go_from_pdfs_to_a_first_hit_in_three_lines(tmp_path, monkeypat
     code, names = example("python", '.fit("papers")'), {}
     exec(code, names)
     assert len([line for line in code.splitlines() if line]) == 3
-    assert capsys.readouterr().out.startswith("Hit(id='papers/slabs.pdf', score=")
+    printed = capsys.readouterr().out
+    assert printed.startswith("Hit(id='papers/slabs.pdf', score=")
+    assert "page 3', passage=" in printed
     assert names["index"].search("heat flow in slabs")[0].place == "papers/slabs.pdf, page 3"
 
 

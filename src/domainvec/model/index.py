@@ -32,6 +32,9 @@ class IndexCard(TypedDict):
 INDEX = FileFormat[IndexCard](keys=tuple(IndexCard.__annotations__), sealed=True)
 
 
+SHOWN = 80  # characters of its passage, in a printed hit
+
+
 class _Pair(NamedTuple):
     id: Id
     score: float
@@ -42,6 +45,10 @@ class Hit(_Pair):
 
     place: str
     passage: str
+
+    def __repr__(self) -> str:
+        passage = self.passage if len(self.passage) <= SHOWN else self.passage[:SHOWN] + "…"
+        return f"Hit(id={self.id!r}, score={self.score:.3f}, place={self.place!r}, passage={passage!r})"
 
 
 def _scaled(scores: Matrix) -> Matrix:

@@ -32,6 +32,20 @@ def paths(path: str) -> Iterator[Path]:
         yield from _below(match, seen)
 
 
+def has_files(path: str | Path) -> bool:
+    try:
+        return bool(path) and any(paths(str(Path(path).expanduser())))
+    except (OSError, RuntimeError, ValueError):  # a text, which cannot be a file's name
+        return False
+
+
+def source_at(path: str | Path) -> Source:
+    """For a path that a caller gives in place of texts."""
+    if not has_files(path):
+        raise InputError(f"There are no files at {str(path)!r:.80}. Give a file, a folder or a list of texts.")
+    return Source(path=str(Path(path).expanduser()))
+
+
 def _below(path: Path, seen: set[Path]) -> Iterator[Path]:
     # `**` names a file and its folder alike, and a link may lead back to its own folder.
     folder = path.is_dir()

@@ -10,11 +10,10 @@ from typing import Any
 import regex
 
 from domainvec.data.files.entries import Entry, entries
-from domainvec.data.files.locate import paths
+from domainvec.data.files.locate import source_at
 from domainvec.errors import InputError
 from domainvec.model.passages import Id, Passage, Passages
 from domainvec.model.texts import checked
-from domainvec.study import Source
 
 LONGEST = 3000  # bytes of UTF-8, so a passage says about as much in Chinese as in English
 MAX_PASSAGES = 2_000_000
@@ -71,21 +70,13 @@ def _id(number: int, given: Any) -> Id:
     return str(given) if isinstance(given, str) else int(given)
 
 
-def _has_files(path: str) -> bool:
-    try:
-        return bool(path) and any(paths(path))
-    except OSError:  # a text, which is too long for a file's name
-        return False
-
-
 def passages_given(documents: Iterable[str] | str | Path, ids: Iterable[Any] | None) -> Passages:
     """Of a caller's texts, or of the files at a path."""
     if isinstance(documents, str | Path):
-        if not _has_files(path := str(Path(documents).expanduser()) if documents else ""):
-            raise InputError(f"There are no files at {path!r:.80}. Give a file, a folder or a list of texts.")
+        source = source_at(documents)
         if ids is not None:
             raise InputError("Files bring their own ids: a table's column id, or else their names. Leave out ids.")
-        return passages_of(entries([Source(path=path)]))
+        return passages_of(entries([source]))
     if isinstance(documents, Mapping):
         raise InputError("The documents are a dict. Give fit(documents.values(), ids=documents.keys()).")
     if len(texts := list(itertools.islice(checked(documents), MAX_PASSAGES + 1))) > MAX_PASSAGES:

@@ -11,10 +11,12 @@ import numpy as np
 
 from domainvec.data.files.checksums import SourceCard, describe
 from domainvec.data.files.documents import Document, documents
+from domainvec.data.files.locate import has_files, source_at
 from domainvec.data.files.walk import Tally
 from domainvec.data.progress import Progress
 from domainvec.data.text.corpus import END, Amount, CorpusCard, Ids, append, finish
 from domainvec.errors import InputError
+from domainvec.model.texts import checked
 from domainvec.model.tokeniser import is_word, tokenise
 from domainvec.study import Source
 
@@ -51,6 +53,13 @@ def read_corpus(sources: Sequence[Source], folder: Path, threads: int = 1) -> No
     described, tally = [describe(source) for source in sources], Tally()
     found = (document for source in sources for document in documents(source, tally))
     _store(found, ", ".join(str(source.path) for source in sources), described, tally, folder, threads)
+
+
+def texts_given(given: Iterable[str] | Path) -> Iterator[str]:
+    """A caller's texts, or the documents at a path. A lone string that names no file is one text."""
+    if isinstance(given, Path) or (isinstance(given, str) and has_files(given)):
+        return (document.plain() for document in documents(source_at(given)))
+    return checked(given)
 
 
 def store_texts(texts: Iterable[str], name: str, folder: Path) -> None:
