@@ -19,13 +19,25 @@ LABELS = drawn()
 TASK, GOOD, POOR = task_of(LABELS), model(LABELS, 0.9), model(LABELS, 0.7, seed=1)
 
 
-def mean_f1(rows):
-    return f"{np.mean([f1_score(LABELS[fold::10], rows[fold::10].argmax(axis=1)) for fold in range(10)]):.3f}"
+def pooled_f1(rows):
+    return f"{f1_score(LABELS, rows.argmax(axis=1)):.3f}"
 
 
 def test_the_answer_gives_the_score_then_the_split_then_the_score_of_tfidf():
     said = " ".join(answer(findings(TASK, GOOD, {"tfidf": POOR}))["sentences"])
-    assert said.index(mean_f1(GOOD)) < said.index(SPLIT) < said.index(mean_f1(POOR))
+    assert said.index(pooled_f1(GOOD)) < said.index(SPLIT) < said.index(pooled_f1(POOR))
+
+
+def test_with_one_test_sentence_to_a_class_the_promised_score_is_the_one_on_new_sentences():
+    """A single fold's macro F1 is then about 0.05 too low."""
+    labels, new = np.repeat(np.arange(64), 10), np.repeat(np.arange(64), 500)
+    good, poor = model(labels, 0.8), model(labels, 0.6, seed=1)
+    found = findings(task_of(labels), good, {"tfidf": poor})
+    level, gap = found.level("blend"), found.gap("blend", "tfidf")
+    assert level.difference == pytest.approx(f1_score(labels, good.argmax(axis=1), average="macro"))
+    assert level.difference == pytest.approx(f1_score(new, model(new, 0.8).argmax(axis=1), average="macro"), abs=0.02)
+    assert gap.difference == pytest.approx(level.difference - found.level("tfidf").difference)
+    assert level.high - level.difference == pytest.approx(level.difference - level.low)
 
 
 def test_the_answer_gives_the_share_of_test_sentences_that_were_right():
@@ -49,12 +61,12 @@ def test_the_answer_is_the_same_without_tfidf_among_the_rivals():
 def test_the_answers_scores_stand_in_the_table_of_methods():
     rows = overview.table(findings(TASK, GOOD, {"tfidf": POOR}, unlisted=["tfidf"])).records
     scores = {method: f"{score:.3f}" for method, score, *_ in rows}
-    assert (scores["blend"], scores["tfidf"]) == (mean_f1(GOOD), mean_f1(POOR))
+    assert (scores["blend"], scores["tfidf"]) == (pooled_f1(GOOD), pooled_f1(POOR))
 
 
 def test_guessing_scores_as_always_giving_the_positive_class():
     assert findings(TASK, GOOD).level("guess").difference == pytest.approx(
-        float(mean_f1(np.eye(2)[[1] * 1000])), abs=1e-3
+        float(pooled_f1(np.eye(2)[[1] * 1000])), abs=1e-3
     )
 
 

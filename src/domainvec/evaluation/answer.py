@@ -1,5 +1,6 @@
 """The study's answer, in plain words."""
 
+from collections.abc import Callable
 from typing import TypedDict
 
 from domainvec.data.labels.task import TaskCard
@@ -59,14 +60,17 @@ def _beat(names: list[str]) -> str:
     return f"{listed(names)} {'beats' if len(names) == 1 else 'beat'}"
 
 
-def on_vectors(scores: Scores, compare: Compare) -> list[str]:
-    """Which vectors led, and which of them beat DOMAIN in any comparison that the study shows."""
+def on_vectors(scores: Scores, compare: Compare, gap: Callable[[str, str], Interval] | None = None) -> list[str]:
+    """Which vectors led, and which of them beat DOMAIN in any comparison that the study shows.
+
+    `gap` compares two methods overall. Without it, that goes by the mean of the runs too.
+    """
     others = [name for name in scores.methods if name != OWN and scores.candidates(name)[0].has_vectors]
     sentences = [f"The word vectors that did best on dev are {describe(scores.recommended())}."]
     if not others:
         return sentences
-    own = [scores.choose(scores.candidates(OWN), MEASURE)]
-    gaps = {name: compare([scores.choose(scores.candidates(name), MEASURE)], own, MEASURE) for name in others}
+    picks = {name: [scores.choose(scores.candidates(name), MEASURE)] for name in (OWN, *others)}
+    gaps = {name: gap(name, OWN) if gap else compare(picks[name], picks[OWN], MEASURE) for name in others}
     verdicts = {(claim.name, claim.interval.verdict) for claim in claims(scores, compare)}
     clear = [name for name in others if gaps[name].verdict == "supported"]
     partly = [
@@ -81,7 +85,7 @@ def on_vectors(scores: Scores, compare: Compare) -> list[str]:
         sentences.append(f"{_beat(partly)} {'them' if clear else alone} in some comparisons, but not overall.")
     if not (clear or partly):
         sentences.append(f"Nothing beats {alone} by more than noise.")
-    detectable = sorted(gap.detectable for gap in gaps.values())[len(gaps) // 2]
+    detectable = sorted(found.detectable for found in gaps.values())[len(gaps) // 2]
     if detectable > HOPELESS:
         return [*sentences, "This study could detect hardly any gap. Give it more runs, or more labelled sentences."]
     power = f"This study would detect a gap of about {detectable:.3f} between vectors, {POWER:.0%} of the time."
@@ -165,7 +169,7 @@ def answer(found: Findings) -> Answer:
         "headline": HEADLINES[gap.verdict],
         "sentences": [*_expectation(found), *split, _gain(found, gap)],
         "warnings": warnings,
-        "details": [_members(found), *_on_rivals(found), *on_vectors(found.scores, found.compare)],
+        "details": [_members(found), *_on_rivals(found), *on_vectors(found.scores, found.compare, found.gap)],
         "recommends": True,
     }
 

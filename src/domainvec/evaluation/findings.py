@@ -49,19 +49,40 @@ class Findings:
             return np.ones(len(task.classes), np.int64)
         return np.array(np.bincount(task.labels).argmax() if task.positive is None else task.positive)
 
+    def _predicted(self, cell: Cell, run: int) -> Labels:
+        if cell == GUESS:
+            return np.broadcast_to(self.guess, self.task.labels[self.task.split(run).test].shape)
+        return predictions(self.cells[cell], run, MEASURE)
+
     @cached_property
     def compare(self) -> Compare:
+        """By the mean of the runs' scores, as the paper's tables do."""
         task, values = self.task, []
         runs: list[RunCard] = []
         for run in range(self.scores.runs):
-            truth = task.labels[task.split(run).test]
-            guessed = np.broadcast_to(self.guess, truth.shape)
-            values.append(f1(truth, guessed, len(task.classes), task.positive))
+            guessed = self._predicted(GUESS, run)
+            values.append(f1(task.labels[task.split(run).test], guessed, len(task.classes), task.positive))
             chosen: dict[str, Any] = {"test_predictions": " ".join(map(str, guessed.ravel()))}
             runs.append(dict.fromkeys(MEASURES, chosen | ({"thresholds": []} if task.multilabel else {})))
         card: CellCard = {"cell": str(GUESS), "width": None, "coverage": None, "classes": task.classes, "runs": runs}
         scores = Scores({**self.compared.values, GUESS: dict.fromkeys(COLUMNS, np.array(values))})
         return comparison(scores, {**self.cells, GUESS: card}, task, self.trainings)
+
+    def _pooled_f1(self, picks: Picks) -> float:
+        predicted = np.concatenate([self._predicted(cell, run) for run, cell in enumerate(picks)])
+        return f1(self.task.labels[self.tested_rows], predicted, len(self.task.classes), self.task.positive)
+
+    def pooled(self, first: Picks, second: Picks | None = None) -> Interval:
+        """The F1 of all test folds together, less that of `second`. The interval is as wide as that of the runs' mean.
+
+        That mean itself is too low where a fold has few sentences of a class.
+        """
+        found = self.compare([first], [second] if second else [], MEASURE)
+        if len(self.distinct_runs) == 1:
+            return found
+        value = self._pooled_f1(first) - (self._pooled_f1(second) if second else 0)
+        half = max(found.high - found.difference, found.difference - found.low)  # one side may have been cut at ±1
+        return replace(found, difference=value, low=max(value - half, -1), high=min(value + half, 1))
 
     def picks(self, method: str) -> Picks:
         """Each run's own choice among a method's cells, at any dim."""
@@ -70,11 +91,11 @@ class Findings:
         return self.compared.choose(self.compared.candidates(method), MEASURE)
 
     def level(self, method: str) -> Interval:
-        found = self.compare([self.picks(method)], [], MEASURE)
+        found = self.pooled(self.picks(method))
         return replace(found, low=max(found.low, 0))
 
     def gap(self, first: str, second: str) -> Interval:
-        return self.compare([self.picks(first)], [self.picks(second)], MEASURE)
+        return self.pooled(self.picks(first), self.picks(second))
 
     @property
     def distinct_runs(self) -> range:
@@ -89,7 +110,7 @@ class Findings:
     @cached_property
     def tested(self) -> tuple[Labels, Labels]:
         """The given labels of the tested sentences, and the blend's."""
-        predicted = [predictions(self.cells[BLEND], run, MEASURE) for run in self.distinct_runs]
+        predicted = [self._predicted(BLEND, run) for run in self.distinct_runs]
         return self.task.labels[self.tested_rows], np.concatenate(predicted)
 
     @cached_property

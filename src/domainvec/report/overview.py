@@ -34,7 +34,7 @@ def table(found: Findings) -> Table:
         leads = (gap.difference, gap.low, gap.high) if gap else (None, None, None)
         records.append((name, level.difference, level.low, level.high, *leads))
     return Table(
-        "F1 on test sentences, with every choice made on dev.",
+        "F1 on all test sentences together, with every choice made on dev.",
         ("Method", "F1", "95% interval", "The blend's lead"),
         [rows],
         [f"Guessing is always {guessing(found)}. The lead is paired run by run, and has its own interval."],
