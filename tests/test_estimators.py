@@ -42,8 +42,9 @@ def test_vectors_learn_from_a_path_as_from_its_texts(tmp_path):
     for given in (tmp_path / "notes.txt", str(tmp_path / "notes.txt")):
         np.testing.assert_array_equal(DomainVectors(dim=4).fit(given).transform(TEXTS), wanted)
     np.testing.assert_array_equal(DomainVectors(dim=4).fit_transform(tmp_path / "notes.txt"), wanted)
-    with pytest.raises(InputError, match=r"no files at"):
-        DomainVectors(dim=4).fit(tmp_path / "absent")
+    for mistyped in (tmp_path / "absent", "my notse.txt"):
+        with pytest.raises(InputError, match=r"no files at"):
+            DomainVectors(dim=4).fit(mistyped)
     for start in ("", "~", "\0"):
         assert "zoo" in " ".join(DomainVectors(dim=4).fit(start + " ".join(TEXTS)).words_)
 

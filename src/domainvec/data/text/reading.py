@@ -23,6 +23,7 @@ from domainvec.study import Source
 log = logging.getLogger(__name__)
 
 BATCH_CHARACTERS = 2_000_000
+LONGEST_NAME = 255  # a lone string of this length is too little to learn from, so it is meant as a path
 
 
 def _batches(found: Iterable[Document]) -> Iterator[list[Document]]:
@@ -56,8 +57,8 @@ def read_corpus(sources: Sequence[Source], folder: Path, threads: int = 1) -> No
 
 
 def texts_given(given: Iterable[str] | Path) -> Iterator[str]:
-    """A caller's texts, or the documents at a path. A lone string that names no file is one text."""
-    if isinstance(given, Path) or (isinstance(given, str) and has_files(given)):
+    """A caller's texts, or the documents at a path. A lone string is one text only if it is long and names no file."""
+    if isinstance(given, Path) or (isinstance(given, str) and (len(given) <= LONGEST_NAME or has_files(given))):
         return (document.plain() for document in documents(source_at(given)))
     return checked(given)
 
