@@ -55,3 +55,13 @@ def test_the_resource_gpu_reaches_a_classifier_job_which_does_without_one(tmp_pa
     project, hidden = Project(tmp_path, runs=2), os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     project.run("results/tiny/cells/domain-d8.json", "--set-resources", "classify:gpu=1", env=hidden)
     assert project.read("logs/classify/domain-d8.log").count("finds no CUDA GPU") == 1
+
+
+def test_the_trainings_that_take_all_cores_go_before_the_classifiers(tmp_path):
+    project = Project(tmp_path, deterministic=None, lambdas=[0.5], repeats=[2], rivals=[])
+    project.run("results/tiny/scores.csv", "--cores", 2)
+    trained, judged = (
+        [file.stat().st_mtime for file in project.results.glob(f"benchmarks/{rule}/*")]
+        for rule in ("train", "classify")
+    )
+    assert len(trained) >= 3 and max(trained) < min(judged)

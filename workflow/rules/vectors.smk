@@ -77,6 +77,7 @@ rule check:
         "../../scripts/check.py"
 
 
+# It goes before the classifiers. One of those, on its one core, would hold back a training that asks for all cores.
 rule train:
     """Train the space of a method that has texts."""
     input:
@@ -87,6 +88,7 @@ rule train:
         LOGS / "train/{cell}.log",
     benchmark:
         BENCHMARKS / "train/{cell}.tsv"
+    priority: 0.5
     group:
         lambda wildcards: "domain_space" if wildcards.cell.startswith("domain") else None
     conda:
