@@ -1,4 +1,4 @@
-"""The classifier on a CUDA GPU."""
+"""The classifier and the teacher on a CUDA GPU."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,8 @@ import torch
 from domainvec.classifiers.cnn_cpu import probabilities
 from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
 from domainvec.classifiers.cnn_training import Batches, run
-from support import steps
+from domainvec.vectors.teacher import Reader
+from support import models, steps, world
 from support.project import Project
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
@@ -40,3 +41,10 @@ def test_only_a_job_with_the_resource_takes_the_gpu(tmp_path):
     (tmp_path / target).unlink()
     project.run(target, "--set-resources", "classify:gpu=1")
     assert "Training on cuda" in project.read("logs/classify/domain-d8.log")
+
+
+def test_the_teacher_reads_on_the_gpu_what_it_reads_on_the_cpu(tmp_path):
+    folder, texts = models.write_sentence_encoder(tmp_path / "model"), world.documents(0, ["zoo", "net"], 50, words=9)
+    on_gpu = Reader(folder, "cuda")
+    assert on_gpu.model.device.type == "cuda"
+    assert (on_gpu(texts) * Reader(folder)(texts)).sum(axis=1).min() > 0.999
