@@ -72,3 +72,6 @@ def cranfield(data_dir: str) -> Collection:
 
 def med(data_dir: str) -> Collection:
     return _smart(data_dir, "MED.ALL", "MED.QRY", "MED.REL")
+
+
+COLLECTIONS = {"scifact": scifact, "cranfield": cranfield, "med": med}

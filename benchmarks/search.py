@@ -17,7 +17,6 @@ from domainvec.evaluation.searching import judge_index, judge_vectors
 from domainvec.vectors.teacher import Teacher
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-COLLECTIONS = {"scifact": judged.scifact, "cranfield": judged.cranfield, "med": judged.med}
 RIVALS = {BM25: "BM25", "minilm": "MiniLM"}
 SCORES = Path("results/benchmark/pieces/search/all.csv")
 
@@ -46,7 +45,7 @@ def search(data: Data) -> Iterator[Row]:
         return
     means: dict[str, dict[str, float]] = {}
     records = []
-    for name, read in COLLECTIONS.items():
+    for name, read in judged.COLLECTIONS.items():
         methods = _methods(read(data.folder))
         means[name] = own = {method: float(np.mean(found["ndcg10"])) for method, found in methods.items()}
         records += [(name, m, f"{own[m]:.4f}", f"{np.mean(found['recall100']):.4f}") for m, found in methods.items()]

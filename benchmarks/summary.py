@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,22 +11,25 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from benchmarks.domains import summary as domains
+from benchmarks.domains.studies import PAPER
 from benchmarks.few_labels.settings import LABELS, TITLES
+from benchmarks.judged import COLLECTIONS
 from domainvec.report.figures import canvas, save
 from domainvec.report.layout import Entry, Table, entries
-from domainvec.report.provenance import PROVENANCE
 
 OURS, THEIRS = "#0072B2", "#D55E00"
 NAMES = {"hwu64": "HWU64", "clinc150": "CLINC150", "scifact": "SciFact", "cranfield": "Cranfield", "med": "MED"}
 LANGUAGES = {"chinese": "Chinese reviews", "thai": "Thai messages", "german": "German tweets"}
-SEARCHERS = {
-    "hybrid": "the index",
-    "hybrid_no_teacher": "the index without a teacher",
-    "crops": "CROPS",
-    "distilled": "DISTILLED",
-    "bm25": "BM25",
-    "minilm": "MiniLM",
-}
+SEARCHERS = (
+    {
+        "hybrid": "the index",
+        "hybrid_no_teacher": "the index without a teacher",
+        "crops": "CROPS",
+        "distilled": "DISTILLED",
+    },
+    {method: domains.TITLES[method] for method in PAPER},
+    {"bm25": "BM25", "minilm": "MiniLM"},
+)
 
 
 def _means(path: Path, keys: list[str]) -> pd.DataFrame:
@@ -37,12 +41,9 @@ def _scores(row: pd.Series) -> list[Entry]:
     return [Entry("–" if np.isnan(score) else f"{score:.3f}", score == row.max()) for score in row]
 
 
-def _table(caption: str, header: list[str], means: pd.DataFrame, names: list[list[object]]) -> Table:
-    """The last row is the mean of the others."""
-    rows = [[*entries(*name), *_scores(row)] for name, (_, row) in zip(names, means.iterrows(), strict=True)]
-    last = [*entries("mean", *[""] * (len(names[0]) - 1)), *_scores(means.mean(skipna=False))]
+def _records(means: pd.DataFrame) -> dict[str, Any]:
     long = means.stack().dropna().rename("score").reset_index()
-    return Table(caption, header, [rows, [last]], columns=[*long], records=long.to_numpy().tolist())
+    return {"columns": [*long], "records": long.to_numpy().tolist()}
 
 
 def _few_labels(folder: Path) -> pd.DataFrame:
@@ -53,18 +54,25 @@ def _few_labels(folder: Path) -> pd.DataFrame:
 
 def few_labels(folder: Path) -> Table:
     means = _few_labels(folder)
-    return _table(
+    rows = [[*entries(NAMES.get(name, name), f"{labels:,}"), *_scores(row)] for (name, labels), row in means.iterrows()]
+    return Table(
         "Test accuracy on the intents, and test macro F1 on the others. The best of each row is bold.",
         ["Task", "Labels", *map(TITLES.get, means)],
-        means,
-        [[NAMES.get(name, name), f"{labels:,}"] for name, labels in means.index],
+        [rows, [[*entries("mean", ""), *_scores(means.mean(skipna=False))]]],
+        **_records(means),
     )
 
 
 def search(folder: Path) -> Table:
-    means = _means(folder / "search.csv", ["dataset"]).loc[["scifact", "cranfield", "med"], [*SEARCHERS]]
-    caption = "nDCG@10. The best of each row is bold."
-    return _table(caption, ["Collection", *SEARCHERS.values()], means, [[NAMES[name]] for name in means.index])
+    means = _means(folder / "search.csv", ["dataset"]).loc[[*COLLECTIONS]]
+    columns = {NAMES[name]: row for name, row in means.iterrows()} | {"mean": means.mean()}
+    shown = [dict(zip(column.index, _scores(column), strict=True)) for column in columns.values()]
+    blocks = (
+        [[Entry(title), *(own[name] for own in shown)] for name, title in kind.items() if name in means]
+        for kind in SEARCHERS
+    )
+    caption = "nDCG@10. The best of each column is bold."
+    return Table(caption, ["Method", *columns], [*filter(None, blocks)], **_records(means))
 
 
 def languages(folder: Path) -> Table:
@@ -90,8 +98,12 @@ def _points(axes: Axes, title: str, speeds: pd.Series, scores: pd.Series, titles
         colour, marker = (OURS, "o") if method == "blend" else (THEIRS, "D")
         axes.plot(speeds[method], score, marker, color=colour)
         name = "domainvec" if method == "blend" else titles[method]
-        axes.annotate(name, (speeds[method], score), (0, 7), textcoords="offset points", ha="center", color=colour)
-    axes.set(xscale="log", title=title, xlabel="Texts labelled a second, on one core", ylabel="Mean test score")
+        near = abs(np.log(speeds[scores.index] / speeds[method])) < 0.7
+        crowded = (near & (scores - score).between(0, 0.02, "right")).any()  # by a point just above it
+        place = {"xytext": (0, -14 if crowded else 7), "textcoords": "offset points", "ha": "center"}
+        axes.annotate(name, (speeds[method], score), **place, color=colour)
+    axes.set(xscale="log", title=title, ylabel="Mean test score")
+    axes.tick_params(labelbottom=True)
     axes.margins(0.17)
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
     axes.grid(color="#eceef1")
@@ -103,16 +115,14 @@ def quality_and_speed(folder: Path) -> Figure:
     picture = Figure(figsize=(5.6, 6.2), layout="constrained")
     few, many = picture.subplots(2, sharex=True)
     speeds = pd.read_csv(folder / "few_labels.csv").groupby(["method", "dataset"])["per_second"].median()
-    _points(
-        few, "Few labels, five tasks", speeds.groupby("method").median(), _few_labels(folder).mean(skipna=False), TITLES
-    )
-    few.set_xlabel("")
-    few.tick_params(labelbottom=True)
+    speeds = speeds.groupby("method").median()
+    speeds["setfit"] = speeds["encoder"]  # they run the same layers
+    _points(few, "Few labels, five tasks", speeds, _few_labels(folder).mean(skipna=False), TITLES)
     six = domains.Benchmark(folder)
     speeds = six.read("costs.csv").groupby("method")["sentences_per_second"].median()
     scores = six.estimates[domains.MEAN].means[["blend", *domains.RIVALS]]
-    version = min(PROVENANCE.read(folder / name / "provenance.json")["versions"]["domainvec"] for name in six.domains)
-    _points(many, f"Thousands of labels, six domains (version {version})", speeds, scores, domains.TITLES)
+    _points(many, "Thousands of labels, six domains", speeds, scores, domains.TITLES)
+    many.set_xlabel("Texts labelled a second, on one core")
     return picture
 
 

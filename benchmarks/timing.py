@@ -5,9 +5,9 @@ import resource
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Row = tuple[str, str, str, str]  # what, baseline, ours, ratio
 Measure = Callable[[], float]
@@ -18,6 +18,12 @@ def seconds(action: Callable[[], object], clock: Callable[[], float] = time.proc
     start = clock()
     action()
     return clock() - start
+
+
+def per_second(predict: Callable[[Any], object], texts: Sequence[Any]) -> float:
+    """Texts for each second of CPU time. It times one pass, since a second would find every word in a cache."""
+    predict(texts[:8])  # for what is set up on first use
+    return len(texts) / seconds(lambda: predict(texts))
 
 
 class Times(NamedTuple):

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.domains.costs import Cost, costs, job_seconds
+from benchmarks.domains.costs import Cost, costs
 from benchmarks.domains.estimates import read_scores
-from benchmarks.domains.official import on_official_split
-from benchmarks.domains.studies import OUTSIDE, PUBLISHED
+from benchmarks.domains.studies import OUTSIDE, task_of
 from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.measures import MEASURE, resampled_f1
@@ -23,10 +22,6 @@ from domainvec.methods.plan import Plan
 from domainvec.report.provenance import PROVENANCE
 from domainvec.running.paths import Paths
 from domainvec.study import load_study
-
-
-def _task(study: Path) -> Task:
-    return Task.load(study / "task.csv", study / "work/task.json")
 
 
 def _with_outside(study: Path, outside: Mapping[str, Any]) -> pd.DataFrame:
@@ -54,8 +49,8 @@ def _covariance(study: Path, task: Task, scores: Scores, outside: Mapping[str, A
 
 
 def collect(results: Path, domain: str) -> None:
-    study, twin, root = results / domain, results / f"{domain}-official", results / "benchmark"
-    folder, task, scores = root / domain, _task(study), Scores.read(study / "scores.csv")
+    study, root = results / domain, results / "benchmark"
+    folder, task, scores = root / domain, task_of(study), Scores.read(study / "scores.csv")
     outside = {name: json.loads((root / f"work/{domain}/{name}.json").read_text()) for name in OUTSIDE}
     folder.mkdir(parents=True, exist_ok=True)
     _with_outside(study, outside).to_csv(folder / "scores.csv", index=False, float_format="%.6f")
@@ -66,13 +61,9 @@ def collect(results: Path, domain: str) -> None:
     settings = load_study(facts["config"])
     model = place(**settings.base_model.model_dump(), data_dir=settings.data_dir)
     rows = [*costs(Paths(Plan(settings, teacher=bool(teacher_of(settings))), study, model.folder), scores, task)]
-    for name, card in outside.items():
-        vectors = job_seconds(root / "work/distil.tsv") if name == "model2vec" else 0
-        rows.append(Cost(name, vectors, card["seconds"], card["per_second"]))
+    rows += [Cost(name, 0, card["seconds"], card["per_second"]) for name, card in outside.items()]
     pd.DataFrame(rows).to_csv(folder / "costs.csv", index=False, float_format="%.1f")
 
-    official = on_official_split(CELL.read(twin / "cells/blend.json"), _task(twin), PUBLISHED[domain].measure)
-    pd.DataFrame([official]).to_csv(folder / "official.csv", index=False, float_format="%.6f")
     facts["config"]["data_dir"] = "data"  # and not this machine's
     facts["versions"] |= {name: metadata.version(name) for name in (*OUTSIDE, "sentence-transformers")}
     PROVENANCE.write(folder / "provenance.json", facts)

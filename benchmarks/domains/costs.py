@@ -2,14 +2,13 @@
 
 import csv
 import statistics
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.timing import seconds
+from benchmarks.timing import per_second
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.measures import MEASURE
 from domainvec.evaluation.results import CELL
@@ -17,12 +16,12 @@ from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND
 from domainvec.model.classifier import MODEL, Model
-from domainvec.model.encoder import Encoder
 from domainvec.model.vector_file import VectorFile
 from domainvec.running.paths import Paths
+from domainvec.vectors.lesson import Lesson
+from domainvec.vectors.teacher import Reader
 
-SAMPLE = slice(None, None, 3)  # the sentences on which prediction is timed
-ENCODER_SAMPLE = slice(None, None, 30)
+TIMED = 300  # about so many sentences, for a transformer
 STAGES = {"spaces": "train", "alignment": "align"}  # by the folder of their outputs
 
 
@@ -33,33 +32,31 @@ class Cost(NamedTuple):
     sentences_per_second: float | None
 
 
-def per_second(action: Callable[[], object], sentences: int) -> float:
-    return sentences / min(seconds(action) for _ in range(2))
-
-
 def job_seconds(benchmark: Path) -> float:
     [row] = csv.DictReader(benchmark.read_text().splitlines(), delimiter="\t")
     return float(row["s"])
 
 
-def _speeds(best: Path, base_model: Path, task: Task) -> dict[str, float]:
-    """Of the exported model, of one of its CNNs, of each other member alone, and of the base model."""
-    card, arrays, texts = MODEL.read(best / "model.json"), dict(np.load(best / "weights.npz")), task.texts[SAMPLE]
-    one_cnn = {key: array for key, array in arrays.items() if key.startswith(("cnn/0/", "pieces/"))}
-    models = {name: ({name: 1.0}, one_cnn if name == "cnn" else arrays) for name in card["shares"]}
-    vectors, speeds = VectorFile((best / "vectors.bin").read_bytes()), {}
-    for name, (shares, weights) in (models | {"blend": (card["shares"], arrays)}).items():
-        speeds[name] = per_second(
-            partial(Model({**card, "shares": shares}, vectors, weights).predict, texts), len(texts)
-        )
-    few = task.texts[ENCODER_SAMPLE]
-    return speeds | {"encoder": per_second(partial(Encoder(base_model), few), len(few))}
+def _speeds(best: Path, task: Task) -> dict[str, float]:
+    """Of the exported model, and of each of its members alone."""
+    card, arrays = MODEL.read(best / "model.json"), dict(np.load(best / "weights.npz"))
+
+    def speed(shares: dict[str, float]) -> float:
+        model = Model({**card, "shares": shares}, VectorFile((best / "vectors.bin").read_bytes()), arrays)
+        return per_second(model.predict, task.texts)
+
+    return {name: speed({name: 1.0}) for name in card["shares"]} | {"blend": speed(card["shares"])}
 
 
 def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     """A method stands at the setting that most runs chose. Reading the text is left out."""
     assert paths.base_model
-    speeds = _speeds(paths.results / "best", paths.base_model, task)
+    transformer, taught = Reader(paths.base_model), Lesson.load(paths.work / "lesson.npz").sentences
+
+    def transformer_speed(texts: list[str]) -> float:
+        return per_second(transformer, texts[:: max(len(texts) // TIMED, 1)])
+
+    speeds = _speeds(paths.results / "best", task) | {"encoder": transformer_speed(task.texts)}
     exported = Cell.parse(MODEL.read(paths.results / "best/model.json")["cell"])
 
     def took(stage: str, job: object) -> float:
@@ -72,7 +69,8 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     def width(cell: Cell) -> int | None:
         return CELL.read(paths.cells([cell])[0])["width"]
 
-    distilling = took("teacher", "teacher") + took("distil", "distil") if paths.plan.teacher else 0
+    # The teacher's own job takes no time for sentences that are in its cache.
+    distilling = len(taught) / transformer_speed(taught) + took("distil", "distil")
     for method in scores.methods:
         cell = statistics.mode(scores.choose(scores.candidates(method), MEASURE))
         if cell == BLEND:

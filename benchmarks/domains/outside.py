@@ -8,15 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.domains.costs import SAMPLE, per_second
-from benchmarks.domains.studies import OUTSIDE
+from benchmarks.domains.studies import OUTSIDE, task_of
+from benchmarks.few_labels.rivals import wordllama_vectors
+from benchmarks.timing import per_second
+from domainvec.classifiers.learner import Predictor
+from domainvec.classifiers.logistic import LinearLearner
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.loop import choose, record
 from domainvec.evaluation.measures import MEASURE
+from domainvec.model.arrays import unit
+from domainvec.vectors.space import Space
 
 
-def score(learner: Any, task: Task, runs: int, seed: int = 0) -> dict[str, Any]:
-    """Through the loop of our own methods, so a rival too gets its threshold or class weights from dev."""
+def _score(learner: Any, task: Task, runs: int, seed: int = 0) -> tuple[dict[str, Any], Predictor]:
+    """Through the loop of our own methods, so a rival too gets its threshold or class weights from dev.
+
+    Gives the card, and the last run's predictor.
+    """
     cards, start = [], time.process_time()
     for run in range(runs):
         card, choices = {}, choose(learner, task, run, seed)
@@ -24,20 +32,21 @@ def score(learner: Any, task: Task, runs: int, seed: int = 0) -> dict[str, Any]:
             on_test, chosen = choice.predictor(task.split(run).test), {learner.setting: choice.setting}
             card |= record(run, task, measure, choice.decision, choice.on_dev, on_test, **chosen)[0]
         cards.append(card)
-    seconds, sample = time.process_time() - start, np.arange(len(task.texts))[SAMPLE]
-    speed = per_second(lambda: choices[MEASURE].predictor(sample), len(sample))
-    return {"classes": task.classes, "runs": cards, "seconds": seconds, "per_second": speed}
+    return {"classes": task.classes, "runs": cards, "seconds": time.process_time() - start}, choices[MEASURE].predictor
 
 
-def learner_for(rival: str, task: Task, distilled: Path | None, seconds: int) -> Any:
-    if rival == "fasttext":
-        from benchmarks.domains import rival_fasttext
+def fasttext(task: Task, runs: int, pretrained: Space, autotune: int = 0) -> dict[str, Any]:
+    from benchmarks.domains.rival_fasttext import Learner
 
-        return rival_fasttext.Learner(task, seconds)
-    from benchmarks.domains import rival_model2vec
+    card, predictor = _score(Learner(task, pretrained, autotune), task, runs)
+    return card | {"per_second": per_second(predictor, np.arange(len(task.texts)))}
 
-    assert distilled
-    return rival_model2vec.Learner(task, distilled)
+
+def wordllama(task: Task, runs: int) -> dict[str, Any]:
+    """With the head and the penalties that the frozen encoder has."""
+    encode = wordllama_vectors()
+    speed, vectors = per_second(encode, task.texts), unit(encode(task.texts))
+    return _score(LinearLearner(lambda _: vectors, len(task.classes)), task, runs)[0] | {"per_second": speed}
 
 
 if __name__ == "__main__":
@@ -46,9 +55,11 @@ if __name__ == "__main__":
     parser.add_argument("study", type=Path, help="its results folder")
     parser.add_argument("output", type=Path)
     parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--distilled", type=Path, help="model2vec's folder")
-    parser.add_argument("--autotune", type=int, default=300, help="fastText's seconds for each run")
+    parser.add_argument("--pretrained", type=Path, help="the space that fastText may start from")
+    parser.add_argument("--autotune", type=int, default=0, help="the seconds of fastText's autotune in each run")
     given = parser.parse_args()
-    task = Task.load(given.study / "task.csv", given.study / "work/task.json")
-    scored = score(learner_for(given.rival, task, given.distilled, given.autotune), task, given.runs)
+    if given.rival == "fasttext":
+        scored = fasttext(task_of(given.study), given.runs, Space.load(given.pretrained), given.autotune)
+    else:
+        scored = wordllama(task_of(given.study), given.runs)
     given.output.write_text(json.dumps(scored))

@@ -1,5 +1,6 @@
-"""The real fastText. Dev chooses among settings in its tutorial's ranges, and what its autotune finds."""
+"""The real fastText. Dev chooses its settings, and whether it starts from pretrained vectors."""
 
+import itertools
 import signal
 import tempfile
 import threading
@@ -12,19 +13,23 @@ import numpy as np
 
 from domainvec.classifiers.learner import Indices, OnPredictor
 from domainvec.data.labels.task import Task
+from domainvec.evaluation.measures import MEASURE, decide, score
 from domainvec.model.decision import Labels, Probabilities
 from domainvec.model.tokeniser import tokenise
+from domainvec.vectors.space import Space
+from domainvec.vectors.writing import write_word2vec
 
 LABEL = "__label__"
 THREADS = 12  # its own default. With fewer than 11, version 0.9.3 leaves a part of its weights uninitialised.
-SIZE = {"dim": 50, "bucket": 200_000}  # the tutorial's. Fixed, they leave autotune time for more trials.
+BUCKETS = 200_000  # as in its tutorial
 OVERTIME = 30  # seconds past its budget, after which autotune is taken to have lost its clock
-SETTINGS = (
-    {"lr": 0.5, "epoch": 10, "wordNgrams": 1},
-    {"lr": 0.5, "epoch": 5, "wordNgrams": 2},
-    {"lr": 0.5, "epoch": 25, "wordNgrams": 2},
-    {"lr": 1.0, "epoch": 25, "wordNgrams": 3},
-    {"lr": 1.0, "epoch": 15, "wordNgrams": 2, "minn": 3, "maxn": 6},
+FIRST = {"epoch": 15, "wordNgrams": 2}
+RATES = (0.1, 0.3, 1.0)
+# After the start and the learning rate, each stage tries these changes to the best settings so far.
+STAGES = (
+    ({"epoch": 5}, {"epoch": 50}),
+    ({"wordNgrams": 1}, {"wordNgrams": 3}),
+    ({"minn": 3, "maxn": 6},),
 )
 
 
@@ -61,28 +66,50 @@ class Classifier:
 
 
 class Learner:
-    setting = "settings"  # a place in SETTINGS, or the next for autotune's
+    setting = "trial"
 
-    def __init__(self, task: Task, seconds: int) -> None:
-        self.task, self.seconds = task, seconds
+    def __init__(self, task: Task, pretrained: Space, autotune: int = 0) -> None:
+        """With `autotune`, the last trial is what fastText's own search finds in so many seconds."""
+        self.task, self.autotune = task, autotune
+        self.pretrained = pretrained.subset(dict.fromkeys(" ".join(map(_line, task.texts)).split()))
 
     def _write(self, path: Path, which: Indices) -> str:
         lines = (f"{LABEL}{self.task.labels[at]} {_line(self.task.texts[at])}\n" for at in which)
         path.write_text("".join(lines), encoding="utf-8")
         return str(path)
 
+    def _dev_score(self, classifier: Classifier, dev: Indices, training: Labels) -> float:
+        truth, on_dev = self.task.labels[dev], classifier(dev)
+        return score(decide(MEASURE, truth, on_dev, self.task.positive, training), truth, on_dev)
+
     def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         run, positive = seed[-1], self.task.positive
+        dev, trials = self.task.split(run).dev, []
         with tempfile.TemporaryDirectory() as folder:
             shuffled = np.random.default_rng(seed).permutation(train)  # fastText reads in the file's order
-            common = {"input": self._write(Path(folder, "train"), shuffled), "thread": THREADS, "verbose": 0, **SIZE}
-            autotune = {
-                "autotuneValidationFile": self._write(Path(folder, "dev"), self.task.split(run).dev),
-                "autotuneMetric": "f1" if positive is None else f"f1:{LABEL}{positive}",
-                "autotuneDuration": self.seconds,
-                "wordNgrams": 2,  # a trial without n-grams would drop the fixed buckets, and the next divide by zero
-            }
-            for number, settings in enumerate(SETTINGS):
-                offer(number, Classifier(fasttext.train_supervised(**common, **settings, seed=run), self.task))
-            tuned = autotuned(self.seconds + OVERTIME, **common, **autotune, seed=run)
-            offer(len(SETTINGS), Classifier(tuned, self.task))
+            common = {"input": self._write(Path(folder, "train"), shuffled), "dim": self.pretrained.dim}
+            common |= {"bucket": BUCKETS, "thread": THREADS, "verbose": 0, "seed": run}
+            write_word2vec(self.pretrained, vectors := Path(folder, "vectors"))
+
+            def attempt(settings: dict[str, Any]) -> None:
+                classifier = Classifier(fasttext.train_supervised(**common, **settings), self.task)
+                offer(len(trials), classifier)
+                trials.append((self._dev_score(classifier, dev, labels), settings))
+
+            def best() -> dict[str, Any]:
+                return max(trials, key=lambda trial: trial[0])[1]
+
+            for start, rate in itertools.product(("", str(vectors)), RATES):
+                attempt(FIRST | {"pretrainedVectors": start, "lr": rate})
+            for stage in STAGES:
+                for settings in [best() | change for change in stage]:
+                    attempt(settings)
+            if self.autotune:
+                search = {
+                    "pretrainedVectors": best()["pretrainedVectors"],
+                    "autotuneValidationFile": self._write(Path(folder, "dev"), dev),
+                    "autotuneMetric": "f1" if positive is None else f"f1:{LABEL}{positive}",
+                    "autotuneDuration": self.autotune,
+                    "wordNgrams": 2,  # a trial without n-grams would drop the buckets, and the next divide by zero
+                }
+                offer(len(trials), Classifier(autotuned(self.autotune + OVERTIME, **common, **search), self.task))

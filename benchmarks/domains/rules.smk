@@ -1,11 +1,9 @@
 # Six studies, their twins on the official splits, and the outside rivals on the same folds.
 
 from benchmarks.domains.studies import OUTSIDE, official, shipped
-from domainvec.data.files.base_model import place
 from domainvec.running import pipeline
 
 STUDIES = [shipped(domain, DATA) for domain in DOMAINS]
-MODEL = place(STUDIES[0]["base_model"], None, DATA).folder
 TASK = {"table": "results/{domain}/task.csv", "card": "results/{domain}/work/task.json"}
 
 
@@ -27,37 +25,22 @@ for study in [*STUDIES, *map(official, STUDIES)]:
     use rule * from module_name as prefix*
 
 
-rule distil:
-    """model2vec's own vectors, from the model that ours start from."""
-    input:
-        model=MODEL,
-    output:
-        folder=directory(OUT / "work/distilled"),
-    log:
-        OUT / "logs/distil.log",
-    benchmark:
-        OUT / "work/distil.tsv"
-    shell:
-        PYTHON + ".domains.rival_model2vec {input.model:q} {output.folder} &> {log}"
-
-
-rule model2vec:
+rule wordllama:
     input:
         **TASK,
-        distilled=rules.distil.output.folder,
-        code=HERE / "domains/rival_model2vec.py",
     output:
-        OUT / "work/{domain}/model2vec.json",
+        OUT / "work/{domain}/wordllama.json",
     log:
-        OUT / "logs/model2vec/{domain}.log",
+        OUT / "logs/wordllama/{domain}.log",
     shell:
-        PYTHON + ".domains.outside model2vec results/{wildcards.domain} {output} --distilled {input.distilled} &> {log}"
+        PYTHON + ".domains.outside wordllama results/{wildcards.domain} {output} &> {log}"
 
 
 rule fasttext:
-    """Autotune has a budget of wall time, so it gets its cores to itself."""
+    """It runs twelve threads, and its autotune has a budget of wall time. So it gets its cores to itself."""
     input:
         **TASK,
+        pretrained="results/{domain}/work/spaces/fusion-d100-n10",
         code=HERE / "domains/rival_fasttext.py",
     output:
         OUT / "work/{domain}/fasttext.json",
@@ -65,9 +48,33 @@ rule fasttext:
         OUT / "logs/fasttext/{domain}.log",
     threads: 12
     params:
-        seconds=config.get("autotune", 5),
+        seconds=config.get("autotune", 0),
     shell:
-        PYTHON + ".domains.outside fasttext results/{wildcards.domain} {output} --autotune {params.seconds} &> {log}"
+        PYTHON + ".domains.outside fasttext results/{wildcards.domain} {output} --pretrained {input.pretrained}"
+        " --autotune {params.seconds} &> {log}"
+
+
+rule official_blend:
+    input:
+        "results/{domain}-official/cells/blend.json",
+    output:
+        OUT / "pieces/official/{domain}-blend.csv",
+    log:
+        OUT / "logs/official/{domain}.log",
+    shell:
+        PYTHON + ".domains.official {wildcards.domain} results/{wildcards.domain}-official {output} &> {log}"
+
+
+rule finetuned:
+    input:
+        table="results/{domain}-official/task.csv",
+        card="results/{domain}-official/work/task.json",
+    output:
+        OUT / "pieces/official/{domain}-finetuned.csv",
+    log:
+        OUT / "logs/finetuned/{domain}.log",
+    shell:
+        PYTHON + ".domains.rival_finetuned {wildcards.domain} results/{wildcards.domain}-official {output} &> {log}"
 
 
 rule collect:
@@ -76,9 +83,8 @@ rule collect:
         expand(OUT / "work/{{domain}}/{rival}.json", rival=OUTSIDE),
         "results/{domain}/scores.csv",
         "results/{domain}/report.html",
-        "results/{domain}-official/cells/blend.json",
     output:
-        multiext(str(OUT / "{domain}") + "/", "scores.csv", "costs.csv", "official.csv", "provenance.json"),
+        multiext(str(OUT / "{domain}") + "/", "scores.csv", "costs.csv", "provenance.json"),
     log:
         OUT / "logs/collect/{domain}.log",
     shell:
@@ -88,6 +94,7 @@ rule collect:
 rule summary:
     input:
         expand(OUT / "{domain}/scores.csv", domain=DOMAINS),
+        expand([*rules.official_blend.output, *rules.finetuned.output], domain=DOMAINS),
     output:
         OUT / "tables/scores.md",
     log:

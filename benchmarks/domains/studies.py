@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from domainvec.data.labels.task import Task
 from domainvec.study.file import read_study_file
 
 STUDIES = Path(__file__).parents[2] / "workflow/studies"
 DOMAINS = ("security", "biomed", "finance", "tweets", "films", "software")
-OUTSIDE = {"fasttext": "fastText", "model2vec": "model2vec"}
+PAPER = ("fusion", "concat", "interpol", "domain", "general")
+OUTSIDE = {"fasttext": "fastText", "wordllama": "WordLlama"}
 # The other test folders of MalwareTextDB belong to other subtasks of SemEval-2018 Task 8.
 SEMEVAL = [f"*/MalwareTextDB-2.0/data/{part}/tokenized/*.tokens" for part in ("train", "dev", "test_1")]
 
@@ -43,12 +45,17 @@ def finished(folder: Path) -> list[str]:
     return [domain for domain in DOMAINS if (folder / domain / "provenance.json").is_file()]
 
 
+def task_of(results: Path) -> Task:
+    return Task.load(results / "task.csv", results / "work/task.json")
+
+
 def shipped(name: str, data_dir: str) -> Config:
     return read_study_file(str(STUDIES / f"{name}.yaml")) | {"data_dir": data_dir}
 
 
 def official(study: Config) -> Config:
-    """What a practitioner would run: no general text, and dev chooses the dim too."""
-    kept = {key: value for key, value in study.items() if key not in ("general", "lambdas", "repeats", "rivals")}
+    """What a practitioner would run: no general text, and the default dim and rivals."""
+    unset = ("general", "dims", "lambdas", "repeats", "rivals")
+    kept = {key: value for key, value in study.items() if key not in unset}
     task = study["task"] | ({"members": SEMEVAL} if study["name"] == "security" else {})
-    return kept | {"name": f"{study['name']}-official", "task": task, "split": "given", "runs": 1, "dims": [100, 300]}
+    return kept | {"name": f"{study['name']}-official", "task": task, "split": "given", "runs": 1}

@@ -10,19 +10,20 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from benchmarks.domains.estimates import Estimate
-from benchmarks.domains.studies import OUTSIDE, PUBLISHED, finished
+from benchmarks.domains.studies import OUTSIDE, PAPER, PUBLISHED, finished
+from benchmarks.pieces import join_pieces
 from domainvec.evaluation.intervals import Interval
 from domainvec.methods import METHODS
-from domainvec.methods.cell import Cell
 from domainvec.report.figures import save
 from domainvec.report.layout import Entry, Table, entries
 from domainvec.report.provenance import PROVENANCE
 
 MEAN = "mean"
-OURS, PAPER = ("blend", "adapted", "base"), ("fusion", "concat", "interpol", "domain", "general")
+OURS = ("blend", "adapted", "base", "distilled")
 RIVALS = ("tfidf", *OUTSIDE, "encoder")
 FAMILIES = {"ours": (OURS, "#0072B2", "o"), "the paper's": (PAPER, "#555555", "s"), "rivals": (RIVALS, "#D55E00", "D")}
-TITLES = {name: method.title for name, method in METHODS.items()} | OUTSIDE | {"encoder": "frozen MiniLM"}
+TRANSFORMERS = {"encoder": "frozen MiniLM", "finetuned": "fine-tuned MiniLM"}
+TITLES = {name: method.title for name, method in METHODS.items()} | OUTSIDE | TRANSFORMERS
 
 
 class Benchmark:
@@ -67,6 +68,7 @@ def gaps(benchmark: Benchmark) -> Table:
     strongest = estimates[MEAN].means[list(PAPER)].idxmax()
     blocks = [
         [("adapted", other) for other in dict.fromkeys((strongest, "domain", "base", "tfidf"))],
+        [("distilled", "encoder")],
         [("blend", other) for other in ("adapted", *RIVALS)],
     ]
     found = {pair: {d: each.gap(*pair) for d, each in estimates.items()} for block in blocks for pair in block}
@@ -103,18 +105,19 @@ def costs(benchmark: Benchmark) -> Table:
 
 
 def official(benchmark: Benchmark) -> Table:
-    rows, records = [], []
-    for own in benchmark.read("official.csv").itertuples():
-        theirs, dim = PUBLISHED[own.domain], Cell.parse(own.cell).dim
-        ours = f"{own.score:.3f} ({own.low:.3f} to {own.high:.3f})"
-        rows.append(entries(theirs.task, own.measure, ours, dim, theirs.scores, theirs.source))
-        records.append((own.domain, own.measure, own.cell, own.test_sentences, own.score, own.low, own.high))
+    found = pd.read_csv(benchmark.folder / "official.csv")[["dataset", "method", "measure", "score", "low", "high"]]
+    methods, rows = [*found["method"].unique()], []
+    for domain in benchmark.domains:
+        theirs, own = PUBLISHED[domain], found[found["dataset"] == domain]
+        shown = {row.method: f"{row.score:.3f} ({row.low:.3f} to {row.high:.3f})" for row in own.itertuples()}
+        measured = (shown.get(method, "–") for method in methods)
+        rows.append(entries(theirs.task, theirs.measure, *measured, theirs.scores, theirs.source))
     return Table(
-        "The blend on each task's official test set, with its 95% interval, beside published scores.",
-        ["Task", "Measure", "The blend", "dim", "Published", "Source"],
+        "Scores on each task's official test set, with their 95% intervals, beside published ones.",
+        ["Task", "Measure", *map(TITLES.__getitem__, methods), "Published", "Source"],
         [rows],
-        columns=("domain", "measure", "cell", "test_sentences", "score", "low", "high"),
-        records=records,
+        columns=[*found],
+        records=found.to_numpy().tolist(),
     )
 
 
@@ -176,4 +179,6 @@ def write(benchmark: Benchmark) -> None:
 
 
 if __name__ == "__main__":
-    write(Benchmark(Path(sys.argv[1])))
+    results = Path(sys.argv[1])
+    join_pieces(sorted(results.glob("pieces/official/*.csv")), results / "official.csv")
+    write(Benchmark(results))

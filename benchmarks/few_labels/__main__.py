@@ -49,11 +49,12 @@ def _timed(action: Callable[[list[str]], Any], texts: list[str]) -> tuple[Any, i
 def scores(data: str, name: str, method: str, labels: int, vectors: Path) -> Iterator[dict[str, Any]]:
     test, train_on, speed = tasks.parts(data, name)[TEST], _trainer(method, vectors), None
     texts = list(test.texts)
-    if method in ("encoder", "setfit"):  # they run the same layers, and both get our quicker batches
+    if method == "encoder":  # in our quicker batches
         speed = _timed(Teacher(model_folder(TEACHER, None)).reader, texts[:: -(-len(texts) // TIMED)])[1]
     for draw, train in enumerate(tasks.labelled(data, name, labels)):
         said, own = _timed(train_on(train), texts)
-        speed = speed or own  # of the first draw, when no word is in a cache
+        if method != "setfit":  # which may be on a GPU. On a CPU, it has the encoder's speed.
+            speed = speed or own  # of the first draw, when no word is in a cache
         score = accuracy_score(test.labels, said) if name in INTENTS else f1_score(test.labels, said, average="macro")
         yield {"dataset": name, "labels": labels, "method": method, "draw": draw, "score": score, "per_second": speed}
 

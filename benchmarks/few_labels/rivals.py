@@ -72,11 +72,12 @@ def wordllama_vectors() -> Callable[[list[str]], Matrix]:
 
 
 def setfit(train: Part, body: Path, steps: int = SETFIT_STEPS) -> Predict:
+    """It trains on a GPU if there is one."""
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
     numbers = np.unique(train.labels, return_inverse=True)[1]
-    model = SetFitModel.from_pretrained(str(body), device="cpu")
+    model = SetFitModel.from_pretrained(str(body))
     with tempfile.TemporaryDirectory() as scratch:
         settings = TrainingArguments(scratch, num_iterations=SETFIT_ROUNDS, save_strategy="no", show_progress_bar=False)
         settings.max_steps = min(steps, math.ceil(2 * SETFIT_ROUNDS * len(numbers) / settings.embedding_batch_size))

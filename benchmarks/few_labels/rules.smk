@@ -3,12 +3,16 @@
 from benchmarks.few_labels.settings import DRAWS, INTENTS, LABELS, TITLES
 
 
-def archives_of(wildcards):
+def archives_of(wildcards, roles=("domain", "task")):
     if wildcards.dataset in INTENTS:
         return archive_path(DATA, "intents")
     study = shipped(wildcards.dataset, DATA)
-    domain = study["domain"] if isinstance(study["domain"], list) else [study["domain"]]
-    return [Path(DATA, source["path"]) for source in (*domain, study["task"])]
+    given = [study[role] if isinstance(study[role], list) else [study[role]] for role in roles]
+    return [Path(DATA, source["path"]) for sources in given for source in sources]
+
+
+def task_archive(wildcards):
+    return archives_of(wildcards, ["task"])
 
 
 rule few_labels_vectors:
@@ -26,7 +30,7 @@ rule few_labels_vectors:
 
 rule few_labels:
     input:
-        archives_of,
+        task_archive,
         vectors=branch(evaluate("{method} == 'blend'"), then=rules.few_labels_vectors.output),
     output:
         OUT / "pieces/few_labels/{dataset}-{labels}-{method}.csv",

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import lambda_one
+from benchmarks import lambda_one, search_paper
 from benchmarks.domains import outside
 from benchmarks.domains.estimates import Estimate
-from benchmarks.domains.official import on_official_split
-from benchmarks.domains.studies import DOMAINS
+from benchmarks.domains.official import measure_of, on_official_split
+from benchmarks.domains.studies import DOMAINS, PAPER
+from benchmarks.judged import Collection
 from domainvec.evaluation.intervals import over_runs
+from domainvec.vectors.space import Space
 from support import models, world
 from support.project import ROOT, planned
 from support.scores import planted
@@ -32,10 +34,12 @@ def test_one_workflow_plans_every_study_and_downloads_each_file_once(tmp_path):
     jobs = planned(
         subprocess.check_output(command, cwd=tmp_path, text=True, env=models.cached_offline(tmp_path / "hf"))
     )
-    assert [jobs[f"{domain}_classify"] for domain in DOMAINS] == [11] * 6
+    assert [jobs[f"{domain}_classify"] for domain in DOMAINS] == [12] * 6
     assert [jobs[f"{domain}_official_blend"] for domain in DOMAINS] == [1] * 6
-    assert [jobs[rule] for rule in ("distil", "fasttext", "model2vec", "collect", "summary")] == [1, 6, 6, 6, 1]
-    assert sum("download" in rule for rule in jobs) == 18 + 1  # the archives, and the base model
+    assert [jobs[rule] for rule in ("fasttext", "wordllama", "collect", "summary")] == [6, 6, 6, 1]
+    assert jobs["official_blend"] == jobs["finetuned"] == 6
+    assert jobs["search"] == jobs["search_paper"] == 1
+    assert sum("download" in rule for rule in jobs) == 20 + 1  # the archives, and the base model
     assert [jobs[rule] for rule in ("few_labels_vectors", "few_labels", "suggested", "language")] == [5, 50, 3, 3]
 
 
@@ -61,29 +65,44 @@ def test_runs_on_one_test_set_take_the_bootstraps_covariance(tmp_path):
     assert gap.high - gap.difference == pytest.approx(2.262 * 0.02, abs=1e-4)
 
 
-@pytest.mark.parametrize(("measure", "score"), [("accuracy", 0.75), ("F1", 0.4)])
-def test_an_official_score_has_the_published_measure_and_the_decision_that_suits_it(measure, score):
+@pytest.mark.parametrize(("measure", "score", "decision"), [("accuracy", 0.25, "f1"), ("F1", 0.4, "tuned_f1")])
+def test_an_official_score_has_the_published_measure_and_the_decision_that_suits_it(measure, score, decision):
     task = world.task([("x", "yes" if at < 10 else "no") for at in range(40)], "given")  # test: yes no no no
-    run = {"f1": {"test_predictions": "0 0 0 0", "cell": "a"}, "tuned_f1": {"test_predictions": "1 1 1 1", "cell": "a"}}
-    found = on_official_split({"runs": [run]}, task, measure)
+    found = on_official_split(np.ones(4, int), task, measure)
     assert found.score == pytest.approx(score) and found.low < score < found.high
+    assert measure_of(task, measure).decision == decision
 
 
-@pytest.mark.parametrize("rival", ["fasttext", "model2vec"])
-def test_an_outside_rival_learns_three_topics_through_our_loop(rival, tmp_path):
-    module = {"model2vec": "model2vec.train"}.get(rival, rival)  # the extra dev has model2vec without its training
-    pytest.importorskip(module, reason="needs the extra benchmark: make rivals", exc_type=ImportError)
-    if rival == "model2vec":
-        from model2vec import StaticModel
-
-        tokeniser = models.tokeniser("wordpiece")
-        tokeniser.no_padding()
-        table = np.random.default_rng(0).normal(size=(tokeniser.get_vocab_size(), 32)).astype(np.float32)
-        StaticModel(table, tokeniser).save_pretrained(tmp_path)
+def three_topics(split="random"):
     topics = ["zoo"] * 200 + ["net"] * 100 + ["sky"] * 100  # in the worst order for a learner that does not shuffle
-    task = world.task(list(zip(world.documents(0, topics, len(topics), words=8), topics, strict=True)))
-    scored = outside.score(outside.learner_for(rival, task, tmp_path, 3), task, runs=1)
+    return world.task(list(zip(world.documents(0, topics, len(topics), words=8), topics, strict=True)), split)
+
+
+@pytest.mark.slow
+def test_wordllama_learns_three_topics_through_our_loop():
+    pytest.importorskip("wordllama", reason="needs the extra benchmark: make rivals")
+    scored = outside.wordllama(three_topics(), runs=1)
     assert scored["runs"][0]["test_tuned_f1"] > 0.9 and scored["per_second"] > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("autotune", [0, 2])
+def test_fasttext_takes_the_pretrained_vectors_where_only_they_know_the_test_words(autotune):
+    pytest.importorskip("fasttext", reason="needs the extra benchmark: make rivals")
+    words = [f"{first}{second}{third}" for first in "bcdfghjklm" for second in "aeiou" for third in "nprstvwz"]
+    classes = np.random.default_rng(0).integers(2, size=len(words))
+    task = world.task([(word, ("no", "yes")[own]) for word, own in zip(words, classes, strict=True)])
+    scored = outside.fasttext(task, 1, Space(words, 3 * np.eye(8, dtype=np.float32)[classes]), autotune)
+    assert scored["runs"][0]["test_tuned_f1"] > 0.9 and scored["per_second"] > 0
+
+
+@pytest.mark.slow
+def test_fine_tuning_takes_the_learning_rate_that_learns(tmp_path):
+    from benchmarks.domains.rival_finetuned import fine_tuned
+
+    models.write_sentence_encoder(tmp_path / "model")
+    found = fine_tuned(tmp_path / "model", three_topics("given"), "accuracy", rates=(1e-9, 1e-2, 1e-8))
+    assert found["rate"] == "1e-02" and found["score"] > 0.9
 
 
 def test_an_autotune_that_would_run_for_an_hour_is_ended_with_a_model(tmp_path):
@@ -93,8 +112,25 @@ def test_an_autotune_that_would_run_for_an_hour_is_ended_with_a_model(tmp_path):
     lines = tmp_path / "lines"
     lines.write_text("__label__zoo lion\n__label__net port\n" * 200)
     files = dict.fromkeys(("input", "autotuneValidationFile"), str(lines))
-    model = rival.autotuned(5, **files, **rival.SIZE, wordNgrams=2, thread=rival.THREADS, autotuneDuration=3600)
+    size = {"dim": 50, "bucket": rival.BUCKETS, "wordNgrams": 2}
+    model = rival.autotuned(5, **files, **size, thread=rival.THREADS, autotuneDuration=3600)
     assert model.test(str(lines))[1] == 1
+
+
+@pytest.mark.long
+def test_the_papers_methods_are_judged_on_each_collection_in_turn(tmp_path):
+    world.write_inputs(tmp_path)
+    study = {"general": str(tmp_path / "general.txt"), "dims": [8], "repeats": [3]}
+    documents = {f"d{at}": text for at, text in enumerate((tmp_path / "domain.txt").read_text().splitlines())}
+    queries = {f"q{at}": documents[f"d{at}"] for at in range(3)}
+
+    def found(name, offset):
+        grades = {f"q{at}": {f"d{at + offset}": 1} for at in range(len(queries))}
+        rows = search_paper.scores(name, Collection(documents, queries, grades), study, tmp_path / "work")
+        return {row["method"]: row["score"] for row in rows}
+
+    assert found("itself", 0) == dict.fromkeys(PAPER, 1)
+    assert max(found("another", 100).values()) < 0.5
 
 
 def test_each_form_of_the_general_vectors_undoes_or_imitates_what_its_name_says():

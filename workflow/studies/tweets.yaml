@@ -31,6 +31,6 @@ corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}
 dims: [100]
 lambdas: [0.2, 0.4]
 repeats: [3, 10]
-rivals: [tfidf, base, adapted, encoder]
+rivals: [tfidf, base, adapted, distilled, encoder]
 word2vec: {engine: numba}
 deterministic: true
