@@ -7,10 +7,11 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 Row = tuple[str, str, str, str]  # what, baseline, ours, ratio
 Measure = Callable[[], float]
+Result = TypeVar("Result")
 
 
 def seconds(action: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
@@ -20,10 +21,18 @@ def seconds(action: Callable[[], object], clock: Callable[[], float] = time.proc
     return clock() - start
 
 
-def per_second(predict: Callable[[Any], object], texts: Sequence[Any]) -> float:
-    """Texts for each second of CPU time. It times one pass, since a second would find every word in a cache."""
+def timed(predict: Callable[[Any], Result], texts: Sequence[Any]) -> tuple[Result, float]:
+    """The result, and the texts for each second of CPU time.
+
+    It times one pass, since a second would find every word in a cache.
+    """
     predict(texts[:8])  # for what is set up on first use
-    return len(texts) / seconds(lambda: predict(texts))
+    start, result = time.process_time(), predict(texts)
+    return result, len(texts) / (time.process_time() - start)
+
+
+def per_second(predict: Callable[[Any], object], texts: Sequence[Any]) -> float:
+    return timed(predict, texts)[1]
 
 
 class Times(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.domains.studies import OUTSIDE, task_of
 from benchmarks.few_labels.rivals import wordllama_vectors
-from benchmarks.timing import per_second
+from benchmarks.timing import per_second, timed
 from domainvec.classifiers.learner import Predictor
 from domainvec.classifiers.logistic import LinearLearner
 from domainvec.data.labels.task import Task
@@ -44,9 +44,9 @@ def fasttext(task: Task, runs: int, pretrained: Space, autotune: int = 0) -> dic
 
 def wordllama(task: Task, runs: int) -> dict[str, Any]:
     """With the head and the penalties that the frozen encoder has."""
-    encode = wordllama_vectors()
-    speed, vectors = per_second(encode, task.texts), unit(encode(task.texts))
-    return _score(LinearLearner(lambda _: vectors, len(task.classes)), task, runs)[0] | {"per_second": speed}
+    vectors, speed = timed(wordllama_vectors(), task.texts)
+    features = unit(vectors)
+    return _score(LinearLearner(lambda _: features, len(task.classes)), task, runs)[0] | {"per_second": speed}
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """One piece: python -m benchmarks.few_labels --help"""
 
 import argparse
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from benchmarks.few_labels import rivals, tasks
 from benchmarks.few_labels.settings import INTENTS, LABELS, TEACHER, TITLES
 from benchmarks.pieces import Part, write_piece
+from benchmarks.timing import per_second, timed
 from domainvec import DomainVectors, TextClassifier
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.labels.parts import TEST, TRAIN
@@ -39,22 +39,15 @@ def _remembering() -> Callable[[list[str]], Any]:
     return lambda texts: teacher(texts).astype(np.float32)
 
 
-def _timed(action: Callable[[list[str]], Any], texts: list[str]) -> tuple[Any, int]:
-    """The result, and the texts for each second of CPU time."""
-    action(["A qzxv."] * 8)
-    start, result = time.process_time(), action(texts)
-    return result, round(len(texts) / (time.process_time() - start))
-
-
 def scores(data: str, name: str, method: str, labels: int, vectors: Path) -> Iterator[dict[str, Any]]:
     test, train_on, speed = tasks.parts(data, name)[TEST], _trainer(method, vectors), None
     texts = list(test.texts)
     if method == "encoder":  # in our quicker batches
-        speed = _timed(Teacher(model_folder(TEACHER, None)).reader, texts[:: -(-len(texts) // TIMED)])[1]
+        speed = round(per_second(Teacher(model_folder(TEACHER, None)).reader, texts[:: -(-len(texts) // TIMED)]))
     for draw, train in enumerate(tasks.labelled(data, name, labels)):
-        said, own = _timed(train_on(train), texts)
+        said, own = timed(train_on(train), texts)
         if method != "setfit":  # which may be on a GPU. On a CPU, it has the encoder's speed.
-            speed = speed or own  # of the first draw, when no word is in a cache
+            speed = speed or round(own)  # of the first draw, when no word is in a cache
         score = accuracy_score(test.labels, said) if name in INTENTS else f1_score(test.labels, said, average="macro")
         yield {"dataset": name, "labels": labels, "method": method, "draw": draw, "score": score, "per_second": speed}
 
