@@ -1,6 +1,7 @@
 """The base model, fine-tuned on a task's official split: python -m benchmarks.domains.rival_finetuned --help"""
 
 import argparse
+import copy
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warm
 from benchmarks.domains.official import measure_of, on_official_split
 from benchmarks.domains.studies import PUBLISHED, task_of
 from benchmarks.few_labels.settings import TEACHER
+from benchmarks.packing import pack_batches
 from benchmarks.pieces import write_piece
 from domainvec.classifiers.learner import Indices
 from domainvec.data.files.base_model import model_folder
@@ -21,7 +23,9 @@ from domainvec.data.labels.task import Task
 from domainvec.evaluation.measures import decide
 from domainvec.model.decision import Probabilities
 
-RATES, EPOCHS = (2e-5, 5e-5, 1e-4, 2e-4), 8
+# One task tries every rate. The others take the one with the best mean over the epochs, on that task's dev part.
+SEARCHED, RATES, BEST_RATE = "tweets", (5e-5, 1e-4, 2e-4), 1e-4
+EPOCHS, FEWER_EPOCHS, MANY_SENTENCES = 5, 3, 5000
 BATCH, MAX_TOKENS, WARM_UP, DROPOUT = 32, 256, 0.1, 0.1
 
 
@@ -35,6 +39,7 @@ class Network(nn.Module):
         limit = min(MAX_TOKENS, self.body.config.max_position_embeddings)
         ids = self.tokeniser(list(task.texts), truncation=True, max_length=limit)["input_ids"]
         self.ids = [*map(torch.tensor, ids)]
+        pack_batches(self.body)
 
     def forward(self, rows: Indices) -> Tensor:
         blank = self.tokeniser.pad_token_id
@@ -46,7 +51,7 @@ class Network(nn.Module):
     @torch.no_grad()
     def probabilities(self, rows: Indices) -> Probabilities:
         self.eval()
-        parts = np.array_split(rows, math.ceil(len(rows) / (4 * BATCH)))
+        parts = np.array_split(rows, math.ceil(len(rows) / BATCH))
         return torch.cat([self(part) for part in parts]).softmax(dim=1).cpu().numpy()
 
 
@@ -56,9 +61,10 @@ def _epochs(folder: Path, task: Task, rate: float) -> Iterator[Network]:
     device, train = "cuda" if torch.cuda.is_available() else "cpu", task.split(0).train
     network, labels = Network(folder, task).to(device), torch.tensor(task.labels)
     random, batches = np.random.default_rng(0), math.ceil(len(train) / BATCH)
+    epochs = FEWER_EPOCHS if len(train) > MANY_SENTENCES else EPOCHS
     optimiser = torch.optim.AdamW(network.parameters(), rate, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, round(WARM_UP * EPOCHS * batches), EPOCHS * batches)
-    for _ in range(EPOCHS):
+    schedule = get_linear_schedule_with_warmup(optimiser, round(WARM_UP * epochs * batches), epochs * batches)
+    for _ in range(epochs):
         network.train()
         for rows in np.array_split(random.permutation(train), batches):
             nn.functional.cross_entropy(network(rows), labels[rows].to(device)).backward()
@@ -69,10 +75,10 @@ def _epochs(folder: Path, task: Task, rate: float) -> Iterator[Network]:
         yield network
 
 
-def fine_tuned(folder: Path, task: Task, measure_name: str, rates: Sequence[float] = RATES) -> dict[str, Any]:
+def fine_tuned(folder: Path, task: Task, measure_name: str, rates: Sequence[float]) -> dict[str, Any]:
     """Dev chooses the learning rate, the epoch and any threshold, by the task's own measure."""
     measure, (train, dev, test) = measure_of(task, measure_name), task.split(0)
-    best, predicted = {"dev_score": -1.0}, None
+    best, weights = {"dev_score": -1.0}, {}
     for rate in rates:
         for epoch, network in enumerate(_epochs(folder, task, rate), 1):
             on_dev = network.probabilities(dev)
@@ -81,7 +87,9 @@ def fine_tuned(folder: Path, task: Task, measure_name: str, rates: Sequence[floa
             print(f"Learning rate {rate}, epoch {epoch}: {score:.4f} on dev", flush=True)
             if score > best["dev_score"]:
                 best = {"rate": f"{rate:.0e}", "epoch": epoch, "dev_score": score}
-                predicted = decision.labels(network.probabilities(test))
+                weights, chosen = copy.deepcopy(network.state_dict()), decision
+    network.load_state_dict(weights)
+    predicted = chosen.labels(network.probabilities(test))
     return on_official_split(predicted, task, measure_name)._asdict() | best
 
 
@@ -92,5 +100,6 @@ if __name__ == "__main__":
     parser.add_argument("output", type=Path)
     given = parser.parse_args()
     torch.set_float32_matmul_precision("high")
-    found = fine_tuned(model_folder(TEACHER, None), task_of(given.study), PUBLISHED[given.domain].measure)
+    rates = RATES if given.domain == SEARCHED else (BEST_RATE,)
+    found = fine_tuned(model_folder(TEACHER, None), task_of(given.study), PUBLISHED[given.domain].measure, rates)
     write_piece([{"dataset": given.domain, "method": "finetuned", **found}], given.output)

@@ -76,8 +76,11 @@ def setfit(train: Part, body: Path, steps: int = SETFIT_STEPS) -> Predict:
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
+    from benchmarks.packing import pack_batches
+
     numbers = np.unique(train.labels, return_inverse=True)[1]
     model = SetFitModel.from_pretrained(str(body))
+    pack_batches(model.model_body[0].auto_model)
     with tempfile.TemporaryDirectory() as scratch:
         settings = TrainingArguments(scratch, num_iterations=SETFIT_ROUNDS, save_strategy="no", show_progress_bar=False)
         settings.max_steps = min(steps, math.ceil(2 * SETFIT_ROUNDS * len(numbers) / settings.embedding_batch_size))

@@ -10,10 +10,11 @@ import pytest
 from benchmarks import lambda_one, search_paper
 from benchmarks.domains import outside
 from benchmarks.domains.estimates import Estimate
-from benchmarks.domains.official import measure_of, on_official_split
+from benchmarks.domains.official import measure_of, of_the_blend, on_official_split
 from benchmarks.domains.studies import DOMAINS, PAPER
 from benchmarks.judged import Collection
 from domainvec.evaluation.intervals import over_runs
+from domainvec.evaluation.results import CELL
 from domainvec.vectors.space import Space
 from support import models, world
 from support.project import ROOT, planned
@@ -73,6 +74,17 @@ def test_an_official_score_has_the_published_measure_and_the_decision_that_suits
     assert measure_of(task, measure).decision == decision
 
 
+@pytest.mark.parametrize(("measure", "score"), [("accuracy", 0.75), ("F1", 1)])
+def test_the_blends_official_score_is_of_its_stored_decision_for_that_measure(tmp_path, measure, score):
+    task = world.task([("x", "yes" if at < 10 else "no") for at in range(40)], "given")
+    for folder in ("work", "cells"):
+        (tmp_path / folder).mkdir()
+    task.save(tmp_path / "task.csv", tmp_path / "work/task.json")
+    run = {"f1": {"test_predictions": "0 0 0 0"}, "tuned_f1": {"test_predictions": "1 0 0 0"}}
+    CELL.write(tmp_path / "cells/blend.json", {"classes": task.classes, "runs": [run]})
+    assert of_the_blend(tmp_path, measure).score == score
+
+
 def three_topics(split="random"):
     topics = ["zoo"] * 200 + ["net"] * 100 + ["sky"] * 100  # in the worst order for a learner that does not shuffle
     return world.task(list(zip(world.documents(0, topics, len(topics), words=8), topics, strict=True)), split)
@@ -94,6 +106,36 @@ def test_fasttext_takes_the_pretrained_vectors_where_only_they_know_the_test_wor
     task = world.task([(word, ("no", "yes")[own]) for word, own in zip(words, classes, strict=True)])
     scored = outside.fasttext(task, 1, Space(words, 3 * np.eye(8, dtype=np.float32)[classes]), autotune)
     assert scored["runs"][0]["test_tuned_f1"] > 0.9 and scored["per_second"] > 0
+
+
+@pytest.mark.slow
+def test_fasttext_learns_three_topics_through_our_loop():
+    pytest.importorskip("fasttext", reason="needs the extra benchmark: make rivals")
+    assert outside.fasttext(three_topics(), 1, world.space(0, noise=9))["runs"][0]["test_tuned_f1"] > 0.9
+
+
+@pytest.mark.slow
+def test_packed_texts_take_fewer_rows_and_keep_their_vectors_and_gradients():
+    import torch
+    from transformers import BertConfig, BertModel
+
+    from benchmarks.packing import pack_batches
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    model = BertModel(BertConfig(vocab_size=20, initializer_range=0.5, **sizes), add_pooling_layer=False).eval()
+    inside, shapes = torch.arange(9) < torch.tensor([3, 9, 2, 5, 4, 1])[:, None], []
+    ids, target = torch.randint(1, 20, inside.shape) * inside, torch.randn(8)
+    model.embeddings.register_forward_hook(lambda _, __, tokens: shapes.append(len(tokens)))
+
+    def read():
+        vectors = model(input_ids=ids, attention_mask=inside).last_hidden_state[inside]
+        return vectors, torch.autograd.grad((vectors @ target).square().mean(), [*model.parameters()])
+
+    padded = read()
+    pack_batches(model)
+    torch.testing.assert_close(read(), padded, atol=1e-4, rtol=1e-4)
+    assert shapes == [6, 3]
 
 
 @pytest.mark.slow
