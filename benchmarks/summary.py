@@ -112,8 +112,8 @@ def _points(axes: Axes, title: str, speeds: pd.Series, scores: pd.Series, titles
 
 def quality_and_speed(folder: Path) -> Figure:
     """One panel above the other, so that it can be read on a phone."""
-    picture = Figure(figsize=(5.6, 6.2), layout="constrained")
-    few, many = picture.subplots(2, sharex=True)
+    picture = Figure(figsize=(5.6, 7.6), layout="constrained")
+    few, many, official = picture.subplots(3, sharex=True, height_ratios=(2, 2, 1))
     speeds = pd.read_csv(folder / "few_labels.csv").groupby(["method", "dataset"])["per_second"].median()
     speeds = speeds.groupby("method").median()
     speeds["setfit"] = speeds["encoder"]  # they run the same layers
@@ -122,7 +122,10 @@ def quality_and_speed(folder: Path) -> Figure:
     speeds = six.read("costs.csv").groupby("method")["sentences_per_second"].median()
     scores = six.estimates[domains.MEAN].means[["blend", *domains.RIVALS]]
     _points(many, "Thousands of labels, six domains", speeds, scores, domains.TITLES)
-    many.set_xlabel("Texts labelled a second, on one core")
+    speeds["finetuned"] = speeds["encoder"]
+    scores = _means(folder / "official.csv", ["dataset"]).mean(skipna=False)
+    _points(official, "The same six, on their official splits", speeds, scores, domains.TITLES)
+    official.set(xlabel="Texts labelled a second, on one core", ymargin=0.8)
     return picture
 
 
