@@ -116,6 +116,14 @@ def test_the_time_left_follows_the_pace_of_finished_jobs():
     assert status.left() == 8 * 30 / 2
 
 
+def test_a_small_job_that_ran_long_does_not_set_the_pace_of_large_ones():
+    steps = {job: JobTime("classify", 100 if job else 1, 1) for job in range(100)}
+    status = RunStatus(Estimate("x", steps, cores=1))
+    before = status.left()
+    status.done[0] = 40
+    assert before < status.left() < 2 * before
+
+
 def test_off_a_terminal_a_long_stage_is_not_silent():
     handler = logger.LogHandler(common_settings=Mock(nocolor=True), settings=None)
     handler.console = Console(file=io.StringIO())
@@ -172,3 +180,17 @@ def test_the_forecast_trains_on_no_more_words_than_the_cap(tmp_path):
         return Eta(study, locate(study, tmp_path), tmp_path).estimate([job], 1).steps[0].seconds
 
     assert seconds(10_000) < seconds(None) / 20 and seconds(10**9) == seconds(None)
+
+
+def test_the_estimate_of_a_rival_without_vectors_follows_the_task(tmp_path):
+    job = Mock(jobid=0, threads=1, wildcards_dict={"cell": "tfidf"})
+    job.rule.name = "classify"
+    for name in ("domain.txt", "task.csv"):
+        (tmp_path / name).touch()
+    study = load_study({"name": "x", "domain": str(tmp_path / "domain.txt"), "task": str(tmp_path / "task.csv")})
+
+    def seconds(size):
+        os.truncate(tmp_path / "task.csv", size)
+        return Eta(study, locate(study, tmp_path), tmp_path).estimate([job], 1).steps[0].seconds
+
+    assert seconds(2_000_000) > 10 * seconds(2000)

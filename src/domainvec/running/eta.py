@@ -21,6 +21,7 @@ TEACHER_TOKENS_SECONDS = 20
 CUT_WORDS, INDEX_WORDS, CROP_WORDS, ENCODE_WORDS = 3_000_000, 200_000, 100_000, 400_000  # per second
 CROP_SECONDS = 30  # at most
 EPOCH_SECONDS = 0.3  # per MB of labelled text, at 100 dims
+LINEAR_SECONDS = 3  # per run and MB of labelled text, for a rival with a logistic head
 LEAST_SECONDS = 3.5  # of a training that chooses its epochs, since a small task gets more
 DEMO_BYTES = {"general": 3.6e6, "domain": 3.4e6, "task": 250_000}  # before its files are written
 
@@ -78,8 +79,8 @@ class Eta:
                 case "train":
                     epoch = sum(kept(role) * times for role, times in job.params.get("passes", {}).items())
                     return study.word2vec.epochs * epoch * width / TRAIN_WORDS[study.word2vec.engine] / job.threads**0.7
-                case "classify" if dim:
-                    return study.run_count * classifier
+                case "classify":
+                    return study.run_count * (classifier if dim else task_mb * LINEAR_SECONDS)
                 case "teacher":
                     return min(words("domain"), TAUGHT_WORDS) / TEACHER_WORDS + TEACHER_TOKENS_SECONDS
                 case "distil":

@@ -51,15 +51,20 @@ class RunStatus:
         rule = steps[job].rule
         return rule if all(other in self.done for other in steps if steps[other].rule == rule) else None
 
-    def _pace(self, rule: str | None = None) -> float | None:
-        """How much longer than eta the finished jobs took, of one rule or of all."""
-        steps = self.estimate.steps
-        jobs = [job for job in self.done if rule in (None, steps[job].rule)]
-        return sum(self.done[job] for job in jobs) / sum(steps[job].seconds for job in jobs) if jobs else None
+    def _pace(self, assumed: float, rule: str | None = None) -> float:
+        """How much longer than eta the finished jobs took, of one rule or of all.
+
+        A small job says little about large ones. So until a mean job's worth is done, the rest has the `assumed` pace.
+        """
+        planned = {job: step.seconds for job, step in self.estimate.steps.items() if rule in (None, step.rule)}
+        done = [job for job in self.done if job in planned]
+        measured = sum(planned[job] for job in done)
+        rest = max(sum(planned.values()) / max(len(planned), 1) - measured, 0)
+        return (sum(self.done[job] for job in done) + assumed * rest) / (measured + rest or 1)
 
     def left(self) -> float:
-        general = min(max(self._pace() or 1, 1), 2)  # a long download says little about the processor
-        pace = {rule: self._pace(rule) or general for rule in self.stages}
+        general = min(max(self._pace(1), 1), 2)  # a long download says little about the processor
+        pace = {rule: self._pace(general, rule) for rule in self.stages}
         longest: dict[str, float] = {}
         core_seconds = 0.0
         for job, step in self.estimate.steps.items():
