@@ -53,7 +53,10 @@ def style(method: str) -> tuple[str, Any]:
 
 
 def sweep(scores: Scores, method: str, dim: int) -> Figure:
-    """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean."""
+    """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean.
+
+    The blend has none: its plain F1 is not that of the model that is exported.
+    """
 
     def dev(cell: Cell) -> float:
         return float(scores.values[cell]["dev_f1"].mean())
@@ -73,7 +76,7 @@ def sweep(scores: Scores, method: str, dim: int) -> Figure:
             positions, mean - error, mean + error, color=colour, alpha=0.15, lw=0, label="± standard error"
         )
     for other in scores.methods:
-        if other != method:
+        if other != method and not METHODS[other].blends:
             best, (colour, dashes) = max(scores.candidates(other, dim), key=dev), style(other)
             axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4, label=best.label)
 

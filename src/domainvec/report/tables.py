@@ -85,6 +85,11 @@ def table1(scores: Scores) -> Table:
             "Figure 1."
         )
     notes += [f"The tuned column uses the {', '.join(['epoch', *tuned])} and threshold with the best tuned F1 on dev."]
+    if any(line.cell.spec.blends for line in rivals):
+        notes += [
+            "For BLEND, the tuned column is the exported model, which favours rare classes. "
+            "The other two take the likeliest class, and so can be much lower."
+        ]
     return Table(
         "Table 1: F1 by embedding dimension.",
         ("dim", "Model", "Dev", "Test", "Test, tuned"),
