@@ -104,7 +104,7 @@ def _points(axes: Axes, title: str, speeds: pd.Series, scores: pd.Series, titles
         axes.annotate(name, (speeds[method], score), **place, color=colour)
     axes.set(xscale="log", title=title, ylabel="Mean test score")
     axes.tick_params(labelbottom=True)
-    axes.margins(0.17)
+    axes.margins(x=0.22, y=0.17)
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
     axes.grid(color="#eceef1")
     axes.spines[["top", "right"]].set_visible(False)
