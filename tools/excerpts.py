@@ -102,7 +102,7 @@ def times(study: Published) -> str:
     pieces = {", ".join(map(str, piece["dims"])): details.times(piece["stages"]) for piece in study.facts["pieces"]}
     blocks = [[[Entry(dims), *row] for row in table.rows] for dims, table in pieces.items()]
     first = next(iter(pieces.values()))
-    return markdown(replace(first, header=["dim", *first.header], blocks=blocks))
+    return markdown(replace(first, header=["dim", *first.header], blocks=blocks) if len(pieces) > 1 else first)
 
 
 EXCERPTS: dict[str, Callable[[Published], str]] = {
