@@ -137,11 +137,11 @@ def data(benchmark: Benchmark) -> Table:
 
 
 def figure(benchmark: Benchmark) -> Figure:
-    """A panel for the mean and for each domain, all on one scale."""
+    """A panel for the mean and for each domain, all on one scale. Two columns can be read on a phone."""
     count = len(benchmark.estimates)
-    lines = math.ceil(count / 5)
-    picture = Figure(figsize=(10, 0.7 + 2.9 * lines), layout="constrained")
-    panels = list(picture.subplots(lines, math.ceil(count / lines), sharey=True).flat)
+    lines = math.ceil(count / 2)
+    picture = Figure(figsize=(5.6, 0.7 + 2.6 * lines), layout="constrained")
+    panels = list(picture.subplots(lines, 2, sharey=True).flat)
     rows = [(method, colour, marker) for methods, colour, marker in FAMILIES.values() for method in methods]
     levels = {d: [benchmark.estimates[d].level(method) for method, *_ in rows] for d in (MEAN, *benchmark.domains)}
     ends = {d: (min(level.low for level in own), max(level.high for level in own)) for d, own in levels.items()}
