@@ -57,8 +57,8 @@ def test_no_saved_file_has_a_word_or_n_gram_of_one_labelled_text(kind, tmp_path)
         model.vectors_.save_pretrained(tmp_path / "saved/encoder")
     everything = b"".join(contents(tmp_path / "saved").values())
     assert b"zooba" in everything
-    number = rb"(?<![\da-f.])49297"  # not by chance, within a checksum or a fraction
-    assert re.findall(rb"quixl|ixley|wyvqj|hush\.|" + number, everything) == []
+    everything = re.sub(rb'"[0-9a-f]{64}"', b"", everything)  # a checksum can hold any digits by chance
+    assert [part for part in (b"quixl", b"ixley", b"wyvqj", b"hush.", b"49297") if part in everything] == []
 
 
 def test_a_pickled_model_does_not_follow_its_folder(model, other, folder):
