@@ -10,7 +10,7 @@ import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.data.text.sentences import sample
 from domainvec.model.batch import Batch
-from domainvec.model.encoder import Encoder
+from domainvec.model.transformer import Transformer
 from domainvec.vectors import teacher as teacher_module
 from domainvec.vectors.distillation import Student
 from domainvec.vectors.distilled import Distilled, distil, without_quotes
@@ -45,13 +45,13 @@ def saved(request, base, tmp_path_factory):
 def read(monkeypatch, tmp_path):
     """The texts that a teacher reads, from an empty cache."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    texts, call = [], Encoder.__call__
-    monkeypatch.setattr(Encoder, "__call__", lambda self, new: texts.extend(new) or call(self, new))
+    texts, call = [], Transformer.__call__
+    monkeypatch.setattr(Transformer, "__call__", lambda self, new: texts.extend(new) or call(self, new))
     return texts
 
 
 def test_transform_of_new_text_is_closest_to_the_teachers_vector_of_that_text(vectors, base):
-    ours, theirs = (rows - rows.mean(axis=0) for rows in (vectors.transform(NEW), Encoder(base)(NEW)))
+    ours, theirs = (rows - rows.mean(axis=0) for rows in (vectors.transform(NEW), Transformer(base)(NEW)))
     cosines = (ours / np.linalg.norm(ours, axis=1, keepdims=True)) @ theirs.T / np.linalg.norm(theirs, axis=1)
     assert np.diag(cosines).mean() > 0.8 and np.mean(cosines.argmax(axis=1) == np.arange(30)) > 0.8
 

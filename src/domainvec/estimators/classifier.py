@@ -21,8 +21,8 @@ from domainvec.evaluation.material import Material
 from domainvec.evaluation.privacy import TaskWords
 from domainvec.evaluation.suggesting import suggest
 from domainvec.model import classifier
-from domainvec.model.encoder import Encoder
 from domainvec.model.texts import checked
+from domainvec.model.transformer import Transformer
 from domainvec.study import FOLDS
 
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
@@ -86,7 +86,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         vectors = vectors_for(self.vectors, texts, seed)
         if self.vectors is None or not self.vectors._original():  # they know the labelled texts, and can be saved too
             vectors._take(vectors._fitted.without(TaskWords(task, vectors._fitted.counts).private))
-        encoder = Encoder(model_folder(str(vectors.base_model), vectors.revision)) if self.encoder else None
+        encoder = Transformer(model_folder(str(vectors.base_model), vectors.revision)) if self.encoder else None
         material = Material.of_fitted(task, vectors._fitted, encoder)
         with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
             export = material.export(material.blend(runs, seed, epochs), vectors._fitted.cell)

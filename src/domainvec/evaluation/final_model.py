@@ -10,10 +10,10 @@ from domainvec.evaluation.blending import Blend
 from domainvec.evaluation.results import BlendCard
 from domainvec.model.arrays import Arrays, grouped
 from domainvec.model.classifier import CARD, MODEL, TOKENISER, TRANSFORMER, VECTORS, WEIGHTS, Model, ModelCard
-from domainvec.model.encoder import Encoder
 from domainvec.model.requirements import REQUIREMENTS, serving_requirements
 from domainvec.model.rounding import packed
 from domainvec.model.texts import fingerprints
+from domainvec.model.transformer import Transformer
 from domainvec.stored import digests
 from domainvec.vectors.scripts import check_scripts
 from domainvec.vectors.space import Space
@@ -25,7 +25,7 @@ class Export:
     card: ModelCard
     space: Space
     arrays: Arrays
-    encoder: Encoder | None
+    encoder: Transformer | None
 
     def model(self) -> Model:
         return Model(self.card, self.space, self.arrays, self.encoder)
@@ -40,7 +40,7 @@ class Export:
         MODEL.write(folder / CARD, {**self.card, "files": digests(folder)})
 
 
-def train_export(blend: Blend, recipe: BlendCard, space: Space, encoder: Encoder | None = None) -> Export:
+def train_export(blend: Blend, recipe: BlendCard, space: Space, encoder: Transformer | None = None) -> Export:
     """`space` and `encoder` are those behind the blend's final body."""
     task, body = blend.task, blend.final_body
     counts, groups = Counter(token for tokens in blend.texts.tokens for token in tokens), dict[str, Arrays]()

@@ -21,9 +21,9 @@ from domainvec.methods.method import Parts
 from domainvec.methods.recipe import Recipe
 from domainvec.model.arrays import Matrix
 from domainvec.model.embedding import WordVectors
-from domainvec.model.encoder import Encoder
 from domainvec.model.members.member import Body
 from domainvec.model.pair_encoder import PairEncoder
+from domainvec.model.transformer import Transformer
 from domainvec.vectors.distilled import Distilled
 from domainvec.vectors.fitted import Fitted
 from domainvec.vectors.space import Space
@@ -37,7 +37,7 @@ class Material:
     counts: Mapping[str, float]  # of the domain text's words
     pairs: PairEncoder | None = None
     pairs_for_run: Callable[[Indices], PairEncoder] | None = None  # given its training texts; else `pairs` serves
-    encoder: Encoder | None = None
+    encoder: Transformer | None = None
     cap: int | None = None
 
     @classmethod
@@ -52,11 +52,11 @@ class Material:
             distilled = Distilled(folder, task.texts)
             found.pairs, found.pairs_for_run = distilled.pairs, distilled.for_run
         if folder := files.get("encoder"):
-            found.encoder = Encoder(Path(folder), process.device())
+            found.encoder = Transformer(Path(folder), process.device())
         return found
 
     @classmethod
-    def of_fitted(cls, task: Task, fitted: Fitted, encoder: Encoder | None = None) -> "Material":
+    def of_fitted(cls, task: Task, fitted: Fitted, encoder: Transformer | None = None) -> "Material":
         own = Cell.of("domain", {DIM: fitted.space.dim})  # the method that takes a space as it is
         recipe = Recipe(own, Parts(own.point, {own.method: fitted.space}))
         return cls(task, {None: recipe}, fitted.counts, fitted.pairs, encoder=encoder)

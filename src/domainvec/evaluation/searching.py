@@ -14,9 +14,9 @@ from domainvec.methods.cell import Cell
 from domainvec.methods.indexing import passage_vectors
 from domainvec.methods.recipe import Recipe, files_of
 from domainvec.model.arrays import Matrix
-from domainvec.model.encoder import Encoder
 from domainvec.model.index import Index, best_passages
 from domainvec.model.passages import Id, Passages
+from domainvec.model.transformer import Transformer
 from domainvec.vectors.distilled import Distilled
 from domainvec.vectors.vocabulary import word_counts
 from domainvec.vectors.word_encoder import word_encoder
@@ -58,6 +58,6 @@ def judge_cells(cells: Iterable[str], files: Any, params: Any, passages: Passage
         elif cell.spec.teacher:
             transform = Distilled(own["model"]).encoder().transform
         else:
-            transform = Encoder(Path(own["model"]), process.device())
+            transform = Transformer(Path(own["model"]), process.device())
         found = judge_vectors(str(cell), transform, passages, judged)
         yield {**found, "dim": cell.dim or found["dim"]}  # as in scores.csv, where CONCAT has the dim of its parts

@@ -15,7 +15,6 @@ from domainvec.model import old_formats
 from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
 from domainvec.model.decision import Decision, Probabilities
 from domainvec.model.embedding import Vectors, WordVectors
-from domainvec.model.encoder import Encoder
 from domainvec.model.members import MEMBERS
 from domainvec.model.members.member import Body
 from domainvec.model.memo import Memo
@@ -24,6 +23,7 @@ from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.pieces import Pieces
 from domainvec.model.texts import Texts, batches, fingerprints
 from domainvec.model.tokeniser import tokenise
+from domainvec.model.transformer import Transformer
 from domainvec.model.vector_file import VectorFile
 from domainvec.stored import FileFormat, read_own
 
@@ -49,7 +49,7 @@ MODEL = FileFormat[ModelCard](
 class Model:
     """A trained classifier, with `predict`, `predict_proba` and `classes_` as in scikit-learn. It owns its data."""
 
-    def __init__(self, card: ModelCard, vectors: Vectors, arrays: Arrays, encoder: Encoder | None = None) -> None:
+    def __init__(self, card: ModelCard, vectors: Vectors, arrays: Arrays, encoder: Transformer | None = None) -> None:
         self.card, self.decision = card, Decision(**card["decision"])
         self._values = np.array(card["values"]) if "values" in card else np.array(card["classes"], object)
         self._order = np.argsort(self._values, kind="stable")  # scikit-learn takes the classes to be sorted
@@ -84,7 +84,7 @@ class Model:
         if TRANSFORMER in card["shares"]:
             for name in (name for name in files if name.startswith(f"{TRANSFORMER}/")):
                 read_own(folder, name, files)
-            encoder = Encoder(folder / TRANSFORMER, whole=not old)
+            encoder = Transformer(folder / TRANSFORMER, whole=not old)
         try:
             if not old:
                 return cls(card, vectors, parse_arrays(read_own(folder, WEIGHTS, files)), encoder)

@@ -19,9 +19,9 @@ from domainvec.data.files.base_model import no_teacher
 from domainvec.data.files.hub import ORIGIN_FILE, TOKENISER
 from domainvec.data.progress import Progress
 from domainvec.model.arrays import Matrix, unit
-from domainvec.model.encoder import Encoder, is_e5, is_sentence_encoder
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.tokeniser import OPTIONAL, TERMINAL_CODE
+from domainvec.model.transformer import Transformer, is_e5, is_sentence_encoder
 from domainvec.stored import sha256
 
 Halves = NDArray[np.float16]
@@ -35,7 +35,7 @@ def _key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
-class Reader(Encoder):
+class Reader(Transformer):
     """An encoder for a long pass."""
 
     def __init__(self, folder: Path, device: str = "cpu") -> None:

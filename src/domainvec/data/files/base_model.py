@@ -8,7 +8,7 @@ from domainvec.data.files import hub
 from domainvec.data.files.hub import ORIGIN_FILE, is_hub_name
 from domainvec.data.files.locate import DOWNLOADS, in_data_dir
 from domainvec.errors import InputError
-from domainvec.model.encoder import is_sentence_encoder
+from domainvec.model.transformer import is_sentence_encoder
 from domainvec.study import AUTO, Study
 
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from domainvec.model.encoder import CONFIG, MODULES, modules
+from domainvec.model.transformer import CONFIG, MODULES, modules
 
 WEIGHTS, SHARDS, TOKENISER = "model.safetensors", "model.safetensors.index.json", "tokenizer.json"
 

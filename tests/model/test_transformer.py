@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from domainvec.errors import InputError
-from domainvec.model.encoder import Encoder, is_sentence_encoder
+from domainvec.model.transformer import Transformer, is_sentence_encoder
 from support import models, world
 
 TEXTS = ["zoo net", "sky sky law"]
@@ -22,7 +22,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def encoder(folder):
-    return Encoder(folder)
+    return Transformer(folder)
 
 
 def unit(rows):
@@ -34,8 +34,8 @@ def edit(file, **settings):
 
 
 def test_the_model_s_own_pooling_and_length_hold_and_a_plain_one_gives_the_mean(encoder, tmp_path):
-    first = Encoder(models.write_sentence_encoder(tmp_path / "cls", "cls"))
-    plain = Encoder(models.write_transformer(tmp_path / "plain"))
+    first = Transformer(models.write_sentence_encoder(tmp_path / "cls", "cls"))
+    plain = Transformer(models.write_transformer(tmp_path / "plain"))
     tokens = encoder.model.encode(TEXTS[1], output_value="token_embeddings").numpy()
     for model, row in ((encoder, tokens.mean(axis=0)), (plain, tokens.mean(axis=0)), (first, tokens[0])):
         np.testing.assert_allclose(model(TEXTS)[1], unit(row), atol=1e-5)
@@ -53,7 +53,7 @@ def test_a_long_text_is_the_mean_of_its_parts(encoder):
     "text", [" ".join(world.documents(0, ["zoo"], 3)), "ab" * 45, "." * 200], ids=["words", "one word", "no spaces"]
 )
 def test_the_parts_hold_all_of_a_text_and_each_fits_with_the_prompt(folder, tmp_path, monkeypatch, text):
-    e5, read = Encoder(shutil.copytree(folder, tmp_path / "e5-small")), []
+    e5, read = Transformer(shutil.copytree(folder, tmp_path / "e5-small")), []
     monkeypatch.setattr(e5, "_encode", lambda texts: read.extend(texts) or np.ones((len(texts), 32), np.float32))
     e5([text])
     assert "".join(read).replace(" ", "") == text.replace(" ", "")
@@ -61,7 +61,7 @@ def test_the_parts_hold_all_of_a_text_and_each_fits_with_the_prompt(folder, tmp_
 
 
 def test_an_older_export_reads_the_start_alone_and_says_so(folder, encoder, caplog):
-    old = Encoder(folder, whole=False)
+    old = Transformer(folder, whole=False)
     np.testing.assert_allclose(old(["zoo " * 20]), encoder(["zoo " * 20]), atol=1e-5)
     assert not caplog.text
     np.testing.assert_allclose(old(["zoo " * 20 + "net " * 20]), encoder(["zoo " * 20]), atol=1e-5)
@@ -79,9 +79,9 @@ def test_an_older_export_reads_the_start_alone_and_says_so(folder, encoder, capl
     ],
 )
 def test_e5_gets_its_prefix_and_keeps_it_when_saved(folder, encoder, tmp_path, name, prompt):
-    model = Encoder(shutil.copytree(folder, tmp_path / name))
+    model = Transformer(shutil.copytree(folder, tmp_path / name))
     model.save(tmp_path / "saved")
-    for each in (model, Encoder(tmp_path / "saved")):
+    for each in (model, Transformer(tmp_path / "saved")):
         np.testing.assert_allclose(each(TEXTS), encoder([prompt + text for text in TEXTS]), atol=1e-5)
 
 
@@ -98,11 +98,11 @@ def test_the_model_s_own_prompts_hold(folder, encoder, tmp_path, settings, promp
     copy = shutil.copytree(folder, tmp_path / "model")
     edit(copy / "config_sentence_transformers.json", **settings)
     for whole, start in ((True, prompt), (False, in_older_export)):
-        np.testing.assert_allclose(Encoder(copy, whole=whole)(["zoo"]), encoder([f"{start}zoo"]), atol=1e-5)
+        np.testing.assert_allclose(Transformer(copy, whole=whole)(["zoo"]), encoder([f"{start}zoo"]), atol=1e-5)
 
 
 def test_a_static_model_runs_as_an_encoder(tmp_path):
-    static = Encoder(models.write_static_encoder(tmp_path / "static"))
+    static = Transformer(models.write_static_encoder(tmp_path / "static"))
     np.testing.assert_allclose(static(["zoo net " * 900]), static(["net zoo"]), atol=1e-4)
 
 
@@ -110,19 +110,19 @@ def test_a_model_without_padding_like_gpt2_gets_a_plain_error(tmp_path):
     edit(models.write_transformer(tmp_path / "model") / "tokenizer_config.json", pad_token=None)
     edit(tmp_path / "model/tokenizer.json", padding=None)
     with pytest.raises(InputError, match=r"cannot be run as an encoder .* Choose a sentence encoder"):
-        Encoder(tmp_path / "model")(TEXTS)
+        Transformer(tmp_path / "model")(TEXTS)
 
 
 def test_without_sentence_transformers_the_error_says_what_to_install(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(InputError, match="pip install sentence-transformers"):
-        Encoder(folder)
+        Transformer(folder)
 
 
 def test_loading_and_saving_print_nothing(folder, tmp_path, capfd, caplog):
     caplog.set_level(logging.INFO)
-    Encoder(shutil.copytree(folder, tmp_path / "e5-small")).save(tmp_path / "saved")
-    Encoder(tmp_path / "saved")(TEXTS)
+    Transformer(shutil.copytree(folder, tmp_path / "e5-small")).save(tmp_path / "saved")
+    Transformer(tmp_path / "saved")(TEXTS)
     assert (*capfd.readouterr(), caplog.text) == ("", "", "")
 
 

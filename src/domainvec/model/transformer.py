@@ -87,7 +87,7 @@ def _quietly() -> Iterator[None]:
             logger.setLevel(level)
 
 
-class Encoder:
+class Transformer:
     """A model with its own pooling, prompt and length. One that declares no pooling gives the mean of its tokens.
 
     Args:
