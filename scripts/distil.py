@@ -6,15 +6,15 @@ from domainvec.classifiers import process
 from domainvec.data.labels.task import Task
 from domainvec.running.job import job
 from domainvec.vectors.distilled import distil, with_unlabelled, without_quotes
-from domainvec.vectors.lesson import Lesson
 from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.teacher_output import TeacherOutput
 
 with job(snakemake) as out:
     files, seed = snakemake.input, snakemake.params.seed
-    lesson = Lesson.load(files.lesson)
+    taught = TeacherOutput.load(files.taught)
     if files.get("table"):
         teacher, labelled = Teacher(Path(files.model), process.device()), Task.load(files.table, files.card).texts
-        lesson = with_unlabelled(lesson, teacher, Path(files.unlabelled), labelled, seed)
+        taught = with_unlabelled(taught, teacher, Path(files.unlabelled), labelled, seed)
         if snakemake.params.exclude_task:
-            lesson = without_quotes(lesson, labelled)
-    distil(lesson, seed, out.tables)
+            taught = without_quotes(taught, labelled)
+    distil(taught, seed, out.tables)

@@ -43,7 +43,7 @@ def test_distilled_is_a_default_rival_where_there_is_a_teacher(taught):
 
 
 def test_the_tasks_rows_without_a_label_are_distilled_and_its_labelled_ones_are_not(taught):
-    distilled = np.load(taught.results / "work/distilled/lesson.npz")["sentences"].tobytes().decode().split("\n")
+    distilled = np.load(taught.results / "work/distilled/teacher.npz")["sentences"].tobytes().decode().split("\n")
     assert "lawba lawbe lawbi" in distilled and not {text for text, _ in world.labelled()} & set(distilled)
 
 

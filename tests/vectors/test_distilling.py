@@ -14,8 +14,8 @@ from domainvec.model.transformer import Transformer
 from domainvec.vectors import teacher as teacher_module
 from domainvec.vectors.distillation import Student
 from domainvec.vectors.distilled import Distilled, distil, without_quotes
-from domainvec.vectors.lesson import Lesson
 from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.teacher_output import TeacherOutput
 from support import models, world
 
 pytestmark = pytest.mark.slow
@@ -129,7 +129,7 @@ def test_no_dev_or_test_sentence_is_distilled_even_by_way_of_the_domain_text(bas
     teacher, task, train = Teacher(base), world.documents(7, ["art"], 10, words=12), np.arange(6)
     clean = [*DOCUMENTS[:100], *task[:6]]
     whole, wanted = (
-        Lesson.given(teacher, sample(texts)) for texts in ([*clean, *map(written.format, task[6:])], clean)
+        TeacherOutput.given(teacher, sample(texts)) for texts in ([*clean, *map(written.format, task[6:])], clean)
     )
     distil(whole, 0, tmp_path / "distilled")
     tables = Distilled(tmp_path / "distilled", task)
@@ -138,15 +138,15 @@ def test_no_dev_or_test_sentence_is_distilled_even_by_way_of_the_domain_text(bas
 
 
 def test_exclude_task_takes_the_tasks_sentences_out_of_the_sample(base):
-    lesson = without_quotes(Lesson.given(Teacher(base), sample([*DOCUMENTS[:5], f"RT {NEW[0]}"])), NEW)
-    assert sorted(lesson.sentences) == sorted(DOCUMENTS[:5])
-    np.testing.assert_array_equal(lesson.vectors, Teacher(base)(lesson.sentences))
+    taught = without_quotes(TeacherOutput.given(Teacher(base), sample([*DOCUMENTS[:5], f"RT {NEW[0]}"])), NEW)
+    assert sorted(taught.sentences) == sorted(DOCUMENTS[:5])
+    np.testing.assert_array_equal(taught.vectors, Teacher(base)(taught.sentences))
 
 
 def test_a_pair_of_tokens_needs_two_documents_that_are_no_near_copies(base):
     texts = ["law art", "RT law art!", "zoo net sky", "of zoo net"]
-    pairs = Student(lesson := Lesson.given(Teacher(base), sample(texts))).distil()
-    ids = dict(zip(lesson.sentences, lesson.ids, strict=True))
+    pairs = Student(taught := TeacherOutput.given(Teacher(base), sample(texts))).distil()
+    ids = dict(zip(taught.sentences, taught.ids, strict=True))
     assert [len(pairs.rows(Batch.of([ids[text]])).ids) - len(ids[text]) for text in texts[::2]] == [0, 1]
 
 

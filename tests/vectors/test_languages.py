@@ -16,9 +16,9 @@ from domainvec.errors import InputError
 from domainvec.methods import METHODS
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.vectors import pruning
-from domainvec.vectors.lesson import Lesson
 from domainvec.vectors.scripts import MULTILINGUAL, check_scripts, scripts
 from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.teacher_output import TeacherOutput
 from support import models
 
 
@@ -149,8 +149,8 @@ def test_of_one_script_the_pieces_that_look_like_the_text_stay_and_the_others_ar
 def test_no_piece_is_kept_for_the_sake_of_one_sentence(tmp_path, monkeypatch):
     monkeypatch.setattr(pruning, "KEPT", 0)
     teacher = Teacher(static_model(tmp_path / "model", tokeniser("unigram")))
-    lesson = Lesson.given(teacher, {"bada kipu kipu": 0, "bada gede": 1})
-    assert set(pruning.spellings(lesson.tokeniser).values()) & {"bada", "kipu", "gede"} == {"bada"}
+    taught = TeacherOutput.given(teacher, {"bada kipu kipu": 0, "bada gede": 1})
+    assert set(pruning.spellings(taught.tokeniser).values()) & {"bada", "kipu", "gede"} == {"bada"}
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ if TEACHER:
             texts=inputs.files("domain"),
             model=TEACHER.folder,
         output:
-            lesson=WORK / "lesson.npz",
+            taught=WORK / "teacher.npz",
         log:
             LOGS / "teacher.log",
         benchmark:
@@ -33,7 +33,7 @@ if TEACHER:
         """Train the tables on that sample, and on the task's rows that have no label."""
         input:
             **({**TASK, "unlabelled": rules.folds.output.unlabelled} if study.task else {}),
-            lesson=rules.teacher.output.lesson,
+            taught=rules.teacher.output.taught,
             model=TEACHER.folder,
         output:
             tables=directory(paths.distilled),

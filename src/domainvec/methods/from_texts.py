@@ -22,8 +22,8 @@ from domainvec.methods.spaces import train_space
 from domainvec.study import Word2VecSettings
 from domainvec.vectors.distillation import Student, distil_encoder
 from domainvec.vectors.fitted import Fitted
-from domainvec.vectors.lesson import Lesson
 from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.teacher_output import TeacherOutput
 from domainvec.vectors.token_table import read_table
 
 FEW_WORDS = 20
@@ -65,7 +65,7 @@ class Fitting:
         fitted = replace(fitted, models={key: origin(folder) for key, folder in folders.items() if folder})
         if not self.teacher:
             return fitted
-        lesson = Lesson.given(self.teacher, sample.drawn())
+        taught = TeacherOutput.given(self.teacher, sample.drawn())
         with threadpool_limits(self.threads):
-            encoder, pairs = distil_encoder(lesson, self.seed, self.dim), Student(lesson, self.seed).distil()
+            encoder, pairs = distil_encoder(taught, self.seed, self.dim), Student(taught, self.seed).distil()
         return replace(fitted, distilled=encoder, pairs=pairs)

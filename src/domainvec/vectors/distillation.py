@@ -13,7 +13,7 @@ from domainvec.model.pair_encoder import PairEncoder, pair_keys
 from domainvec.model.rounding import rounded
 from domainvec.model.static_encoder import StaticEncoder
 from domainvec.vectors.compiled import compiled
-from domainvec.vectors.lesson import Lesson
+from domainvec.vectors.teacher_output import TeacherOutput
 
 EPOCHS, RATE = 8, 0.5
 COMMON = 0.01  # a token with this share of the text starts at half its length
@@ -70,9 +70,9 @@ def _train(table: Matrix, rows: Batch, targets: Matrix, dropout: Matrix, seed: i
         _epoch(table, squares, ids, starts, used, targets, random.permutation(len(targets)), rates)
 
 
-def _start(lesson: Lesson, rows: Batch, targets: Matrix, dim: int) -> tuple[Matrix, Matrix]:
+def _start(taught: TeacherOutput, rows: Batch, targets: Matrix, dim: int) -> tuple[Matrix, Matrix]:
     """The first table and the targets, cut to the directions that matter most, or else filled up with zeros."""
-    counts, tokens = np.bincount(rows.ids, minlength=len(lesson.tokens)), lesson.tokens.astype(np.float32)
+    counts, tokens = np.bincount(rows.ids, minlength=len(taught.tokens)), taught.tokens.astype(np.float32)
     table = tokens * (COMMON / (COMMON + counts / max(counts.sum(), 1)))[:, None].astype(np.float32)
     if dim >= table.shape[1]:
         return np.pad(table, ((0, 0), (0, dim - table.shape[1]))), np.pad(targets, ((0, 0), (0, dim - table.shape[1])))
@@ -82,22 +82,22 @@ def _start(lesson: Lesson, rows: Batch, targets: Matrix, dim: int) -> tuple[Matr
     return table @ directions, unit(targets @ directions)
 
 
-def distil_encoder(lesson: Lesson, seed: int = 0, dim: int | None = None) -> StaticEncoder:
+def distil_encoder(taught: TeacherOutput, seed: int = 0, dim: int | None = None) -> StaticEncoder:
     """The table that other libraries can open. Without `dim`, it is as wide as the teacher's vectors."""
-    rows, targets = Batch.of(lesson.ids), lesson.vectors.astype(np.float32)
-    table, targets = _start(lesson, rows, targets, dim or targets.shape[1])
+    rows, targets = Batch.of(taught.ids), taught.vectors.astype(np.float32)
+    table, targets = _start(taught, rows, targets, dim or targets.shape[1])
     dropout = np.zeros(len(table), np.float32)
-    if lesson.unknown is not None:  # model2vec skips it and sentence-transformers does not, so only zeros suit both
-        table[lesson.unknown], dropout[lesson.unknown] = 0, 1
+    if taught.unknown is not None:  # model2vec skips it and sentence-transformers does not, so only zeros suit both
+        table[taught.unknown], dropout[taught.unknown] = 0, 1
     _train(table, rows, targets, dropout, seed)
-    return StaticEncoder(lesson.tokeniser, table)
+    return StaticEncoder(taught.tokeniser, table)
 
 
 class Student:
-    """Distils the form for classifying, from all of a lesson's sentences or from some."""
+    """Distils the form for classifying, from all of a taught's sentences or from some."""
 
-    def __init__(self, lesson: Lesson, seed: int = 0) -> None:
-        self.lesson, self.seed, self.vectors = lesson, seed, lesson.vectors.astype(np.float32)
+    def __init__(self, taught: TeacherOutput, seed: int = 0) -> None:
+        self.taught, self.seed, self.vectors = taught, seed, taught.vectors.astype(np.float32)
 
     @cached_property
     def _nearest(self) -> Numbers:
@@ -113,8 +113,8 @@ class Student:
     @cached_property
     def _sources(self) -> Numbers:
         """For each sentence, the first document that has it or a near copy."""
-        copies, first = near_copies(self.lesson.sentences), self.lesson.documents.copy()
-        np.minimum.at(first, copies, self.lesson.documents)
+        copies, first = near_copies(self.taught.sentences), self.taught.documents.copy()
+        np.minimum.at(first, copies, self.taught.documents)
         return first[copies]
 
     def _targets(self, kept: NDArray[np.bool_]) -> Matrix:
@@ -128,18 +128,18 @@ class Student:
 
     def _pairs(self, rows: Batch, sources: Numbers) -> Numbers:
         """Those that two documents have, so that none tells what a single text said."""
-        keys, lengths = pair_keys(rows, len(self.lesson.tokens))
+        keys, lengths = pair_keys(rows, len(self.taught.tokens))
         owners = np.repeat(sources, lengths)
         pairs, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
         return pairs[np.unique(numbers[owners != owners[first][numbers]])]
 
     def distil(self, kept: NDArray[np.bool_] | None = None) -> PairEncoder:
         kept = np.ones(len(self.vectors), bool) if kept is None else kept
-        ids = Batch.of([self.lesson.ids[at] for at in np.flatnonzero(kept)])
-        start, targets = _start(self.lesson, ids, self._targets(kept), min(PAIR_DIM, self.vectors.shape[1]))
+        ids = Batch.of([self.taught.ids[at] for at in np.flatnonzero(kept)])
+        start, targets = _start(self.taught, ids, self._targets(kept), min(PAIR_DIM, self.vectors.shape[1]))
         pairs = self._pairs(ids, self._sources[kept])
         table = np.vstack([start, np.zeros((len(pairs), start.shape[1]), np.float32)])
-        found = PairEncoder(self.lesson.tokeniser, table, pairs, np.zeros(table.shape[1], np.float32))
+        found = PairEncoder(self.taught.tokeniser, table, pairs, np.zeros(table.shape[1], np.float32))
         rows = found.rows(ids)
         dropout = np.repeat(np.array([TOKEN_DROPOUT, PAIR_DROPOUT], np.float32), [len(start), len(pairs)])
         _train(table, rows, targets, dropout, self.seed)

@@ -15,13 +15,15 @@ from domainvec.errors import InputError
 from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.static_encoder import StaticEncoder
 from domainvec.vectors.distillation import Student, distil_encoder
-from domainvec.vectors.lesson import Lesson
 from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.teacher_output import TeacherOutput
 
 FROM_THE_TASK = 10_000  # sentences at most, beside those of the domain text
 
 
-def with_unlabelled(lesson: Lesson, teacher: Teacher, file: Path, labelled: Sequence[str], seed: int) -> Lesson:
+def with_unlabelled(
+    taught: TeacherOutput, teacher: Teacher, file: Path, labelled: Sequence[str], seed: int
+) -> TeacherOutput:
     """With a sample of the task's rows that have no label.
 
     Labelled rows take part in the draw, so that to label a row brings in no other for the teacher to read.
@@ -29,29 +31,29 @@ def with_unlabelled(lesson: Lesson, teacher: Teacher, file: Path, labelled: Sequ
     with file.open(encoding="utf-8") as lines:
         texts = [json.loads(line)["text"] for line in lines]
     if not texts:
-        return lesson
+        return taught
     wanted, drawn = (
         {found for text in texts for found in sentences(text)},
         sample([*texts, *labelled], seed, FROM_THE_TASK),
     )
-    return lesson.extended(teacher, {sentence: text for sentence, text in drawn.items() if sentence in wanted})
+    return taught.extended(teacher, {sentence: text for sentence, text in drawn.items() if sentence in wanted})
 
 
-def without_quotes(lesson: Lesson, texts: Sequence[str]) -> Lesson:
+def without_quotes(taught: TeacherOutput, texts: Sequence[str]) -> TeacherOutput:
     """Less the sentences that repeat one of these texts."""
     from domainvec.data.text.quoting import quotes  # slow to import
 
-    if not len(kept := np.flatnonzero(quotes(lesson.sentences, texts).sum(axis=1) == 0)):
+    if not len(kept := np.flatnonzero(quotes(taught.sentences, texts).sum(axis=1) == 0)):
         raise InputError("With corpus.exclude_task, no sentence is left to distil. Add other text, or turn that off.")
-    sentences = [lesson.sentences[at] for at in kept]
-    return replace(lesson, sentences=sentences, documents=lesson.documents[kept], vectors=lesson.vectors[kept])
+    sentences = [taught.sentences[at] for at in kept]
+    return replace(taught, sentences=sentences, documents=taught.documents[kept], vectors=taught.vectors[kept])
 
 
-def distil(lesson: Lesson, seed: int, folder: Path) -> None:
+def distil(taught: TeacherOutput, seed: int, folder: Path) -> None:
     folder.mkdir()
-    lesson.save(folder / "lesson.npz")
-    np.save(folder / "encoder.npy", distil_encoder(lesson, seed).table)
-    np.savez(folder / "pairs.npz", allow_pickle=False, seed=seed, **Student(lesson, seed).distil().arrays())
+    taught.save(folder / "teacher.npz")
+    np.save(folder / "encoder.npy", distil_encoder(taught, seed).table)
+    np.savez(folder / "pairs.npz", allow_pickle=False, seed=seed, **Student(taught, seed).distil().arrays())
 
 
 class Distilled:
@@ -67,13 +69,13 @@ class Distilled:
 
     @cached_property
     def _student(self) -> Student:
-        return Student(Lesson.load(self.folder / "lesson.npz"), self.seed)
+        return Student(TeacherOutput.load(self.folder / "teacher.npz"), self.seed)
 
     @cached_property
     def _quotes(self) -> Any:
         from domainvec.data.text.quoting import quotes  # slow to import
 
-        return quotes(self._student.lesson.sentences, self.texts)
+        return quotes(self._student.taught.sentences, self.texts)
 
     def for_run(self, train: NDArray[np.intp]) -> PairEncoder:
         """Distilled without any sentence that repeats a labelled one outside `train`.

@@ -43,7 +43,7 @@ def _tokens_alone(teacher: Teacher, tokeniser: str, sentences: list[str]) -> Hal
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TeacherOutput:
     tokeniser: str
     tokens: Halves  # a row per token
     sentences: list[str]
@@ -51,13 +51,13 @@ class Lesson:
     vectors: Halves  # a row per sentence
 
     @classmethod
-    def given(cls, teacher: Teacher, sample: Mapping[str, int]) -> "Lesson":
+    def given(cls, teacher: Teacher, sample: Mapping[str, int]) -> "TeacherOutput":
         if not (sentences := list(sample)):
             raise InputError("The domain text has no sentence for the teacher to read. Give texts with words.")
         tokeniser, documents = _tokeniser_for(teacher, sentences), np.array([*sample.values()])
         return cls(tokeniser, _tokens_alone(teacher, tokeniser, sentences), sentences, documents, teacher(sentences))
 
-    def extended(self, teacher: Teacher, sample: Mapping[str, int]) -> "Lesson":
+    def extended(self, teacher: Teacher, sample: Mapping[str, int]) -> "TeacherOutput":
         """With the sentences of another sample."""
         known = set(self.sentences)
         if not (new := [sentence for sentence in sample if sentence not in known]):
@@ -81,7 +81,7 @@ class Lesson:
         np.savez(path, allow_pickle=False, tokeniser=tokeniser, sentences=sentences, **arrays)
 
     @classmethod
-    def load(cls, path: str | Path) -> "Lesson":
+    def load(cls, path: str | Path) -> "TeacherOutput":
         with np.load(path) as arrays:
             tokeniser, sentences = from_bytes(arrays["tokeniser"]), from_lines(arrays["sentences"])
             return cls(tokeniser, arrays["tokens"], sentences, arrays["documents"], arrays["vectors"])
