@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from domainvec.methods.indexing import build_index
 from domainvec.model.passages import Passages
 from domainvec.model.static_encoder import StaticEncoder
 from domainvec.running.job import job
+from domainvec.vectors.indexing import build_index
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

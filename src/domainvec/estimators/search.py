@@ -43,7 +43,7 @@ class SearchIndex(BaseEstimator):
         Returns:
             This index, fitted. `language_` has the language that it uses.
         """
-        from domainvec.methods.indexing import build_index  # bm25s is slow to import
+        from domainvec.vectors.indexing import build_index  # bm25s is slow to import
 
         seed = whole_number("seed", self.seed, 0, MAX_SEED)
         language = None if self.language is None else language_named(self.language)

@@ -11,13 +11,13 @@ from domainvec.data.labels.judgements import Judged
 from domainvec.evaluation.final_encoder import GENERAL_WORDS
 from domainvec.evaluation.retrieval import BM25, CROPS, DEPTH, HYBRID, Scored, scored
 from domainvec.methods.cell import Cell
-from domainvec.methods.indexing import passage_vectors
 from domainvec.methods.recipe import Recipe, files_of
 from domainvec.model.arrays import Matrix
 from domainvec.model.index import Index, best_passages
 from domainvec.model.passages import Id, Passages
 from domainvec.model.transformer import Transformer
 from domainvec.vectors.distilled import Distilled
+from domainvec.vectors.indexing import passage_vectors
 from domainvec.vectors.vocabulary import word_counts
 from domainvec.vectors.word_encoder import word_encoder
 
