@@ -7,8 +7,10 @@ import math
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +59,14 @@ def saved(index, tmp_path):
 
 def test_a_hit_is_an_id_and_a_score(index):
     assert index.search("quokka") == [("=formula", 0.5)]
+
+
+def test_a_frame_of_hits_has_their_places_and_passages(index):
+    hits = index.search("quokka")
+    assert pd.DataFrame(hits).to_dict("records") == [
+        {"id": "=formula", "score": 0.5, "place": "position 64", "passage": DOCUMENTS["=formula"]}
+    ]
+    assert dict(hits) == {"=formula": 0.5} and set(hits) == {("=formula", 0.5)}
 
 
 def test_a_match_at_the_end_of_a_long_document_counts_and_is_shown(index):
@@ -237,6 +247,23 @@ def test_a_failed_save_leaves_the_earlier_index(vectors, saved, monkeypatch):
     with pytest.raises(InputError, match="was not saved"):
         other.save(saved)
     assert domainvec.load(saved).search("quokka")[0].id == "=formula"
+
+
+@pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "table.npy", "tokenizer.json"])
+def test_an_index_that_is_saved_again_while_it_loads_is_the_old_or_the_new_one(index, saved, monkeypatch, name):
+    other = SearchIndex(DomainVectors(dim=8, min_count=1)).fit(FILLER[:9])
+    read_bytes = Path.read_bytes
+
+    def read_and_save(path):
+        content = read_bytes(path)
+        if path.name == name:
+            monkeypatch.undo()
+            other.save(saved)
+        return content
+
+    monkeypatch.setattr(Path, "read_bytes", read_and_save)
+    hits = domainvec.load(saved).search("zooba")
+    assert Path.read_bytes is read_bytes and hits in (index.search("zooba"), other.search("zooba"))
 
 
 @pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "bm25/vocab.index.json"])

@@ -1,5 +1,6 @@
 """A search index and its folder. It scores every passage, by BM25 and by the cosine of a table's vectors."""
 
+import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from domainvec.errors import InputError, whole_number
 from domainvec.model.arrays import Matrix
 from domainvec.model.keywords import Keywords
-from domainvec.model.passages import Id, Passages
+from domainvec.model.passages import DOCUMENTS, LINES, Id, Passages
 from domainvec.model.requirements import REQUIREMENTS, search_requirements
 from domainvec.model.static_encoder import TOKENISER, StaticEncoder
 from domainvec.model.texts import checked
@@ -40,9 +41,12 @@ class _Pair(NamedTuple):
     score: float
 
 
+@dataclass(init=False, repr=False, eq=False)  # so that pandas makes a column of each of the four
 class Hit(_Pair):
     """The pair (id, score), which also has its document's best `passage`, and that passage's `place`."""
 
+    id: Id
+    score: float
     place: str
     passage: str
 
@@ -74,6 +78,19 @@ def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, abov
         wanted *= 8
 
 
+def _read_whole(folder: Path) -> tuple[IndexCard, dict[str, bytes]]:
+    """A card and the content of its own files. If another save lands in the meantime, that one is read."""
+    while True:
+        before = (folder / CARD).stat()
+        card = INDEX.read(folder / CARD)
+        try:
+            return card, {name: read_own(folder, name, card["files"]) for name in card["files"] if name != REQUIREMENTS}
+        except (InputError, FileNotFoundError):
+            after = (folder / CARD).stat()
+            if (after.st_ino, after.st_ctime_ns) == (before.st_ino, before.st_ctime_ns):
+                raise
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Index:
     passages: Passages
@@ -93,12 +110,11 @@ class Index:
         """
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give a study's folder index, or what SearchIndex.save wrote.")
-        card = INDEX.read(folder / CARD)
-        for name in card["files"].keys() - {REQUIREMENTS}:
-            read_own(folder, name, card["files"])
-        encoder = StaticEncoder((folder / TOKENISER).read_text(encoding="utf-8"), np.load(folder / TABLE))
-        keywords = Keywords.load(folder / BM25, card["language"])
-        return cls(Passages.load(folder), keywords, encoder, np.load(folder / VECTORS))
+        card, files = _read_whole(folder)
+        encoder = StaticEncoder(files[TOKENISER].decode(), np.load(io.BytesIO(files[TABLE])))
+        bm25 = {Path(name).name: content for name, content in files.items() if name.startswith(f"{BM25}/")}
+        passages = Passages(files[LINES], np.load(io.BytesIO(files[DOCUMENTS])))
+        return cls(passages, Keywords.parse(bm25, card["language"]), encoder, np.load(io.BytesIO(files[VECTORS])))
 
     def write(self, folder: Path) -> None:
         """Write the index's files.

@@ -1,9 +1,10 @@
 """Keyword search: our tokens as terms, scored by the BM25 of bm25s."""
 
 import logging
+import tempfile
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import count, pairwise
@@ -67,8 +68,11 @@ class Keywords:
         return cls(language, bm25)
 
     @classmethod
-    def load(cls, folder: Path, language: str) -> "Keywords":
-        return cls(language, bm25s.BM25.load(folder, show_progress=False))
+    def parse(cls, files: Mapping[str, bytes], language: str) -> "Keywords":
+        with tempfile.TemporaryDirectory() as folder:  # bm25s reads only from a folder
+            for name, content in files.items():
+                Path(folder, name).write_bytes(content)
+            return cls(language, bm25s.BM25.load(folder, show_progress=False))
 
     def save(self, folder: Path) -> None:
         self.bm25.save(folder, show_progress=False)
