@@ -12,6 +12,7 @@ import pytest
 import torch
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
@@ -53,6 +54,7 @@ def test_a_saved_model_is_the_fitted_one_with_the_callers_labels_and_takes_new_w
     numbers = pd.Series([{"zoo": 10, "net": 2, "sky": -1}[label] for label in LABELS], index=range(500, 590))
     model = TextClassifier(vectors, **QUICK).fit(pd.Series(TEXTS, index=numbers.index), numbers)
     model.save(tmp_path / "best")
+    assert [label for _, label, _ in domainvec.predict(tmp_path / "best", NEW[:3])] == [10, 2, -1]
     new = [*NEW, "netxa netxo netzz", "日本"]
     for other in (domainvec.load(tmp_path / "best"), pickle.loads(pickle.dumps(model))):
         assert other.classes_.tolist() == [-1, 2, 10]
@@ -214,6 +216,20 @@ def test_groups_keep_the_probabilities_honest_where_only_a_texts_source_tells_it
     assert scales[0] < scales[1] / 2
 
 
+def test_the_names_of_missing_values_are_classes(vectors):
+    names = ["NA", "null", "nan"]
+    model = TextClassifier(vectors, **QUICK).fit(TEXTS, names * 30)
+    assert model.predict(NEW[:3]).tolist() == names
+    assert model.score(NEW[:2], ["NA", "NA"]) == 0.5
+
+
+def test_fit_transform_keeps_each_row_with_its_index():
+    frame = pd.DataFrame({"text": TEXTS, "number": range(90)}, index=range(89, -1, -1))
+    steps = ColumnTransformer([("text", DomainVectors(dim=4), "text")], remainder="passthrough")
+    found = steps.set_output(transform="pandas").fit_transform(frame)
+    pd.testing.assert_frame_equal(found, steps.transform(frame))
+
+
 def test_a_blank_text_gets_no_label(vectors):
     assert TextClassifier(vectors, **QUICK).fit(TEXTS, LABELS).predict([" ", NEW[0]]).tolist() == [None, "zoo"]
 
@@ -245,8 +261,15 @@ def test_a_rare_class_and_rows_without_a_label_block_no_fit(vectors):
     [
         (lambda: DomainVectors(dim=0).fit(TEXTS), "dim should be a whole number from 1"),
         (lambda: DomainVectors(epochs=0).fit(TEXTS), "epochs is 0"),
-        (lambda: DomainVectors().fit(["a", None]), "Text 2 is None"),
-        (lambda: DomainVectors().fit([]), "holds no words"),
+        (lambda: DomainVectors().fit(["a", 5]), "Text 2 is 5"),
+        (lambda: TextClassifier().fit(TEXTS, dict(enumerate(LABELS))), "labels are a dict"),
+        (lambda: TextClassifier().fit(dict.fromkeys(TEXTS), LABELS), "texts are a dict"),
+        (lambda: TextClassifier().fit(TEXTS, LABELS, groups=dict(enumerate(LABELS))), "groups are a dict"),
+        (lambda: TextClassifier().fit(TEXTS, LABELS, sample_weight=dict.fromkeys(range(90), 1)), "weights are a dict"),
+        (lambda: TextClassifier().fit(TEXTS[:3], set(TOPICS)), "labels are a set"),
+        (lambda: TextClassifier().fit(TEXTS[:2], [{"a": 1}, {"a": 0}]), "dict as its label"),
+        (lambda: DomainVectors().fit([]), "no words"),
+        (lambda: TextClassifier().fit(["🎉", "😡"], ["glad", "cross"]), "only symbols"),
         (lambda: TextClassifier().fit(TEXTS, LABELS[:-1]), "90 texts but 89 labels"),
         (lambda: TextClassifier(encoder=True).fit(TEXTS, LABELS), "needs vectors with a base_model"),
     ],

@@ -46,7 +46,6 @@ def jsonl(folder, records):
 def test_a_missing_value_is_no_class(tmp_path, gap):
     found, notes = read(table(tmp_path, [("a", "None"), ("b", gap), ("c", "N/A")]))
     assert (found, notes.unlabelled, notes.left_out) == ([("a", ["None"]), ("c", ["N/A"])], ["b"], {NO_LABEL: 1})
-    assert task_from_lists("abc", ["None", gap, "N/A"]).unlabelled == ["b"]
 
 
 def test_a_record_may_lack_its_label_or_its_text(tmp_path):
@@ -56,18 +55,18 @@ def test_a_record_may_lack_its_label_or_its_text(tmp_path):
 
 def test_a_row_with_no_text_is_left_out_and_counted(tmp_path, caplog):
     assert read(table(tmp_path, [("a", "x"), (" ", "y"), ("", "")]))[1].left_out == {NO_TEXT: 1}
-    assert task_from_lists(["a", "", None, "b"], "xyyy").texts == ["a", "b"]
+    assert task_from_lists(["a", "", None, "b"], [*"xyyy"]).texts == ["a", "b"]
     assert "Left out 2 row(s) that have no text" in caplog.text
 
 
 def test_null_among_lists_is_unlabelled_and_an_empty_list_is_an_example(tmp_path):
     labels = [["x"], [], None, ["y"]]
     path = jsonl(tmp_path, [{"text": text, "label": label} for text, label in zip("abcd", labels, strict=True)])
-    assert read(path, multilabel=True)[1].unlabelled == task_from_lists("abcd", labels).unlabelled == ["c"]
+    assert read(path, multilabel=True)[1].unlabelled == task_from_lists([*"abcd"], labels).unlabelled == ["c"]
 
 
 def test_zeros_after_the_point_make_no_new_class():
-    assert task_from_lists("abcdef", ["1.0E+00", "1.00", "1,0", "1,000", "10", "1.5"]).classes == [
+    assert task_from_lists([*"abcdef"], ["1.0E+00", "1.00", "1,0", "1,000", "10", "1.5"]).classes == [
         "1",
         "1,000",
         "1.5",

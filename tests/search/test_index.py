@@ -112,7 +112,7 @@ def test_the_smallest_collections_give_finite_scores(vectors, texts, tmp_path):
         (["a", "b", "c"], [7, 8, "7"], 'id "7" stands at position 0 and at position 2'),
         (["a", "b"], [1], "2 documents, but 1 ids"),
         (["a", "b"], [1, float("nan")], "Id 2 is nan"),
-        (["a", None], None, "Text 2 is None"),
+        (["a", 5], None, "Text 2 is 5"),
         (["", " "], None, "every document is blank"),
         ({"a": "b"}, None, "are a dict"),
         ("a text, and no path " * 50, None, "There are no files at"),
@@ -124,7 +124,7 @@ def test_bad_documents_are_refused(documents, ids, words):
         SearchIndex().fit(documents, ids=ids)
 
 
-@pytest.mark.parametrize(("query", "count", "words"), [(None, 1, "not a string"), ("a", 0, "count should be")])
+@pytest.mark.parametrize(("query", "count", "words"), [(None, 1, "not a list"), ("a", 0, "count should be")])
 def test_a_bad_search_is_refused(index, query, count, words):
     with pytest.raises(InputError, match=words):
         index.search(query, count)

@@ -156,7 +156,7 @@ def test_a_teacher_that_is_no_sentence_encoder_is_named(tmp_path):
 
 
 def test_text_without_a_word_gets_a_plain_error(base):
-    with pytest.raises(InputError, match="holds no words"):
+    with pytest.raises(InputError, match="no words"):
         DomainVectors(base).fit(["...", " "])
 
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.labels.prepare import task_from_lists
-from domainvec.data.labels.values import indicators, positive_among, values
+from domainvec.data.labels.values import given_labels, indicators, positive_among, values
 from domainvec.data.saving import save_folder
 from domainvec.errors import InputError, whole_number
 from domainvec.estimators.vectors import MAX_SEED, DomainVectors, takes_text, vectors_for
@@ -68,7 +68,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         Args:
             X: The texts.
-            y: A label or a list of labels for each text, or a matrix of 0 and 1. None marks an unlabelled text.
+            y: A label or a list of labels for each text, or a matrix of 0 and 1. None or NaN marks an unlabelled text.
             groups: Each text's document, author or patient. A group is held out as a whole.
             sample_weight: How much each text counts.
 
@@ -77,8 +77,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         """
         seed = whole_number("seed", self.seed, 0, MAX_SEED)
         epochs = None if self.epochs is None else whole_number("epochs", self.epochs, 1, 100_000)
-        texts, labels = list(checked(X)), y if hasattr(y, "ndim") else list(y)
-        task = task_from_lists(texts, labels, positive_among(labels, self.positive), seed, groups, sample_weight)
+        texts = list(checked(X))
+        labels = given_labels(y)
+        task = task_from_lists(texts, labels, positive_among(y, self.positive), seed, groups, sample_weight)
         usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
         runs = min(usual if self.runs is None else whole_number("runs", self.runs, 1, FOLDS), task.fold_count)
         if self.encoder and not getattr(self.vectors, "base_model", None):
@@ -131,8 +132,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         Returns:
             The share of the texts that get exactly their labels.
         """
-        predicted, labels = self.predict(X), y if hasattr(y, "ndim") else list(y)
-        truth, said = (indicators(side, list(self.classes_)) for side in (labels, predicted))
+        said = indicators(self.predict(X), list(self.classes_))
+        truth = indicators(y, list(self.classes_))
         if truth.shape != said.shape:
             raise InputError(f"The labels do not fit {len(said):,} texts in {len(self.classes_)} classes.")
         return float(np.average((truth == said).all(axis=1), weights=sample_weight))

@@ -121,7 +121,9 @@ class DomainVectors(TransformerMixin, BaseEstimator):
             What `transform` gives for them.
         """
         texts = list(texts_given(X))
-        return self.fit(texts).transform(texts)
+        self.fit(texts)
+        # With `set_output`, `transform` would number the rows anew, and scikit-learn would keep that for X's index.
+        return self._fitted.encoder.transform(texts)
 
     def transform(self, X: Iterable[str]) -> Matrix:
         """Turn texts into vectors.

@@ -113,6 +113,7 @@ class Model:
             With several labels to a sentence, the label is a list, and its probability that of the least sure in it.
             A blank text has the label None, or an empty list, and NaN as its probability.
         """
+        values = self._values.tolist()
         for batch in batches(texts):
             probabilities = self._probabilities(batch)
             labels = self.decision.labels(probabilities)
@@ -121,9 +122,9 @@ class Model:
                     yield text, [] if self.multilabel else None, math.nan, row
                 elif self.multilabel:
                     sure = row[label == 1].min() if label.any() else 1 - row.max()
-                    yield text, list(itertools.compress(self.card["classes"], label)), float(sure), row
+                    yield text, list(itertools.compress(values, label)), float(sure), row
                 else:
-                    yield text, self.card["classes"][label], float(row[label]), row
+                    yield text, values[label], float(row[label]), row
 
     def probabilities(self, texts: Iterable[str]) -> Probabilities:
         """Give the probability of each class, in the order that `decision` takes.

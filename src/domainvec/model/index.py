@@ -172,5 +172,5 @@ class Index:
             is empty, or if the index knows no part of it.
         """
         count = whole_number("count", count, 1, MAX_COUNT)
-        found = [self._hits(text, count) for text in checked(query if isinstance(query, Iterable) else [query])]
+        found = [self._hits(text, count) for text in checked(query)]
         return found[0] if isinstance(query, str) else found

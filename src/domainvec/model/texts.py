@@ -1,7 +1,7 @@
 """Texts as callers give them, in batches, and tokenised once for all the members of a blend."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -19,17 +19,36 @@ TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
 _FORWARDED = regex.compile(r"\A(?:\s*(?:rt|re|fwd?)[\s:]+(?:@[a-z\d_]+)?:?)+", regex.IGNORECASE)
 
 
-def checked(texts: Iterable[Any]) -> Iterator[str]:
-    """The texts of a list, a column or a table of one column. A lone string is one text."""
-    if getattr(texts, "ndim", 1) == 2:
-        table = np.asarray(texts, object)
-        if table.shape[1] != 1:
-            raise InputError(f"The texts are a table of {table.shape[1]} columns. Give the column of text alone.")
-        texts = table[:, 0]
-    for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
-        if not isinstance(text, str):
-            raise InputError(f"Text {number} is {text!r:.40}, not a string. Leave missing values out.")
-        yield text
+def is_missing(value: Any) -> bool:
+    """None, NaN or pandas.NA."""
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    return value is None or type(value).__name__ == "NAType"
+
+
+def column(given: Any, name: str) -> Iterable[Any]:
+    """The values of any iterable, or of a table of one column. Messages call them `name`."""
+    if isinstance(given, Mapping):
+        raise InputError(f"The {name} are a dict. Give a list, such as its values.")
+    shape: Sequence[int] = getattr(given, "shape", ())
+    if len(shape) == 2:
+        if shape[1] != 1:
+            raise InputError(f"The {name} are a table of {shape[1]} columns. Give one column alone.")
+        return np.asarray(given, object)[:, 0]
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"The {name} are {given!r:.40}, not a list. Give a list or a column.")
+    return given.to_pylist() if hasattr(given, "to_pylist") else given  # Arrow would wrap each value
+
+
+def checked(texts: Any) -> Iterator[str]:
+    """A caller's texts. A lone string is one text, and a missing value is a blank one."""
+    for number, text in enumerate([texts] if isinstance(texts, str) else column(texts, "texts"), 1):
+        if isinstance(text, str):
+            yield text
+        elif is_missing(text):
+            yield ""
+        else:
+            raise InputError(f"Text {number} is {text!r:.40}, not a string.")
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:

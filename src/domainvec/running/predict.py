@@ -64,8 +64,8 @@ def _rows(model: Model, records: Iterable[tuple[str, list[str]]], every_class: b
         yield [*kept, text, *(said if text.strip() else [None] * len(said))]
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
+def _cell(name: str, value: Any) -> str:
+    if isinstance(value, float) and name != "label":
         return f"{value:.6f}"
     return as_text(value or "") if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
@@ -100,7 +100,7 @@ def write_predictions(
         )
         stream.writelines(f"{line}\n" for line in (map(printable, lines) if stream.isatty() else lines))
     else:
-        write_table(([*map(_cell, row)] for row in itertools.chain([header], first, rows)), stream)
+        write_table(([*map(_cell, header, row)] for row in itertools.chain([header], first, rows)), stream)
 
 
 def write_table(lines: Iterable[list[str]], stream: TextIO) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 from domainvec.data.files.checksums import describe
 from domainvec.data.files.columns import as_string
 from domainvec.data.files.locate import paths
-from domainvec.data.labels.cells import is_gap
 from domainvec.data.labels.classes import positive_class, spelling
 from domainvec.data.labels.examples import Examples, Numbers
 from domainvec.data.labels.folds import described, draw
@@ -18,8 +17,9 @@ from domainvec.data.labels.labelled import NO_TEXT, Sentence
 from domainvec.data.labels.reading import read_task
 from domainvec.data.labels.splitting import Splitting, by_groups, choose, crossing
 from domainvec.data.labels.task import Task, TaskCard
-from domainvec.data.labels.values import SEVERAL, as_matrix
+from domainvec.data.labels.values import SEVERAL, given_labels, labels_in, one_for_each
 from domainvec.errors import InputError
+from domainvec.model.texts import checked
 from domainvec.study import FOLDS, Source
 
 log = logging.getLogger(__name__)
@@ -102,21 +102,9 @@ def prepare_task(sources: Sequence[Source], split: str | None, positive: bool | 
     return task
 
 
-def _as_list(labels: Any) -> tuple[list[Any], list[str]]:
-    """The labels of each text. For a matrix, its classes too."""
-    labels = labels if hasattr(labels, "ndim") else list(labels)
-    if (matrix := as_matrix(labels)) is None:
-        if getattr(labels, "ndim", 1) == 2:  # one column
-            labels = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels)[:, 0]
-        return [label.tolist() if hasattr(label, "tolist") else label for label in labels], []
-    if not np.isin(matrix, (0, 1)).all():
-        raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
-    return [np.flatnonzero(row).tolist() for row in matrix], [str(column) for column in range(matrix.shape[1])]
-
-
 def _checked_weights(weights: Iterable[float]) -> list[float]:
     try:
-        found = [float(weight) for weight in weights]
+        found = [float(weight) for weight in one_for_each(weights, "weights")]
     except (TypeError, ValueError):
         found = [-1]
     if not all(0 <= weight < np.inf for weight in found):
@@ -138,10 +126,13 @@ def task_from_lists(
     classes are the numbers of the columns. A text whose label is missing, or whose weight is 0, is unlabelled.
     A blank text is left out.
     """
-    texts, (labels, columns) = list(texts), _as_list(labels)
-    if isinstance(groups, str) or not isinstance(groups, Iterable | None):
-        raise InputError(f"groups is {groups!r:.40}. Give a list, with one group for each text.")
-    names = [""] * len(texts) if groups is None else list(map(as_string, groups))
+    texts = list(checked(texts))
+    labels = given_labels(labels)
+    columns = []
+    if isinstance(labels, np.ndarray):
+        columns = [str(column) for column in range(labels.shape[1])]
+        labels = [np.flatnonzero(row).tolist() for row in labels]
+    names = [""] * len(texts) if groups is None else list(map(as_string, one_for_each(groups, "groups")))
     counts = _checked_weights([1] * len(texts) if weights is None else weights)
     for what, given in (("label", labels), ("group", names), ("weight", counts)):
         if len(given) != len(texts):
@@ -149,11 +140,9 @@ def task_from_lists(
     multilabel = any(isinstance(label, SEVERAL) for label in labels)
     sentences, unlabelled, kept = [], [], []
     for number, (text, label, group) in enumerate(zip(texts, labels, names, strict=True), 1):
-        if not as_string(text):
+        if not text.strip():
             continue
-        if not isinstance(text, str):
-            raise InputError(f"Text {number} is {text!r:.40}, which is no sentence. Leave it out.")
-        held = tuple(as_string(name) for name in (label if isinstance(label, SEVERAL) else [label]) if not is_gap(name))
+        held = tuple(map(as_string, labels_in(label)))
         if (held or isinstance(label, SEVERAL)) and counts[number - 1]:
             kept.append(counts[number - 1])
             sentences.append(Sentence(text, held, f"Text {number}", LISTS, group))

@@ -1,55 +1,88 @@
 """Labels as a caller in Python gives them, which may be numbers, booleans, lists of them, or a matrix."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.data.files.columns import as_string
-from domainvec.data.labels.cells import are_indicators, is_gap
+from domainvec.data.labels.cells import are_indicators
 from domainvec.data.labels.classes import YES, spelling
+from domainvec.errors import InputError
+from domainvec.model.texts import column
 
-SEVERAL = (list, tuple, set, frozenset, np.ndarray)  # what can hold the labels of one text
-
-
-def as_matrix(labels: Any) -> NDArray[Any] | None:
-    """The labels, if they have a column for each class: as an array, or as lists of 0 and 1."""
-    if getattr(labels, "ndim", 1) == 2:
-        return np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels) if labels.shape[1] > 1 else None
-    if all(isinstance(row, list | tuple | np.ndarray) for row in labels) and are_indicators(rows := label_rows(labels)):
-        return np.array([[spelling(as_string(value)) in YES for value in row] for row in rows], np.int64)
-    return None
+GivenLabels = list[Any] | NDArray[np.int64]
+SEVERAL = (list, set, frozenset)  # what can hold the labels of one text
 
 
-def label_rows(labels: Any) -> list[list[Any]]:
-    entries = np.asarray(labels, object).ravel().tolist() if hasattr(labels, "ndim") else labels
-    rows = (entry if isinstance(entry, SEVERAL) else [entry] for entry in entries)
-    return [[label.item() if isinstance(label, np.generic) else label for label in row] for row in rows]
+def one_for_each(given: Any, name: str) -> list[Any]:
+    """Values that pair with the texts by their order, as Python's own types."""
+    if isinstance(given, set | frozenset):
+        raise InputError(f"The {name} are a set, which has no order. Give a list.")
+    return [_plain(value) for value in column(given, name)]
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's, pandas' or torch's
+        return value.tolist()
+    if hasattr(value, "to_list"):  # Polars'
+        return value.to_list()
+    return [*map(_plain, value)] if isinstance(value, list | tuple) else value
+
+
+def given_labels(given: Any) -> GivenLabels:
+    """Labels with a column for each class become a matrix of 0 and 1, and all others a list."""
+    if hasattr(given, "toarray"):  # a sparse matrix
+        given = given.toarray()
+    shape: Sequence[int] = getattr(given, "shape", ())
+    if len(shape) == 2 and shape[1] > 1:
+        rows = np.asarray(given).tolist()
+        if not are_indicators(rows):
+            raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
+        return _marks(rows)
+    labels = one_for_each(given, "labels")
+    if any(isinstance(label, Mapping) for label in labels):
+        raise InputError("A text has a dict as its label. Give a label, or a list of those that hold.")
+    if all(isinstance(label, list) for label in labels) and are_indicators(labels):
+        return _marks(labels)
+    return labels
+
+
+def _marks(rows: list[list[Any]]) -> NDArray[np.int64]:
+    holds = {value: spelling(as_string(value)) in YES for value in set().union(*rows)}
+    return np.array([[holds[value] for value in row] for row in rows], np.int64)
+
+
+def labels_in(entry: Any) -> list[Any]:
+    """The labels of one text. A missing value or a blank is none, but "NA" and "null" are labels."""
+    return [label for label in (entry if isinstance(entry, SEVERAL) else [entry]) if as_string(label)]
 
 
 def values(labels: Any, classes: list[str]) -> list[Any]:
     """Each class as the caller wrote it, so that numbers and booleans come back as such."""
-    if as_matrix(labels) is not None:
+    labels = given_labels(labels)
+    if isinstance(labels, np.ndarray):
         return [int(name) for name in classes]
     given: dict[str, Counter[Any]] = defaultdict(Counter)
-    for row in label_rows(labels):
-        for label in row:
-            given[spelling(as_string(label))][label] += 1
+    for entry in labels:
+        for label in labels_in(entry):
+            given[spelling(as_string(label))][_plain(label)] += 1
     found = [given[spelling(name)].most_common(1)[0][0] for name in classes]
     alike = any(all(isinstance(value, kind) for value in found) for kind in (str, int | float))
     return found if alike else classes
 
 
-def indicators(labels: Any, classes: Sequence[Any]) -> NDArray[np.int64]:
+def indicators(given: Any, classes: Sequence[Any]) -> NDArray[np.int64]:
     """A row of 0 and 1 for each text. A last column says that it has a label outside `classes`."""
-    if (given := as_matrix(labels)) is not None:
-        return np.pad(given.astype(np.int64), ((0, 0), (0, 1)))
-    columns, rows = {spelling(as_string(name)): at for at, name in enumerate(classes)}, label_rows(labels)
-    matrix = np.zeros((len(rows), len(classes) + 1), np.int64)
-    for held, row in zip(matrix, rows, strict=True):
-        held[[columns.get(spelling(name), -1) for name in map(as_string, row) if not is_gap(name)]] = 1
+    labels = given_labels(given)
+    if isinstance(labels, np.ndarray):
+        return np.pad(labels, ((0, 0), (0, 1)))
+    columns = {spelling(as_string(name)): at for at, name in enumerate(classes)}
+    matrix = np.zeros((len(labels), len(classes) + 1), np.int64)
+    for row, entry in zip(matrix, labels, strict=True):
+        row[[columns.get(spelling(as_string(label)), -1) for label in labels_in(entry)]] = 1
     return matrix
 
 

@@ -87,6 +87,8 @@ def _store(
         total += int(np.sum(ids == END))
         progress.add(len(ids))
 
+    if not total and not any(source["files"] for source in described):
+        raise InputError("The texts have no words to learn from. They are blank, or have only symbols such as emoji.")
     if not total:
         raise InputError(f"{names} holds no words. Check the path, and the text column if it is a table.")
     if tally.skipped:
