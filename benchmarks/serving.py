@@ -80,7 +80,7 @@ def _newly_loaded(folder: Path, method: str, batches: list[list[str]]) -> float:
 
 @_one_thread()
 def _predict(data: Data, best: Path) -> list[Row]:
-    texts, sample, reader = _sentences(data)[1], _sample(data), Teacher(model_folder(MINILM, None)).reader
+    texts, sample, reader = _sentences(data)[1], _sample(data), Teacher(model_folder(MINILM, None)).transformer
     own, tuned = in_turns(partial(_newly_loaded, best, "predict", [texts]), partial(seconds, partial(reader, sample)))
     peers = {"at its best": tuned, "as it comes": _as_it_comes(data)[0]}
     return [
@@ -132,7 +132,7 @@ def teacher(data: Data) -> Iterator[Row]:
         return seconds(partial(ours, sample))
 
     with _one_thread():
-        ours.reader(sample[:32])
+        ours.transformer(sample[:32])
         own, theirs = around(first_reading, lambda: _as_it_comes(data)[0])
     yield _rates(
         "the teacher's sentences a second, against `encode` as it comes", len(sample) / theirs, len(sample) / own

@@ -7,7 +7,7 @@ dependencies:
   - datasketch>=1.6,<3
   - gensim>=4.4,<5
   - html-text>=0.6,<1
-  - huggingface_hub>=1.0,<3
+  - huggingface_hub>=1.25,<3
   - jinja2>=3.1,<4
   - joblib>=1.4,<2
   - matplotlib-base>=3.8,<4

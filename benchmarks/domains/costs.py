@@ -18,7 +18,7 @@ from domainvec.methods.plan import BLEND
 from domainvec.model.classifier import MODEL, Model
 from domainvec.model.vector_file import VectorFile
 from domainvec.running.paths import Paths
-from domainvec.vectors.teacher import Reader
+from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.teacher_output import TeacherOutput
 
 TIMED = 300  # about so many sentences, for a transformer
@@ -51,7 +51,8 @@ def _speeds(best: Path, task: Task) -> dict[str, float]:
 def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     """A method stands at the setting that most runs chose. Reading the text is left out."""
     assert paths.base_model
-    transformer, taught = Reader(paths.base_model), TeacherOutput.load(paths.work / "teacher.npz").sentences
+    transformer = Teacher(paths.base_model).transformer
+    taught = TeacherOutput.load(paths.work / "teacher.npz").sentences
 
     def transformer_speed(texts: list[str]) -> float:
         return per_second(transformer, texts[:: max(len(texts) // TIMED, 1)])

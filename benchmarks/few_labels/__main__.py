@@ -43,7 +43,7 @@ def scores(data: str, name: str, method: str, labels: int, vectors: Path) -> Ite
     test, train_on, speed = tasks.parts(data, name)[TEST], _trainer(method, vectors), None
     texts = list(test.texts)
     if method == "encoder":  # in our quicker batches
-        speed = round(per_second(Teacher(model_folder(TEACHER, None)).reader, texts[:: -(-len(texts) // TIMED)]))
+        speed = round(per_second(Teacher(model_folder(TEACHER, None)).transformer, texts[:: -(-len(texts) // TIMED)]))
     for draw, train in enumerate(tasks.labelled(data, name, labels)):
         said, own = timed(train_on(train), texts)
         if method != "setfit":  # which may be on a GPU. On a CPU, it has the encoder's speed.

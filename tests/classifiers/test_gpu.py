@@ -7,7 +7,7 @@ import torch
 from domainvec.classifiers.cnn_cpu import probabilities
 from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
 from domainvec.classifiers.cnn_training import Batches, run
-from domainvec.vectors.teacher import Reader
+from domainvec.vectors.teacher import Teacher
 from support import models, steps, world
 from support.project import Project
 
@@ -45,6 +45,6 @@ def test_only_a_job_with_the_resource_takes_the_gpu(tmp_path):
 
 def test_the_teacher_reads_on_the_gpu_what_it_reads_on_the_cpu(tmp_path):
     folder, texts = models.write_sentence_encoder(tmp_path / "model"), world.documents(0, ["zoo", "net"], 50, words=9)
-    on_gpu = Reader(folder, "cuda")
+    on_gpu = Teacher(folder, "cuda").transformer
     assert on_gpu.model.device.type == "cuda"
-    assert (on_gpu(texts) * Reader(folder)(texts)).sum(axis=1).min() > 0.999
+    assert (on_gpu(texts) * Teacher(folder).transformer(texts)).sum(axis=1).min() > 0.999

@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
 from domainvec.data.files import hub
-from domainvec.data.files.base_model import holds_sentence_encoder, place
+from domainvec.data.files.base_model import place, teacher_of
 from domainvec.errors import InputError
 from domainvec.vectors.token_table import read_table, table_width
 from support import models
@@ -60,6 +60,10 @@ def mock(tmp_path, monkeypatch):
         yield server
 
 
+def teaches(name=NAME, revision=None):
+    return bool(teacher_of(place(name, revision), "auto"))
+
+
 def cache_only(*files):
     for file in files:
         hf_hub_download(NAME, file)
@@ -76,7 +80,7 @@ def test_offline_a_study_takes_its_model_from_the_cache(mock, tmp_path, fill):
     hub.cached(NAME, None) if fill == "domainvec" else cache_only(*mock.files)
     mock.cut_off()
     found = place(NAME, None)
-    assert table_width(found, NAME, None) == models.WIDTH and holds_sentence_encoder(found, NAME, None)
+    assert table_width(found) == models.WIDTH and teaches()
     hub.download(NAME, None, found.folder)
     shutil.rmtree(tmp_path / "cache")
     copied = contents(found.folder)
@@ -89,14 +93,22 @@ def test_online_a_partial_cache_is_completed(mock, lacking):
     assert contents(hub.cached(NAME, None)) == mock.files
 
 
-@pytest.mark.parametrize("lacking", ["modules.json", "1_Pooling/config.json"])
-def test_offline_a_partial_cache_serves_as_a_table_but_not_as_an_encoder(mock, tmp_path, lacking):
-    cache_only(*set(mock.files) - {lacking})
+@pytest.mark.parametrize("fill", ["some of a snapshot", "file by file"])
+def test_offline_a_partial_cache_serves_as_a_table_but_not_as_an_encoder(mock, tmp_path, fill):
+    if fill == "file by file":
+        cache_only(*set(mock.files) - {"modules.json"})
+    else:
+        (hub.cached(NAME, None) / "1_Pooling/config.json").unlink()
     mock.cut_off()
     assert read_table(hub.cached(NAME, None, table_only=True)).table.shape[1] == models.WIDTH
-    for use in (hub.cached, hub.is_sentence_encoder, lambda *model: hub.download(*model, tmp_path / "model")):
-        with pytest.raises(InputError, match=f"cannot be reached .* it has no {lacking}"):
+    for use in (hub.cached, teaches, lambda *model: hub.download(*model, tmp_path / "model")):
+        with pytest.raises(InputError, match="cannot be reached"):
             use(NAME, None)
+
+
+def test_a_chat_template_is_downloaded_and_code_is_not(mock):
+    mock.files |= {"chat_template.jinja": b"{{ messages }}", "modeling.py": b"print()"}
+    assert set(mock.files) - set(contents(hub.cached(NAME, None))) == {"modeling.py"}
 
 
 @pytest.mark.parametrize("plain", [False, True])
@@ -105,7 +117,7 @@ def test_a_model_that_was_fetched_once_needs_no_further_request(mock, plain):
         del mock.files["modules.json"]
     folder = hub.cached(NAME, None)
     mock.log.clear()
-    assert (hub.cached(NAME, None), hub.is_sentence_encoder(NAME, None), mock.log) == (folder, not plain, [])
+    assert (hub.cached(NAME, None), teaches(), mock.log) == (folder, not plain, [])
 
 
 def test_a_cached_model_in_shards_needs_no_network_unless_one_is_missing(mock):
@@ -121,21 +133,21 @@ def test_a_cached_model_in_shards_needs_no_network_unless_one_is_missing(mock):
 
 
 def test_a_sentence_encoder_is_told_without_its_weights(mock):
-    assert holds_sentence_encoder(place(NAME, None), NAME, None)
+    assert teaches()
     del mock.files["modules.json"]
-    assert not holds_sentence_encoder(place(NAME, None), NAME, None)
+    assert not teaches()
     assert not any("safetensors" in path for path in mock.paths)
 
 
 def test_a_table_in_the_folder_of_its_stage_is_found_by_name(mock, tmp_path):
     mock.files = contents(models.write_static_encoder(tmp_path / "static"))
-    assert table_width(place(NAME, None), NAME, None) == models.WIDTH
+    assert table_width(place(NAME, None)) == models.WIDTH
     folder = hub.cached(NAME, None)
     mock.cut_off()
     assert hub.cached(NAME, None) == folder and read_table(folder).table.shape[1] == models.WIDTH
 
 
-@pytest.mark.parametrize("use", [hub.cached, hub.shapes, hub.is_sentence_encoder])
+@pytest.mark.parametrize("use", [hub.cached, hub.shapes, teaches])
 def test_a_gated_model_is_called_gated(mock, use):
     mock.refusal = 401, {"X-Error-Code": "GatedRepo"}, ""
     with pytest.raises(InputError, match=r"is gated\. Accept its terms"):

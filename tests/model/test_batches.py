@@ -165,8 +165,8 @@ def test_a_pickle_has_no_word_of_what_was_predicted(pickled):
 
 @pytest.mark.slow
 def test_the_teachers_batches_give_each_text_its_own_vector(tmp_path):
-    reader = teacher.Reader(models.write_sentence_encoder(tmp_path / "model"))
-    texts, reader.at_once = [text[: 3 + 7 * at % 50] for at, text in enumerate(TEXTS[:12])], 40
+    reader = teacher.Teacher(models.write_sentence_encoder(tmp_path / "model")).transformer
+    texts, reader.tokens_at_once = [text[: 3 + 7 * at % 50] for at, text in enumerate(TEXTS[:12])], 40
     cosines = reader(texts) @ np.vstack([reader([text]) for text in texts]).T
     assert cosines.argmax(axis=1).tolist() == [*range(len(texts))] and cosines.diagonal().min() > 0.999
 

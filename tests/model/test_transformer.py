@@ -8,7 +8,10 @@ import sys
 import numpy as np
 import pytest
 
+from domainvec.data.files.base_model import place, teacher_of
 from domainvec.errors import InputError
+from domainvec.evaluation import searching
+from domainvec.model.passages import Passage, Passages
 from domainvec.model.transformer import Transformer, is_sentence_encoder
 from support import models, world
 
@@ -54,7 +57,7 @@ def test_a_long_text_is_the_mean_of_its_parts(encoder):
 )
 def test_the_parts_hold_all_of_a_text_and_each_fits_with_the_prompt(folder, tmp_path, monkeypatch, text):
     e5, read = Transformer(shutil.copytree(folder, tmp_path / "e5-small")), []
-    monkeypatch.setattr(e5, "_encode", lambda texts: read.extend(texts) or np.ones((len(texts), 32), np.float32))
+    monkeypatch.setattr(e5, "_encode", lambda texts, _: read.extend(texts) or np.ones((len(texts), 32), np.float32))
     e5([text])
     assert "".join(read).replace(" ", "") == text.replace(" ", "")
     assert max(len(e5.model.tokenizer.tokenize(f"query: {part}")) for part in read) <= 20
@@ -101,6 +104,67 @@ def test_the_model_s_own_prompts_hold(folder, encoder, tmp_path, settings, promp
         np.testing.assert_allclose(Transformer(copy, whole=whole)(["zoo"]), encoder([f"{start}zoo"]), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("name", "prompts", "of_query", "of_passage"),
+    [("e5-small", {}, "query: ", "passage: "), ("bge", {"query": "law "}, "law ", ""), ("plain", {}, "", "")],
+)
+def test_queries_and_passages_get_their_own_prompts(folder, encoder, tmp_path, name, prompts, of_query, of_passage):
+    copy = shutil.copytree(folder, tmp_path / name)
+    edit(copy / "config_sentence_transformers.json", prompts=prompts)
+    model = Transformer(copy)
+    np.testing.assert_allclose(model.queries(["zoo"]), encoder([f"{of_query}zoo"]), atol=1e-5)
+    np.testing.assert_allclose(model.passages(["zoo"]), encoder([f"{of_passage}zoo"]), atol=1e-5)
+
+
+def test_as_a_rival_in_search_e5_reads_queries_and_passages_each_with_their_prefix(folder, tmp_path, monkeypatch):
+    read, encode = [], Transformer._encode
+    monkeypatch.setattr(Transformer, "_encode", lambda *given: read.append(given[1:]) or encode(*given))
+    monkeypatch.setattr(searching, "word_counts", lambda _: {})
+
+    class Files(dict):
+        domain = None
+
+    files = Files({"encoder:model": shutil.copytree(folder, tmp_path / "e5-small")})
+    judged = {"queries": {"q": "net"}, "grades": {"q": {"d": 1}}}
+    list(searching.judge_cells(["encoder"], files, None, Passages.of([Passage("d", "d", "zoo")]), judged))
+    assert {(*texts, prompt) for texts, prompt in read} == {("zoo", "passage: "), ("net", "query: ")}
+
+
+def test_a_model_in_half_precision_runs_in_float32_on_a_cpu(folder, tmp_path):
+    half = Transformer(folder)
+    half.model.bfloat16()
+    half.save(tmp_path)
+    assert {str(weights.dtype) for weights in Transformer(tmp_path).model.parameters()} == {"torch.float32"}
+
+
+def with_own_class(folder, copy, name):
+    """Its code would leave the file `ran`."""
+    shutil.copytree(folder, copy)
+    (copy / "own.py").write_text(f"open({str(copy / 'ran')!r}, 'w').close()")
+    edit(copy / "config.json", auto_map={"AutoModel": f"own.{name}"})
+    return copy
+
+
+def test_a_model_whose_own_class_transformers_has_too_teaches_without_its_code(folder, encoder, tmp_path):
+    copy = with_own_class(folder, tmp_path / "model", "BertModel")
+    found = teacher_of(place(str(copy), None), "auto")
+    np.testing.assert_allclose(Transformer(found.folder)(TEXTS), encoder(TEXTS), atol=1e-5)
+    assert not (copy / "ran").exists()
+
+
+@pytest.mark.parametrize("own", ["class", "stage"])
+def test_a_model_that_needs_its_own_code_is_named_and_never_run(folder, tmp_path, caplog, own):
+    copy = with_own_class(folder, tmp_path / "model", "OddBertModel" if own == "class" else "BertModel")
+    if own == "stage":
+        stages = (copy / "modules.json").read_text()
+        (copy / "modules.json").write_text(stages.replace("sentence_transformers.models", "own", 1))
+    assert teacher_of(place(str(copy), None), "auto") is None and "code of its own" in caplog.text
+    for use in (lambda: teacher_of(None, copy), lambda: Transformer(copy)):
+        with pytest.raises(InputError, match="code of its own"):
+            use()
+    assert not (copy / "ran").exists()
+
+
 def test_a_static_model_runs_as_an_encoder(tmp_path):
     static = Transformer(models.write_static_encoder(tmp_path / "static"))
     np.testing.assert_allclose(static(["zoo net " * 900]), static(["net zoo"]), atol=1e-4)
@@ -137,6 +201,6 @@ def test_a_sentence_encoder_is_told_by_its_stages(folder, encoder, tmp_path):
     other = models.write(tmp_path / "other")
     assert not is_sentence_encoder(other)
     stages = (folder / "modules.json").read_text()
-    for changed in (stages.replace(".Pooling", ".SpladePooling"), stages.replace("sentence_", "own_", 1), "{"):
+    for changed in (stages.replace(".Pooling", ".SpladePooling"), "{"):
         (other / "modules.json").write_text(changed)
         assert not is_sentence_encoder(other)

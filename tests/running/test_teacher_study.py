@@ -8,10 +8,8 @@ import pandas as pd
 import pytest
 
 import domainvec
-from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.data.files.base_model import teacher_of
-from domainvec.methods.plan import Plan
-from domainvec.study import load_study
+from domainvec import DomainVectors, TextClassifier
+from domainvec.data.files.base_model import place, teacher_of
 from support import models, world
 from support.project import Project
 
@@ -59,29 +57,24 @@ def test_another_teacher_in_the_folder_reruns_the_distillation_and_no_word2vec(t
     assert [jobs[rule] for rule in ("teacher", "distil", "classify", "encoder", "train")] == [1, 1, 1, 1, 0]
 
 
-def study(tmp_path, **keys):
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     models.write_static_encoder(tmp_path / "encoder")
     models.write(tmp_path / "table")
-    return load_study({"name": "a", "domain": "a.txt", "task": "a.csv", "data_dir": str(tmp_path), **keys})
 
 
+@pytest.mark.usefixtures("folders")
 @pytest.mark.parametrize(
-    ("keys", "teacher"),
+    ("base_model", "named", "teacher"),
     [
-        ({"base_model": "encoder"}, "encoder"),
-        ({"base_model": "table"}, None),
-        ({"base_model": "table", "teacher": "encoder"}, "encoder"),
-        ({"base_model": "encoder", "teacher": None}, None),
-        ({}, None),
+        ("encoder", "auto", "encoder"),
+        ("table", "auto", None),
+        ("table", "encoder", "encoder"),
+        ("encoder", None, None),
+        (None, "auto", None),
     ],
-    ids=str,
 )
-def test_the_teacher_is_the_base_model_if_that_is_a_sentence_encoder(tmp_path, keys, teacher):
-    found = teacher_of(given := study(tmp_path, **keys))
+def test_the_teacher_is_the_base_model_if_that_is_a_sentence_encoder(base_model, named, teacher):
+    found = teacher_of(base_model and place(base_model, None), named)
     assert (found and found.folder.name) == teacher
-    assert ("distilled" in Plan(given, teacher=bool(found)).methods) == bool(teacher)
-
-
-def test_a_studys_teacher_that_is_no_sentence_encoder_is_named(tmp_path):
-    with pytest.raises(InputError, match="The teacher table is no sentence encoder"):
-        teacher_of(study(tmp_path, teacher="table"))

@@ -1,6 +1,8 @@
 """A base model's token table, and BASE and ADAPTED."""
 
 import sys
+import weakref
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,7 +18,10 @@ from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import Plan
 from domainvec.methods.spaces import train_space
-from domainvec.model.pieces import Pieces, parse_tokeniser
+from domainvec.model.pieces import Pieces
+from domainvec.model.spelling import parse_tokeniser
+from domainvec.model.splitter import Splitter
+from domainvec.model.texts import Texts
 from domainvec.study import Word2VecSettings, load_study
 from domainvec.vectors.reduction import reduction
 from domainvec.vectors.space import Space
@@ -97,6 +102,20 @@ def test_pieces_that_an_earlier_version_stored_give_the_vectors_that_they_gave()
     old = Pieces.of({name: arrays[name] for name in ("tokeniser", "prefix", "table", "shift")})
     for pieces in (old, Pieces.of(old.mapped(old.table, old.shift).arrays())):
         assert len(pieces.ids("paris")) == 5 and pieces.ids("😂") == pieces.ids("слово") == [0]
+
+
+def test_a_tokeniser_is_let_go_once_its_model_is_gone():
+    class Description(str):
+        """Unlike a string, it takes a weak reference."""
+
+    arrays, held = cased("wordpiece").arrays(), weakref.WeakSet()
+    for count in range(12):
+        pieces = Pieces.of(arrays)
+        description = Description(pieces.tokeniser + " " * count)
+        held.add(description)
+        replace(pieces, tokeniser=description).rows(["paris"])
+        Splitter(description)(Texts(["paris", "rome"]))
+    assert len(held) <= 5
 
 
 @pytest.mark.parametrize("installed", [None, SimpleNamespace(__version__="1.0.0")], ids=["none", "1.0"])

@@ -118,6 +118,27 @@ def test_an_interrupted_teacher_goes_on_where_it_stopped(base, read, monkeypatch
     assert sorted(read) == sorted(NEW)
 
 
+def test_whichever_byte_of_the_cache_is_damaged_the_teacher_gives_the_right_vectors(base, read, tmp_path):
+    teacher = Teacher(base)
+    right = teacher(NEW[:2])
+    teacher.transformer = lambda texts: right[[NEW.index(text) for text in texts]]
+    (file,) = (tmp_path / "cache").rglob("*.npz")
+    whole = file.read_bytes()
+    for at in range(len(whole)):
+        for added in file.parent.glob("*.npz"):
+            added.unlink()
+        file.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        np.testing.assert_array_equal(teacher(NEW[:2]), right)
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "gpu"])
+def test_an_absent_device_is_named_before_any_text_is_read(base, device):
+    texts = iter(DOCUMENTS)
+    with pytest.raises(InputError, match=f"device is '{device}'"):
+        DomainVectors(base, device=device).fit(texts)
+    assert next(texts) == DOCUMENTS[0]
+
+
 def test_the_sample_is_capped_and_follows_the_seed_and_not_the_order():
     drawn = [set(sample(texts, seed, 50)) for texts, seed in ((DOCUMENTS, 0), (DOCUMENTS[::-1], 0), (DOCUMENTS, 1))]
     assert len(drawn[0]) == 50 and drawn[0] == drawn[1] != drawn[2]

@@ -31,11 +31,11 @@ HAN = [*"天气很好今明雨风"]
 EVERY = OURS + OTHER_LATIN + RUSSIAN + HAN
 
 
-def tokeniser(kind, known=EVERY):
+def tokeniser(kind, known=EVERY, space=True):
     """It has each of these words in one piece."""
     if kind == "bytepair":
         made = Tokenizer(BPE())
-        made.pre_tokenizer, made.decoder = pre_tokenizers.ByteLevel(), decoders.ByteLevel()
+        made.pre_tokenizer, made.decoder = pre_tokenizers.ByteLevel(add_prefix_space=space), decoders.ByteLevel()
         made.train_from_iterator(
             known, trainers.BpeTrainer(initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), show_progress=False)
         )
@@ -79,6 +79,25 @@ def test_to_have_a_piece_for_each_letter_is_not_to_know_an_alphabet():
         check_scripts(tokeniser("wordpiece", [*OURS, *"бджиы"]), dict.fromkeys(RUSSIAN, 1))
 
 
+def test_a_multilingual_model_knows_a_script_that_it_spells_in_letters_also_once_it_is_pruned(monkeypatch):
+    """As Qwen does Greek and Hindi."""
+    greek, hindi = (dict.fromkeys(words(*letters), 1) for letters in (("βγδ", "αε"), ("कगज", "ाे")))
+    spelling = tokeniser("bytepair", [*OURS, *(f".{letter}" for letter in "βγδαεकगजाे")])
+    with pytest.raises(InputError, match="Greek"):
+        check_scripts(spelling, greek)
+    with monkeypatch.context() as patch:
+        patch.setattr("domainvec.vectors.scripts.ONE_LANGUAGE", 0)
+        check_scripts(spelling, greek | hindi)
+        with pytest.raises(InputError, match="Cyrillic"):
+            check_scripts(spelling, dict.fromkeys(RUSSIAN, 1))
+    monkeypatch.setattr(pruning, "WHOLE", 0)
+    monkeypatch.setattr(pruning, "KEPT", 0)
+    smaller, _ = pruning.pruned(spelling, greek)
+    check_scripts(smaller, greek, labelled=True)
+    with pytest.raises(InputError, match="Devanagari"):
+        check_scripts(smaller, hindi, labelled=True)
+
+
 def test_a_script_that_the_multilingual_model_lacks_too_gets_another_way_out():
     with pytest.raises(InputError, match=r"Tibetan\. Leave base_model out"):
         check_scripts(tokeniser("unigram"), {"བོད": 1})
@@ -115,6 +134,14 @@ def test_the_frozen_encoder_is_not_scored_on_texts_that_it_cannot_read(english):
 def test_a_teachers_tokeniser_skips_colour_codes(english):
     encode = parse_tokeniser(Teacher(english).tokeniser).encode
     assert encode("\x1b[31mbada\x1b[0m").ids == encode("bada").ids
+
+
+@pytest.mark.parametrize("before", ["", "  ", "\x1b[31m", "gede ", "gede\n"])
+def test_a_byte_level_teacher_gives_a_word_the_same_token_wherever_it_stands(tmp_path, before):
+    own = tokeniser("bytepair", [*(f" {word}" for word in OURS), *HAN], space=False)
+    encode = parse_tokeniser(Teacher(static_model(tmp_path / "model", own)).tokeniser).encode
+    assert encode(f"{before}bada").tokens[-1] == "Ġbada"
+    assert len(encode("天天").ids) == 2 and encode("").ids == []
 
 
 def test_the_vocabulary_of_one_language_stays_whole():

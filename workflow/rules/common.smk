@@ -29,12 +29,14 @@ with plain_errors():
     study = study.settled(PREVIEW.split, PREVIEW.fold_count)
     PRETRAINED = {role: source for role in ROLES for source in inputs.sources[f"{role}_vectors"]}
     MODEL = study.base_model and place(**study.base_model.model_dump(), data_dir=study.data_dir)
-    TEACHER = teacher_of(study)
+    TEACHER = None
+    if study.teacher and study.domain:
+        TEACHER = teacher_of(MODEL, **study.teacher.model_dump(), data_dir=study.data_dir)
     # The plan needs the width of pretrained vectors. Until they are downloaded, `fetch` is all there is.
     plan = paths = None
     if not any(source.path in inputs.downloads for source in PRETRAINED.values()):
         widths = {role: width(source) for role, source in PRETRAINED.items()}
-        table = table_width(MODEL, **study.base_model.model_dump()) if follows_table(study) else None
+        table = table_width(MODEL) if follows_table(study) else None
         plan = Plan(study, widths, table, bool(TEACHER), enough_labels=not PREVIEW.labels_needed)
         paths = Paths(plan, RESULTS, MODEL and MODEL.folder)
 

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from domainvec.data.files.base_model import model_folder, teacher_folder
+from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.saving import save_folder
 from domainvec.data.text.reading import texts_given
 from domainvec.errors import InputError, whole_number
@@ -88,9 +88,10 @@ class DomainVectors(TransformerMixin, BaseEstimator):
             raise InputError(f"{fault['loc'][0]} is {fault['input']!r}: {fault['msg']}.") from None
         seed, threads = whole_number("seed", self.seed, 0, MAX_SEED), whole_number("threads", self.threads, 1, 1024)
         dim = None if self.dim is None else whole_number("dim", self.dim, 1, int(DIM.limits[1]))
-        teacher = teacher_folder(self.teacher, self.base_model, self.revision)
-        table = model_folder(self.base_model, self.revision, table_only=True) if self.base_model else None
-        return Fitting(settings, table, Teacher(teacher, self.device) if teacher else None, dim, seed, threads)
+        base_model = place(str(self.base_model), self.revision) if self.base_model else None
+        teacher = teacher_of(base_model, self.teacher)
+        table = base_model.cached(table_only=True) if base_model else None
+        return Fitting(settings, table, Teacher(teacher.cached(), self.device) if teacher else None, dim, seed, threads)
 
     def _take(self, fitted: Fitted) -> Self:
         self._fitted, self._settings, self._earlier = fitted, self.get_params(), None

@@ -34,8 +34,11 @@ def _by_cosine(name: str, passages: Passages, vectors: Matrix, transform: Transf
     return scored(name, vectors.shape[1], rankings, judged)
 
 
-def judge_vectors(name: str, transform: Transform, passages: Passages, judged: Judged) -> Scored:
-    return _by_cosine(name, passages, passage_vectors(transform, passages), transform, judged)
+def judge_vectors(
+    name: str, transform: Transform, passages: Passages, judged: Judged, of_queries: Transform | None = None
+) -> Scored:
+    """`of_queries` is for a model that reads a query otherwise than a passage."""
+    return _by_cosine(name, passages, passage_vectors(transform, passages), of_queries or transform, judged)
 
 
 def judge_index(index: Index, judged: Judged) -> Iterator[Scored]:
@@ -52,12 +55,14 @@ def judge_cells(cells: Iterable[str], files: Any, params: Any, passages: Passage
     for cell in map(Cell.parse, cells):
         own = files_of(cell, files)
         transform: Transform
+        of_queries = None
         if cell.has_vectors:
             space = Recipe.load(cell, own, params.settings[cell.method]).build_all(counts, GENERAL_WORDS)
             transform = word_encoder(space, counts).transform
         elif cell.spec.teacher:
             transform = Distilled(own["model"]).encoder().transform
         else:
-            transform = Transformer(Path(own["model"]), process.device())
-        found = judge_vectors(str(cell), transform, passages, judged)
+            transformer = Transformer(Path(own["model"]), process.device())
+            transform, of_queries = transformer.passages, transformer.queries
+        found = judge_vectors(str(cell), transform, passages, judged, of_queries)
         yield {**found, "dim": cell.dim or found["dim"]}  # as in scores.csv, where CONCAT has the dim of its parts

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from domainvec.model.arrays import Matrix, from_bytes, to_bytes
 from domainvec.model.batch import Batch
 from domainvec.model.rounding import unpacked
-from domainvec.model.spelling import parse_tokeniser, speller
+from domainvec.model.spelling import Speller
 
 
 @dataclass(frozen=True)
@@ -21,18 +22,21 @@ class Pieces:
     shift: Matrix  # added to each word's vector
     natural: bool = True  # false in formats 1 and 2, which give the tokeniser each word as it is
 
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.tokeniser, self.prefix)
+
     def knows(self, word: str) -> bool:
         """Whether the tokeniser has more than the unknown piece for the word."""
-        return bool(speller(self.tokeniser, self.prefix).natural(word))
+        return bool(self._speller.natural(word))
 
     def ids(self, word: str) -> list[int]:
         return self._ids([word])[0]
 
     def _ids(self, words: Sequence[str]) -> list[list[int]]:
         if self.natural:
-            return [*map(speller(self.tokeniser, self.prefix).ids, words)]
-        encode = parse_tokeniser(self.tokeniser).encode
-        return [encode(self.prefix + word, add_special_tokens=False).ids for word in words]
+            return [*map(self._speller.ids, words)]
+        return [self._speller.encode(word).ids for word in words]
 
     def rows(self, words: Sequence[str]) -> Matrix:
         """The sum of each word's pieces, over the square root of their number."""

@@ -1,13 +1,10 @@
 """The ids that a model's tokeniser gives to texts. Where it may, it splits each chunk between spaces only once."""
 
-import itertools
 import json
 from array import array
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from domainvec.model.batch import Batch
 from domainvec.model.memo import Memo
@@ -16,7 +13,8 @@ from domainvec.model.texts import Texts
 from domainvec.model.tokeniser import TERMINAL_CODE
 from domainvec.model.unspaced import UNSPACED
 
-CHUNKS_AT_ONCE, BETWEEN = 50, "~"
+CHUNKS_AT_ONCE = 50
+SEPARATOR = "~"
 
 _BY_LETTER = ("BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "StripAccents")
 _AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
@@ -31,6 +29,20 @@ def token_ids(tokeniser: str, texts: Sequence[str]) -> list[list[int]]:
     return _ids(parse_tokeniser(tokeniser), texts)
 
 
+def _packed(ids: list[int]) -> bytes:
+    return array("i", ids).tobytes()
+
+
+def _split(ids: list[int], separator: int) -> list[list[int]]:
+    parts: list[list[int]] = [[]]
+    for token in ids:
+        if token == separator:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
 def _pattern(step: dict[str, Any]) -> str:
     return step.get("pattern", {}).get("Regex", "")
 
@@ -41,7 +53,6 @@ def _stays_in_a_chunk(step: dict[str, Any]) -> bool:
     return step["type"] in _BY_LETTER or _pattern(step).startswith(TERMINAL_CODE.pattern)  # which we add to a teacher's
 
 
-@cache
 def splits_at_spaces(tokeniser: str) -> bool:
     """Whether a text's ids are sure to be those of its chunks. That holds for BERT's kind, and for our own words."""
     description = json.loads(tokeniser)
@@ -55,7 +66,9 @@ def splits_at_spaces(tokeniser: str) -> bool:
 
 class Splitter:
     def __init__(self, tokeniser: str) -> None:
-        self.tokeniser, self._parsed, self._memo = tokeniser, parse_tokeniser(tokeniser), Memo[bytes]()
+        self.tokeniser = tokeniser
+        self._parsed = parse_tokeniser(tokeniser)
+        self._memo = Memo[bytes]()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Splitter, (self.tokeniser,)
@@ -65,17 +78,18 @@ class Splitter:
         return splits_at_spaces(self.tokeniser)
 
     def _each(self, texts: Sequence[str]) -> list[bytes]:
-        return [array("i", ids).tobytes() for ids in _ids(self._parsed, texts)]
+        return [*map(_packed, _ids(self._parsed, texts))]
 
     def _together(self, chunks: Sequence[str]) -> Iterator[bytes]:
-        """Each text costs the tokeniser more than a word does, so it gets many chunks as one, with a mark between."""
+        """Each text costs the tokeniser more than a word does, so it gets many chunks as one, with separators."""
         groups = [chunks[start : start + CHUNKS_AT_ONCE] for start in range(0, len(chunks), CHUNKS_AT_ONCE)]
-        lines = [f" {BETWEEN} ".join(group) for group in groups]
-        mark, *found = self._each([BETWEEN, *lines])
+        lines = [f" {SEPARATOR} ".join(group) for group in groups]
+        separator, *found = _ids(self._parsed, [SEPARATOR, *lines])
         for group, line, ids in zip(groups, lines, found, strict=True):
-            cuts = (4 * np.flatnonzero(np.frombuffer(ids, np.int32) == array("i", mark)[0])).tolist() if mark else []
-            if len(mark) == 4 and len(cuts) == len(group) - 1 and "\x1b" not in line:  # no chunk holds or hides a mark
-                yield from (ids[start + 4 : stop] for start, stop in itertools.pairwise([-4, *cuts, len(ids)]))
+            parts = _split(ids, separator[0]) if len(separator) == 1 else []
+            # A chunk that holds the separator's id gives a part too many. A terminal code can swallow a separator.
+            if len(parts) == len(group) and "\x1b" not in line:
+                yield from map(_packed, parts)
             else:
                 yield from self._each(group)
 

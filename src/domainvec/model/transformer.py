@@ -17,11 +17,13 @@ import numpy as np
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
 from domainvec.model.old_markup import without_markup
-from domainvec.model.pieces import parse_tokeniser
+from domainvec.model.spelling import parse_tokeniser
 
 log = logging.getLogger(__name__)
 
 MODULES, CONFIG = "modules.json", "config.json"
+TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # of a batch
+OWN_CODE = "it needs code of its own, which domainvec never runs"
 # E5 was trained with a prefix on every text, but its repositories say so only in prose.
 _E5 = re.compile(r"(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
 
@@ -33,22 +35,29 @@ def _settings(file: Path) -> dict[str, Any]:
         return {}
 
 
-def modules(folder: Path) -> dict[str, str]:
-    """The class of each stage that the model lists, by the stage's folder."""
+def _stages(folder: Path) -> list[str]:
+    """The class of each stage that the model lists."""
     try:
-        return {str(stage["path"]): str(stage["type"]) for stage in json.loads((folder / MODULES).read_bytes())}
+        return [str(stage["type"]) for stage in json.loads((folder / MODULES).read_bytes())]
     except (OSError, ValueError, TypeError, KeyError):
-        return {}
+        return []
 
 
 def is_sentence_encoder(folder: Path) -> bool:
-    """Whether the model says how to make one vector of a text, and needs no code of its own for that."""
-    classes = modules(folder).values()
-    return (
-        any(name.endswith((".Pooling", ".StaticEmbedding")) for name in classes)
-        and all(name.startswith("sentence_transformers.") for name in classes)
-        and "auto_map" not in _settings(folder / CONFIG)
-    )
+    """Whether the model says how to make one vector of a text."""
+    return any(stage.endswith((".Pooling", ".StaticEmbedding")) for stage in _stages(folder))
+
+
+def needs_own_code(folder: Path) -> bool:
+    """A model may still point to its own class after transformers has gained one of that name, which then serves."""
+    if not all(stage.startswith("sentence_transformers.") for stage in _stages(folder)):
+        return True
+    own_class = _settings(folder / CONFIG).get("auto_map", {}).get("AutoModel")
+    if not own_class:
+        return False
+    import transformers
+
+    return own_class.rpartition(".")[2] not in dir(transformers)
 
 
 def is_e5(folder: Path) -> bool:
@@ -87,6 +96,13 @@ def _quietly() -> Iterator[None]:
             logger.setLevel(level)
 
 
+def _cannot_run(folder: Path, cause: str) -> InputError:
+    return InputError(
+        f"{folder} cannot be run as an encoder ({cause}). "
+        "Choose a sentence encoder, such as sentence-transformers/all-MiniLM-L6-v2."
+    )
+
+
 class Transformer:
     """A model with its own pooling, prompt and length. One that declares no pooling gives the mean of its tokens.
 
@@ -98,7 +114,6 @@ class Transformer:
 
     Attributes:
         max_tokens: How many tokens it reads at once, with its prompt and special tokens.
-        prompt: What it puts before each text.
         tokeniser: The content of its tokenizer.json.
     """
 
@@ -111,31 +126,36 @@ class Transformer:
             raise InputError(
                 f"The encoder needs sentence-transformers ({error}). Run: pip install sentence-transformers"
             ) from None
+        if needs_own_code(folder):
+            raise _cannot_run(folder, OWN_CODE)
         try:
             with _quietly():
                 self.model = SentenceTransformer(
-                    str(folder), device=device, local_files_only=True, model_kwargs={"use_safetensors": True}
+                    str(folder),
+                    device=device,
+                    local_files_only=True,
+                    trust_remote_code=False,
+                    model_kwargs={"use_safetensors": True},
                 )
                 for weights in self.model.parameters():  # or they could stay mapped to a file that may change
                     weights.data = weights.data.clone()
+                if device == "cpu":  # most processors are slow in the half precision that some models are saved in
+                    self.model.float()
                 if whole:
                     _choose_prompt(self.model, is_e5(folder))
-                self._dim = self._encode(["a", "a b"]).shape[1]  # some models load, and fail on their first batch
+                trial = self.model.encode(["a", "a b"], show_progress_bar=False)  # some fail only on a first batch
             tokeniser = getattr(self.model.tokenizer, "backend_tokenizer", self.model.tokenizer)
             self.tokeniser: str = tokeniser.to_str()
             self._tokeniser = parse_tokeniser(self.tokeniser)  # a copy that cuts nothing off
         except Exception as error:  # each architecture fails with classes of its own
-            cause = re.split(r"\n|\. ", str(error).strip())[0]
-            raise InputError(
-                f"{folder} cannot be run as an encoder ({cause}). "
-                "Choose a sentence encoder, such as sentence-transformers/all-MiniLM-L6-v2."
-            ) from None
+            raise _cannot_run(folder, re.split(r"\n|\. ", str(error).strip())[0]) from None
         limit = self.model.max_seq_length
         if limit in (None, math.inf):  # a static model, which only its tokeniser can limit
             limit = (tokeniser.truncation or {}).get("max_length", sys.maxsize)
         self.max_tokens: int = min(limit, sys.maxsize)
-        self.prompt: str = self.model.prompts.get(self.model.default_prompt_name or "") or ""
+        self.tokens_at_once = TOKENS_ON_CPU if device == "cpu" else TOKENS_ON_GPU
         self.whole = whole
+        self._dim = trial.shape[1]
 
     def save(self, folder: Path) -> None:
         with _quietly():
@@ -143,43 +163,69 @@ class Transformer:
         for weights in folder.rglob("*.safetensors"):  # they are written for their owner alone
             shutil.copymode(folder / MODULES, weights)
 
-    def _encode(self, texts: list[str]) -> Matrix:
-        return unit(self.model.encode(texts, show_progress_bar=False).astype(np.float32))
+    def _prompt(self, *names: str) -> str:
+        """The first that the model has of these prompts, or else its default."""
+        found = (self.model.prompts.get(name) for name in (*names, self.model.default_prompt_name or ""))
+        return next(filter(None, found), "")
 
     def _length(self, text: str) -> int:
-        return len(self._tokeniser.encode(self.prompt + text))
+        return len(self._tokeniser.encode(text))
 
-    def _parts(self, text: str) -> list[str]:
+    def _encode(self, texts: list[str], prompt: str) -> Matrix:
+        """In batches of a like number of tokens. sentence-transformers sorts by letters, and so pads far more."""
+        lengths = np.array([self._length(prompt + text) for text in texts]).clip(1, self.max_tokens)
+        left = np.argsort(-lengths, kind="stable")
+        vectors = np.empty((len(texts), self._dim), np.float32)
+        while len(left):
+            size = max(self.tokens_at_once // int(lengths[left[0]]), 1)
+            batch, left = left[:size], left[size:]
+            vectors[batch] = self.model.encode(
+                [texts[at] for at in batch], prompt=prompt or None, batch_size=size, show_progress_bar=False
+            )
+        return unit(vectors)
+
+    def _parts(self, text: str, prompt: str) -> list[str]:
         """Parts of like length that the model can read, cut between words where there are any."""
-        if self._length(text) <= self.max_tokens:
+        if self._length(prompt + text) <= self.max_tokens:
             return [text]
         tokens = self._tokeniser.encode(text, add_special_tokens=False)
         words, offsets = tokens.word_ids, tokens.offsets
-        room = max(1, int(0.9 * (self.max_tokens - self._length(""))))  # with a margin, for cuts that move
-        count, cuts = max(2, math.ceil(len(words) / room)), {0, len(text)}
+        room = max(1, int(0.9 * (self.max_tokens - self._length(prompt))))  # with a margin, for cuts that move
+        count = max(2, math.ceil(len(words) / room))
+        cuts = {0, len(text)}
         for at in (len(words) * part // count for part in range(1, count) if words):
             start = next((n for n in range(at, max(0, at - room // 10 - 1), -1) if words[n] != words[n - 1]), at)
             cuts.add(offsets[start][0])
         if len(cuts) == 2:
             return [text]
-        return [
-            part for start, end in itertools.pairwise(sorted(cuts)) for part in self._parts(text[start:end].strip())
-        ]
+        pieces = [text[start:end].strip() for start, end in itertools.pairwise(sorted(cuts))]
+        return [part for piece in pieces for part in self._parts(piece, prompt)]
 
-    def __call__(self, texts: Sequence[str]) -> Matrix:
-        """A row of length 1 for each text."""
+    def _read(self, texts: Sequence[str], prompt: str) -> Matrix:
         texts = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
         if not texts:
             return np.empty((0, self._dim), np.float32)
         if not self.whole:
             texts = [*map(without_markup, texts)]
-            if long := sum(self._length(text) > self.max_tokens for text in texts):
+            if long := sum(self._length(prompt + text) > self.max_tokens for text in texts):
                 log.warning(
                     f"This model's encoder reads only the first {self.max_tokens:,} tokens of a text, which cuts "
                     f"{long:,} of these short. Train the model again to read them whole."
                 )
-            return self._encode(texts)
-        parts = [self._parts(text) for text in texts]
+            return self._encode(texts, prompt)
+        parts = [self._parts(text, prompt) for text in texts]
         starts = np.cumsum([0, *map(len, parts[:-1])])
-        sums = np.add.reduceat(self._encode([*itertools.chain(*parts)]), starts)
+        sums = np.add.reduceat(self._encode([*itertools.chain(*parts)], prompt), starts)
         return unit(sums)
+
+    def __call__(self, texts: Sequence[str]) -> Matrix:
+        """A row of length 1 for each text."""
+        return self._read(texts, self._prompt())
+
+    def queries(self, texts: Sequence[str]) -> Matrix:
+        """The same, for the queries of a search."""
+        return self._read(texts, self._prompt("query"))
+
+    def passages(self, texts: Sequence[str]) -> Matrix:
+        """The same, for the passages that are searched."""
+        return self._read(texts, self._prompt("document", "passage"))

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from domainvec.model.pieces import Pieces
 from domainvec.model.spelling import parse_tokeniser, unknown_id
-from domainvec.vectors.scripts import LATIN, script_of, scripts
+from domainvec.vectors.scripts import LATIN, ONE_LANGUAGE, script_of, scripts
 
-WHOLE = 65_000  # a vocabulary up to this size is that of one language, and is left as it is
+WHOLE = ONE_LANGUAGE  # a vocabulary up to this size is left as it is
 KEPT = 32_000  # pieces of a larger one
 ALPHABET = 0.01  # a script with this share of the text's letters keeps all its single letters
 GRAM_LENGTHS = (1, 2, 3, 4)
@@ -58,7 +58,10 @@ def _chosen(tokeniser: str, counts: Mapping[str, float], needed: Iterable[int]) 
     alphabets = {LATIN, *(script for script, count in letters.items() if count >= ALPHABET * letters.total())}
     names, used = {at: piece for piece, at in parse_tokeniser(tokeniser).get_vocab().items()}, {LATIN, *letters}
     texts = spellings(tokeniser)
-    kept = {*needed, *(at for at in names if _ATOM.fullmatch(names[at]) and scripts(texts.get(at, "")) <= alphabets)}
+    atoms = {at for at, name in names.items() if _ATOM.fullmatch(name)}
+    # A byte-level vocabulary names a letter by its bytes, so there only a piece's text shows that it is one letter.
+    atoms |= {at for at, text in texts.items() if len(text) == 1 and scripts(text) and "▁" not in names[at]}
+    kept = {*needed, *(at for at in atoms if scripts(texts.get(at, "")) <= alphabets)}
     kept |= {
         at for at in [unknown_id(tokeniser), *parse_tokeniser(tokeniser).get_added_tokens_decoder()] if at is not None
     }

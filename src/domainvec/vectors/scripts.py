@@ -21,6 +21,8 @@ _NAMES = {"Han": "Han (Chinese or Japanese)", "Hangul": "Hangul (Korean)"}
 WARNED, REFUSED = 0.02, 0.2  # shares of a text's words that are in scripts which the model does not know
 WORDS_TRIED = 2000  # the commonest of each script
 PIECES_PER_LETTER = 0.75  # with more, a word is only spelled out
+PIECES_PER_BYTE = 0.75  # with more, it is not even spelled in letters
+ONE_LANGUAGE = 65_000  # pieces; a larger vocabulary is multilingual
 KNOWN = 0.5  # the share of its words that a model must know, to know a script
 KNOWN_HAN = 0.85  # English models have the commonest characters, which make up half of a text
 
@@ -38,33 +40,46 @@ def scripts(text: str) -> set[str]:
     return {script for script in map(script_of, set(text)) if script}
 
 
-def known_share(tokeniser: str, counts: Mapping[str, float]) -> float:
-    """Of the words, by count. An English model has a piece for many foreign letters, so spelling is not knowing."""
-    parsed, unknown, known = parse_tokeniser(tokeniser), unknown_id(tokeniser), 0.0
+def _most_pieces(word: str, multilingual: bool) -> float:
+    """In which a model that knows the word's script writes it.
+
+    An English model has a piece for many foreign letters, so its spelling is not knowing. But a multilingual one may
+    spell a language that it has learned, as Qwen does Greek and Hindi.
+    """
+    if multilingual:
+        return PIECES_PER_BYTE * len(word.encode())
+    return PIECES_PER_LETTER * sum(unicodedata.category(part) != "Mn" for part in unicodedata.normalize("NFD", word))
+
+
+def _known_share(tokeniser: str, counts: Mapping[str, float], multilingual: bool) -> float:
+    """Of the words, by count."""
+    parsed = parse_tokeniser(tokeniser)
+    unknown = unknown_id(tokeniser)
+    known = 0.0
     for word, count in counts.items():
-        letters = sum(unicodedata.category(letter) != "Mn" for letter in unicodedata.normalize("NFD", word))
         for spelling in (word, f" {word}"):
             found = parsed.encode(spelling, add_special_tokens=False)
             pieces = sum(piece not in ("▁", "Ġ") for piece in found.tokens)
-            if unknown not in found.ids and 0 < pieces <= max(1, PIECES_PER_LETTER * letters):
+            if unknown not in found.ids and 0 < pieces <= max(1, _most_pieces(word, multilingual)):
                 known += count
                 break
     return known / sum(counts.values())
 
 
-def _unknown_scripts(tokeniser: str, counts: Mapping[str, float]) -> dict[str, float]:
+def _unknown_scripts(tokeniser: str, counts: Mapping[str, float], multilingual: bool) -> dict[str, float]:
     """Each with its share of the words."""
     by_script: dict[str, Counter[str]] = defaultdict(Counter)
     for word, count in counts.items():
         if script := next(filter(None, map(script_of, word)), None):
             by_script[script][word] = int(count)
     total = sum(words.total() for words in by_script.values())
-    return {
-        script: words.total() / total
-        for script, words in by_script.items()
-        if script != LATIN
-        and known_share(tokeniser, dict(words.most_common(WORDS_TRIED))) < (KNOWN_HAN if script == "Han" else KNOWN)
-    }
+    by_script.pop(LATIN, None)
+    unknown = {}
+    for script, words in by_script.items():
+        known = _known_share(tokeniser, dict(words.most_common(WORDS_TRIED)), multilingual)
+        if known < (KNOWN_HAN if script == "Han" else KNOWN):
+            unknown[script] = words.total() / total
+    return unknown
 
 
 def check_scripts(tokeniser: str, counts: Mapping[str, float], key: str = "base_model", labelled: bool = False) -> None:
@@ -76,7 +91,9 @@ def check_scripts(tokeniser: str, counts: Mapping[str, float], key: str = "base_
         key: The setting that names the model.
         labelled: The text is the task's, and the tokeniser has been cut to the scripts of the domain text.
     """
-    unknown = _unknown_scripts(tokeniser, counts)
+    parsed = parse_tokeniser(tokeniser)
+    was_cut = labelled and parsed.post_processor is None  # as pruning leaves a multilingual one
+    unknown = _unknown_scripts(tokeniser, counts, was_cut or parsed.get_vocab_size() > ONE_LANGUAGE)
     if (share := sum(unknown.values())) < WARNED:
         return
     script = max(unknown, key=unknown.__getitem__)

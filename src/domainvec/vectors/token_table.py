@@ -11,9 +11,10 @@ from safetensors import SafetensorError, safe_open
 
 from domainvec.data.files import hub
 from domainvec.data.files.base_model import Place
-from domainvec.data.files.hub_cache import TOKENISER, WEIGHTS, snapshot
+from domainvec.data.files.hub import TOKENISER, WEIGHTS
 from domainvec.errors import InputError
-from domainvec.model.pieces import Pieces, parse_tokeniser
+from domainvec.model.pieces import Pieces
+from domainvec.model.spelling import parse_tokeniser, word_prefix
 from domainvec.stored import FileFormat, sha256
 
 # What the model families call their table. `embeddings` alone is model2vec's.
@@ -61,12 +62,17 @@ def _find(folder: Path) -> tuple[Path, str, int]:
     return places[key], key, shapes[key][1]
 
 
-def table_width(place: Place, name: str, revision: str | None) -> int:
+def table_width(model: Place) -> int:
     """Of a model that is not downloaded yet, this reads the cache, or asks Hugging Face for the start of its file."""
-    if folder := snapshot(name, revision) if place.missing else place.folder:
+    if not model.missing:
+        return _find(model.folder)[2]
+    if folder := hub.whole_copy(model.name, model.revision):
         return _find(folder)[2]
-    found = hub.shapes(name, revision)
-    return found[table_key(found, name)][1]
+    try:
+        shapes = hub.shapes(model.name, model.revision)
+    except hub.Unreachable as error:
+        return _find(hub.stand_in(model.name, model.revision, error, table_only=True))[2]
+    return shapes[table_key(shapes, model.name)][1]
 
 
 def _table(file: Path, key: str) -> Any:
@@ -105,13 +111,7 @@ def read_table(folder: Path) -> Pieces:
         at for piece, at in tokeniser.get_vocab().items() if at not in special and not piece.startswith("[unused")
     ]
     table = table[:size] - table[sorted(ordinary)].mean(axis=0)
-
-    def ids(text: str) -> list[int]:
-        return tokeniser.encode(text, add_special_tokens=False).ids
-
-    # Byte pairs spell a word within a sentence with the space before it.
-    prefix = "" if ids("the the") == ids("the") * 2 else " "
-    return Pieces(description, prefix, table, np.zeros(table.shape[1], np.float32))
+    return Pieces(description, word_prefix(description), table, np.zeros(table.shape[1], np.float32))
 
 
 def import_table(model: Path, target: Path) -> None:

@@ -8,15 +8,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import TypedDict
 
-from domainvec.data.files.hub_cache import SHARDS, TOKENISER, WEIGHTS, lacking, snapshot
 from domainvec.errors import InputError
-from domainvec.model import encoder
+from domainvec.model.transformer import CONFIG, MODULES
 from domainvec.stored import FileFormat
 
 ORIGIN_FILE = "origin.json"
+TOKENISER = "tokenizer.json"
+WEIGHTS = "model.safetensors"
+SHARDS = "model.safetensors.index.json"
 _NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 # The whole model, which `encoder` runs, needs only a few small files more than its table.
-_WANTED = re.compile(r"(\d+_\w+/)?([\w.-]+\.json|model(-\d+-of-\d+)?\.safetensors)")
+_WANTED = re.compile(r"(\d+_\w+/)?([\w.-]+\.json|chat_template\.jinja|model(-\d+-of-\d+)?\.safetensors)")
+_TABLE_FILES = [f"{home}{name}" for home in ("", "0_*/") for name in (TOKENISER, "model*.safetensors")]
 
 
 class Origin(TypedDict):
@@ -100,24 +103,67 @@ def shapes(name: str, revision: str | None) -> dict[str, list[int]]:
     return {key: list(tensor.shape) for file in found for key, tensor in file.tensors.items()}
 
 
-def is_sentence_encoder(name: str, revision: str | None) -> bool:
-    """Of a model that is not downloaded yet: from the cache, or else from two small files."""
+def _in_cache(name: str, revision: str | None, files: list[str]) -> Path:
+    """Raises if the cache has no copy, or knows that its copy lacks one of these files."""
+    from huggingface_hub import snapshot_download
+
+    return Path(snapshot_download(name, revision=revision, allow_patterns=files, local_files_only=True))
+
+
+def _listed_in_cache(name: str, revision: str | None) -> list[str]:
+    """The files worth having, if the cache has a list of the model's. Programs that fetch file by file leave none."""
+    from huggingface_hub import errors, get_cached_repo_tree
+
+    with suppress(errors.CachedRepoTreeNotFoundError, errors.HFValidationError):
+        return [file.path for file in get_cached_repo_tree(name, revision=revision) if _WANTED.fullmatch(file.path)]
+    return []
+
+
+def whole_copy(name: str, revision: str | None) -> Path | None:
+    """The model's folder in the cache, if that is known to lack nothing."""
+    from huggingface_hub import errors
+
+    if files := _listed_in_cache(name, revision):
+        with suppress(errors.LocalEntryNotFoundError):
+            return _in_cache(name, revision, files)
+    return None
+
+
+def stand_in(name: str, revision: str | None, error: Unreachable, table_only: bool = False) -> Path:
+    """The cached copy, for when there is no network to check or complete it."""
+    from huggingface_hub import errors, try_to_load_from_cache
+
+    listed = _listed_in_cache(name, revision)
+    try:
+        folder = _in_cache(name, revision, _TABLE_FILES if table_only else listed)
+    except errors.LocalEntryNotFoundError:
+        raise error from None
+    # Without this file, a sentence encoder would pass for a plain model. The library gives None if it never asked.
+    if not (table_only or listed) and try_to_load_from_cache(name, MODULES, revision=revision) is None:
+        raise InputError(f"{error} The copy in {folder} may be only a part: it has no {MODULES}.") from None
+    return folder
+
+
+@contextmanager
+def settings(name: str, revision: str | None) -> Iterator[Path]:
+    """A folder with the two small files that tell what kind of model this is."""
     from huggingface_hub import hf_hub_download
 
-    if (folder := snapshot(name, revision)) and not lacking(name, folder):
-        return encoder.is_sentence_encoder(folder)
-    try:
-        with _plain_faults(name, revision), tempfile.TemporaryDirectory() as scratch:
-            for file in {encoder.MODULES, encoder.CONFIG} & set(_files(name, revision)[0]):
-                hf_hub_download(name, file, revision=revision, local_dir=scratch)
-            return encoder.is_sentence_encoder(Path(scratch))
-    except Unreachable as error:
-        return encoder.is_sentence_encoder(_stand_in(name, revision, error))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = whole_copy(name, revision)
+        if not folder:
+            try:
+                with _plain_faults(name, revision):
+                    for file in {MODULES, CONFIG} & set(_files(name, revision)[0]):
+                        hf_hub_download(name, file, revision=revision, local_dir=scratch)
+            except Unreachable as error:
+                folder = stand_in(name, revision, error)
+        yield folder or Path(scratch)
 
 
 def _fetch(name: str, revision: str | None, folder: Path | None = None) -> tuple[Path, str | None]:
     """Into `folder`, or else into Hugging Face's cache. Gives the place and the commit."""
-    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url, snapshot_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, snapshot_download
 
     with _plain_faults(name, revision):
         files, home = _files(name, revision)
@@ -125,21 +171,9 @@ def _fetch(name: str, revision: str | None, folder: Path | None = None) -> tuple
         # The commit that a file comes from. A mirror's model_info may name another, which it cannot list.
         commit = get_hf_file_metadata(hf_hub_url(name, tokeniser, revision=revision)).commit_hash
         path = Path(str(snapshot_download(name, revision=commit, allow_patterns=files, local_dir=folder)))
-        if not folder:  # the cache learns what a branch stands for, and that a file is absent, only by asking
+        if not folder:  # the cache learns what a branch stands for only by asking
             hf_hub_download(name, tokeniser, revision=revision)
-            for file in lacking(name, path):
-                with suppress(errors.EntryNotFoundError):
-                    hf_hub_download(name, file, revision=commit)
     return path, commit
-
-
-def _stand_in(name: str, revision: str | None, error: Unreachable) -> Path:
-    """The cached copy, for when there is no network to check or complete it."""
-    if not (folder := snapshot(name, revision)):
-        raise error
-    if needed := [file for file, sure in lacking(name, folder).items() if sure]:
-        raise InputError(f"{error} The copy in {folder} may be only a part: it has no {needed[0]}.") from None
-    return folder
 
 
 def download(name: str, revision: str | None, folder: Path) -> None:
@@ -148,7 +182,7 @@ def download(name: str, revision: str | None, folder: Path) -> None:
         _, commit = _fetch(name, revision, folder)
         shutil.rmtree(folder / ".cache", ignore_errors=True)
     except Unreachable as error:
-        source = _stand_in(name, revision, error)
+        source = stand_in(name, revision, error)
         shutil.rmtree(folder, ignore_errors=True)  # it may hold files of a newer commit
         for file in (path.relative_to(source) for path in source.rglob("*") if path.is_file()):
             if _WANTED.fullmatch(file.as_posix()):
@@ -161,12 +195,9 @@ def download(name: str, revision: str | None, folder: Path) -> None:
 def cached(name: str, revision: str | None, table_only: bool = False) -> Path:
     """The model in Hugging Face's cache. The network is used only to get or complete it.
 
-    With `table_only`, the tokeniser and the weights are enough.
+    With `table_only`, the tokeniser and the weights are enough when there is no network.
     """
-    folder = snapshot(name, revision)
-    if folder and (table_only or not lacking(name, folder)):
-        return folder
     try:
-        return _fetch(name, revision)[0]
+        return whole_copy(name, revision) or _fetch(name, revision)[0]
     except Unreachable as error:
-        return _stand_in(name, revision, error)
+        return stand_in(name, revision, error, table_only)
