@@ -11,16 +11,14 @@
 
 from snakemake.utils import min_version
 
-min_version("9.27")
-
-from domainvec.running.eta import Eta
-from domainvec.running.reruns.hooks import attach
+min_version("9.22")
 
 # In a module, `workflow.basedir` would be the importer's folder.
 PIPELINE = Path(str(workflow.current_basedir)).absolute()
+IMPORTED = PIPELINE != Path(str(workflow.basedir)).absolute()
 
 # A study of your own replaces the demo, and inherits nothing from it.
-if not workflow.overwrite_configfiles:
+if not (IMPORTED or workflow.configfiles):
 
     configfile: PIPELINE / "config.yaml"
 
@@ -28,6 +26,8 @@ if not workflow.overwrite_configfiles:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/resources.smk"
 include: "workflow/rules/fetch.smk"
+include: "workflow/rules/targets.smk"
+include: "workflow/rules/results.smk"
 
 
 if plan:
@@ -43,47 +43,43 @@ if plan:
     include: "workflow/rules/report.smk"
 
 
-EVERYTHING = ("tables", "figures", "vectors", "report")
-
-
 rule all:
     default_target: True
     input:
-        targets(*EVERYTHING),
-        index_if_built(),
+        TIDIED,
 
 
 rule tables:
     input:
-        targets("tables"),
+        named("tables"),
 
 
 rule figures:
     input:
-        targets("figures"),
+        named("figures"),
 
 
 rule vectors:
     input:
-        targets("vectors"),
+        named("vectors"),
 
 
 rule index:
     input:
-        targets("index") if study.domain else lambda _: sys.exit("The target index needs domain text to search."),
+        with_index,
 
 
 rule curves:
     input:
-        targets(*EVERYTHING) if SCORED else lambda _: sys.exit("The target curves needs a task with enough labels."),
+        with_curves,
 
 
-# Takes the lock, keeps the records that decide reruns, and clears leftovers.
-attach(workflow, lock, Eta(study, inputs, RESULTS), PIPELINE)
+onstart:
+    lock.start()
 
 
 onsuccess:
-    lock.conclude(SUMMARY)
+    lock.conclude()
 
 
 onerror:

@@ -28,7 +28,7 @@ class Data:
         self.name, self.sources = "MalwareTextDB, Wikipedia and security text", found.sources
         if found.downloads:
             files = {role: scratch / Path(path).name for role, path in demo.FILES.items()}
-            demo.write_demo(**files)
+            demo.write_demo(files)
             self.name, self.sources = "the demo's", {role: [Source(path=str(path))] for role, path in files.items()}
         self.read = cache(self._read)
 

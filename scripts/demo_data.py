@@ -4,4 +4,4 @@ from domainvec.running.demo import write_demo
 from domainvec.running.job import job
 
 with job(snakemake) as out:
-    write_demo(out.general, out.domain, out.task)
+    write_demo(vars(out))

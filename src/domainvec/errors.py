@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 DISK_FULL = "The disk is full. Make room, and run the same command again."
@@ -40,6 +41,18 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         raise InputError(f"{name} should be a whole number from {least} to {most:,}, but is {value!r}.")
     return int(value)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise InputError(DISK_FULL) from None
+        raise InputError(
+            f"Cannot write to {folder.absolute()} ({error.strerror}). Check its permissions, or work in another folder."
+        ) from None
 
 
 def _flush() -> None:

@@ -227,6 +227,7 @@ def test_a_table_spells_out_codes(form):
 
 
 def test_the_summary_of_a_run_spells_out_codes(tmp_path, capsys):
-    (tmp_path / "summary.txt").write_text(f'F1 of "{RED}"')
-    StudyLock(tmp_path).show(tmp_path / "summary.txt")
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/summary.txt").write_text(f'F1 of "{RED}"')
+    StudyLock(tmp_path).show()
     assert f'F1 of "{SPELLED}"' in capsys.readouterr().out

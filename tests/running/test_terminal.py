@@ -19,11 +19,7 @@ from rich.console import Console
 from snakemake_interface_logger_plugins.common import LogEvent
 
 import domainvec
-from domainvec.data.files.locate import locate
-from domainvec.running.eta import Estimate, Eta, JobTime
-from domainvec.running.terminal import logger
-from domainvec.running.terminal.status import RunStatus
-from domainvec.study import load_study
+from domainvec.running import terminal
 from support.project import Project, planned
 
 FOLDS = "results/tiny/task.csv"
@@ -31,9 +27,9 @@ FOLDS = "results/tiny/task.csv"
 
 def test_off_a_terminal_come_the_plan_a_line_per_stage_and_the_answer(finished):
     lines, jobs = finished.output.splitlines(), planned(finished.output)
-    assert re.fullmatch(rf"Study tiny: {jobs.total()} jobs on 2 cores, roughly \d+ (s|min)\.", lines[0])
+    assert all(fact in lines[0] for fact in ("tiny", f"{jobs.total()} jobs", "2 cores"))
     assert sorted(re.findall(r"^\d:\d\d:\d\d (\w+) is done", finished.output, re.M)) == sorted(jobs)
-    assert len(lines) <= 70 and lines[-1].startswith("Open results/tiny/report.html") and "\x1b" not in finished.output
+    assert len(lines) <= 70 and "results/tiny/report.html" in lines[-1] and "\x1b" not in finished.output
 
 
 def on_a_terminal(project, *targets, columns=100):
@@ -61,7 +57,7 @@ def test_on_a_terminal_the_answer_breaks_between_words(finished):
 def test_a_terminal_gets_a_live_bar_and_its_cursor_back(tmp_path):
     shown = on_a_terminal(Project(tmp_path), FOLDS)
     assert b"is done" not in shown
-    parts = [b"Plan: folds 1.", b"0 of 1 jobs", b" folds ", b"\x1b[?25h", b"Ran 1 of 1 job", b"The results are in"]
+    parts = [b"Plan: folds 1.", b"0 of 1 job", b" folds ", b"\x1b[?25h", b"Ran 1 of 1 job", b"results/tiny"]
     assert re.search(b".*".join(map(re.escape, parts)), shown, re.S), shown
 
 
@@ -82,12 +78,12 @@ def sabotaged(folder, code):
 
 @pytest.mark.parametrize(
     ("code", "words"),
-    [("1 / 0", "ZeroDivisionError"), ("import os; os.kill(os.getpid(), 9)", "perhaps for lack of memory")],
+    [("1 / 0", "ZeroDivisionError"), ("import os; os.kill(os.getpid(), 9)", "memory")],
 )
 @pytest.mark.long
 def test_a_crashed_job_shows_its_cause_and_its_log(tmp_path, code, words):
     output = Project(tmp_path).run(FOLDS, fails=True, env=sabotaged(tmp_path, code))
-    assert words in output and "The job folds failed. See results/tiny/logs/folds.log" in output
+    assert words in output and "results/tiny/logs/folds.log" in output
 
 
 def test_snakemake_s_own_errors_are_shown(tmp_path):
@@ -109,32 +105,18 @@ def test_interrupting_a_call_from_python_stops_the_jobs(tmp_path):
         os.kill(int(job), 0)
 
 
-def test_the_time_left_follows_the_pace_of_finished_jobs():
-    status = RunStatus(Estimate("x", {job: JobTime("classify", 10, 1) for job in range(9)}, cores=2))
-    assert status.left() == 45
-    status.done[0] = 30
-    assert status.left() == 8 * 30 / 2
-
-
-def test_a_small_job_that_ran_long_does_not_set_the_pace_of_large_ones():
-    steps = {job: JobTime("classify", 100 if job else 1, 1) for job in range(100)}
-    status = RunStatus(Estimate("x", steps, cores=1))
-    before = status.left()
-    status.done[0] = 40
-    assert before < status.left() < 2 * before
-
-
 def test_off_a_terminal_a_long_stage_is_not_silent():
-    handler = logger.LogHandler(common_settings=Mock(nocolor=True), settings=None)
+    handler = terminal.LogHandler(common_settings=Mock(nocolor=True), settings=None)
     handler.console = Console(file=io.StringIO())
 
     def tell(**facts):
         handler.emit(logging.makeLogRecord({"levelno": logging.INFO, **facts}))
 
-    tell(estimate=Estimate("x", {job: JobTime("train", 200, 1) for job in range(6)}, cores=1))
+    tell(event=LogEvent.RUN_INFO, stats={"train": 6})
     for job in range(6):
-        tell(event=LogEvent.JOB_INFO, jobid=job, rule_name="train", wildcards={}, log=[])
-        handler.status.began -= 200
+        tell(event=LogEvent.JOB_INFO, jobid=job, rule_name="train", wildcards={}, log=["log"])
+        handler.began -= 200
+        handler.told -= 200
         tell(event=LogEvent.JOB_FINISHED, job_id=job)
     lines = re.findall(r"^0:(\d\d):\d\d (.*): (\d) of 6 jobs", handler.console.file.getvalue(), re.M)
     assert lines == [("06", "so far", "2"), ("13", "so far", "4"), ("20", "train is done", "6")]
@@ -168,29 +150,3 @@ def test_from_python_bad_input_is_an_input_error(tmp_path, monkeypatch, change, 
     monkeypatch.chdir(tmp_path)
     with pytest.raises(domainvec.InputError, match=words):
         domainvec.run(Project(tmp_path).settings | change, cores=1)
-
-
-def test_the_forecast_trains_on_no_more_words_than_the_cap(tmp_path):
-    (tmp_path / "domain.txt").write_text("words " * 1_000_000)
-    job = Mock(jobid=0, threads=1, wildcards_dict={"cell": "domain-d100"}, params={"passes": {"domain": 100}})
-    job.rule.name = "train"
-
-    def seconds(cap):
-        study = load_study({"name": "x", "domain": str(tmp_path / "domain.txt"), "corpus": {"domain_words": cap}})
-        return Eta(study, locate(study, tmp_path), tmp_path).estimate([job], 1).steps[0].seconds
-
-    assert seconds(10_000) < seconds(None) / 20 and seconds(10**9) == seconds(None)
-
-
-def test_the_estimate_of_a_rival_without_vectors_follows_the_task(tmp_path):
-    job = Mock(jobid=0, threads=1, wildcards_dict={"cell": "tfidf"})
-    job.rule.name = "classify"
-    for name in ("domain.txt", "task.csv"):
-        (tmp_path / name).touch()
-    study = load_study({"name": "x", "domain": str(tmp_path / "domain.txt"), "task": str(tmp_path / "task.csv")})
-
-    def seconds(size):
-        os.truncate(tmp_path / "task.csv", size)
-        return Eta(study, locate(study, tmp_path), tmp_path).estimate([job], 1).steps[0].seconds
-
-    assert seconds(2_000_000) > 10 * seconds(2000)

@@ -2,25 +2,29 @@
 
 import json
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 
 from domainvec.report.provenance import software_of
-from domainvec.running.reruns.receipts import Receipts
+from domainvec.running.records import Records
 
 
-def receipt(rule, unused=(), **versions):
+def record(rule, unused=(), **versions):
     versions = {"python": "3.12", **versions}
     return {"rule": rule, "software": {"platform": "Linux x86_64", "versions": versions, "unused": list(unused)}}
 
 
 @pytest.mark.long
-def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finished, tmp_path):
+def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finished, tmp_path, monkeypatch):
     project = finished.copy(tmp_path)
-    receipts, space = Receipts(project.results), project.results / "work/spaces/domain-d8"
-    earlier = receipts.read(space)
+    monkeypatch.chdir(tmp_path)
+    space = "results/tiny/work/spaces/domain-d8"
+    records = Records(Path("results/tiny"))
+    earlier = records.read()[space]
     earlier["software"]["versions"]["gensim"] = "0.9"
-    receipts.write(space, earlier)
+    monkeypatch.setattr("domainvec.running.records.software", lambda: earlier["software"])
+    records.write("train", earlier["inputs"], [space])
     project.run("results/tiny/provenance.json", "--force")
     versions = json.loads(project.read("provenance.json"))["versions"]
     assert versions["gensim"].startswith(f"0.9 (train) and {metadata.version('gensim')} (")
@@ -28,13 +32,9 @@ def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finis
 
 
 def test_a_library_counts_only_in_the_jobs_that_imported_it():
-    jobs = [receipt("classify", torch="2.4"), receipt("read", unused=["torch"], torch="2.5")]
+    jobs = [record("classify", torch="2.4"), record("read", unused=["torch"], torch="2.5")]
     assert software_of(jobs) == ({"python": "3.12", "torch": "2.4"}, "Linux x86_64")
 
 
 def test_a_library_that_only_workers_may_have_imported_is_still_named():
-    assert software_of([receipt("read", unused=["chardet"], chardet="7")])[0]["chardet"] == "7"
-
-
-def test_a_result_without_a_receipt_is_not_given_the_versions_of_the_others():
-    assert software_of([receipt("best"), None])[0] == {"python": "3.12 (best) and unknown (adopted results)"}
+    assert software_of([record("read", unused=["chardet"], chardet="7")])[0]["chardet"] == "7"

@@ -9,7 +9,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from domainvec.data.files.locate import locate
-from domainvec.running import contents
+from domainvec.running import digests
 from domainvec.running.digests import data_digest
 from domainvec.study import load_study
 
@@ -37,9 +37,9 @@ def reads(tmp_path, monkeypatch):
     """The files that are read for a digest, in a working folder with a file `a`, as if every edit were an hour old."""
     monkeypatch.chdir(tmp_path)
     Path("a").write_text("one")
-    names, read = [], contents.sha256
-    monkeypatch.setattr(contents, "sha256", lambda file: names.append(str(file)) or read(file))
-    monkeypatch.setattr(contents, "TICK_NS", -3600 * 10**9)
+    names, read = [], digests.sha256
+    monkeypatch.setattr(digests, "sha256", lambda file: names.append(str(file)) or read(file))
+    monkeypatch.setattr(digests, "TICK_NS", -3600 * 10**9)
     return names
 
 
@@ -78,14 +78,14 @@ def test_an_unchanged_file_is_read_once(reads):
 
 
 def test_a_file_that_could_change_within_the_same_tick_is_read_again(reads, monkeypatch):
-    monkeypatch.setattr(contents, "TICK_NS", 2 * 10**9)
+    monkeypatch.setattr(digests, "TICK_NS", 2 * 10**9)
     monkeypatch.setattr(time, "time_ns", lambda: Path("a").stat().st_ctime_ns + 10**9)
     assert data_digest(["a"]) == data_digest(["a"]) and reads == ["a", "a"]
 
 
 def test_no_damage_to_the_cache_changes_a_digest(reads):
     before = data_digest(["a"])
-    [cache] = contents.CACHE.iterdir()
+    [cache] = digests.CACHE.iterdir()
     whole = cache.read_bytes()
     for at in range(len(whole)):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from domainvec.running.commands import UNCOUNTED
 from support import warm, world
 
 ROOT = Path(__file__).parents[2]
@@ -31,9 +32,7 @@ def planned(output):
     """The jobs of a run or dry run by rule, from our plan or Snakemake's, less the rules that only name targets."""
     table = re.search(r"^Plan:(.*?)\.$|^Job stats:\n(.*?)^total", output, re.M | re.S)
     rows = re.findall(r"(\w+) +(\d+)\b", table[1] or table[2]) if table else []
-    return Counter(
-        {rule: int(count) for rule, count in rows if rule not in ("all", "fetch", "tables", "vectors", "curves")}
-    )
+    return Counter({rule: int(count) for rule, count in rows if rule.removeprefix("domainvec_") not in UNCOUNTED})
 
 
 class Project:

@@ -36,8 +36,9 @@ if sys.orig_argv[-1].endswith(".{script}.py"):
     {setup}
     sys.addaudithook(watch)
 """
-BEGUN = {"event": "tempfile.mkdtemp", "text": ".partial-"}
-WRITTEN = {"event": "os.rename", "text": ".receipt"}  # all is written, and nothing is in place
+BEGUN = {"event": "os.mkdir", "text": "/work/"}  # the job makes the folder of its output
+WRITTEN = {"event": "os.rename", "text": "/records/"}  # all is written, and nothing is published
+PUBLISHING = {"event": "os.rename", "text": ".receipt"}  # the copy is whole, but not yet in place
 
 
 def stopped_run(project, *arguments, script, event, text, how="kill", count=1, setup="pass"):

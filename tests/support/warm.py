@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["domainvec.cli", "snakemake.cli", "domainvec.running.reruns.hooks"])
+CONTEXT.set_forkserver_preload(["domainvec.cli", "snakemake.cli", "domainvec.running.digests"])
 
 
 def _command(folder, arguments, output):

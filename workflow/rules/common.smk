@@ -5,7 +5,7 @@ import sys
 from domainvec.running import demo
 from domainvec.methods.cell import PATTERN, Cell
 from domainvec.running.digests import code_digest, data_digest
-from domainvec.errors import plain_errors
+from domainvec.errors import InputError, plain_errors
 from domainvec.running.lock import StudyLock
 from domainvec.methods.axes import LABELS, TEXT
 from domainvec.running.paths import Paths
@@ -19,11 +19,12 @@ from domainvec.vectors.formats import width
 from domainvec.vectors.token_table import table_width
 
 with plain_errors():
-    check_study_files(workflow.overwrite_configfiles or [])
+    check_study_files([] if IMPORTED else workflow.configfiles)
     study = load_study(config)
-    RESULTS = Path("results", study.name)
-    WORK, LOGS, BENCHMARKS = RESULTS / "work", RESULTS / "logs", RESULTS / "benchmarks"
-    inputs = locate(study, WORK / "crawl", demo.FILES.values(), imported=not workflow.modifier.is_main_snakefile())
+    FOLDER = Path("results", study.name)
+    WORK, LOGS, BENCHMARKS = FOLDER / "work", FOLDER / "logs", FOLDER / "benchmarks"
+    RESULTS = WORK / "results"  # what a job writes here is published in FOLDER
+    inputs = locate(study, WORK / "crawl", demo.FILES.values(), imported=IMPORTED)
     READER = code_digest(PIPELINE / "scripts/folds.py")
     PREVIEW = preview(study, inputs, lambda: READER + data_digest(inputs.watched("task")))
     study = study.settled(PREVIEW.split, PREVIEW.fold_count)
@@ -38,17 +39,19 @@ with plain_errors():
         widths = {role: width(source) for role, source in PRETRAINED.items()}
         table = table_width(MODEL) if follows_table(study) else None
         plan = Plan(study, widths, table, bool(TEACHER), enough_labels=not PREVIEW.labels_needed)
-        paths = Paths(plan, RESULTS, MODEL and MODEL.folder)
+        paths = Paths(plan, WORK, MODEL and MODEL.folder)
 
 SCORED = bool(study.task) and not PREVIEW.labels_needed
 ENV = "../../envs/domainvec.yaml"
-SUMMARY = WORK / "summary.txt"
+STARTED = WORK / "started"
+lock = StudyLock(FOLDER)
+SUMMARY = lock.summary
 GROWTH = RESULTS / "curves.csv"
 TASK = {"table": RESULTS / "task.csv", "card": WORK / "task.json"}
 MODELS = {"model": (MODEL, study.base_model), "teacher": (TEACHER if TEACHER != MODEL else None, study.teacher)}
 MISSING_MODELS = {key: (found.folder, named) for key, (found, named) in MODELS.items() if found and found.missing}
 MODEL_DOWNLOADS = [folder for folder, _ in MISSING_MODELS.values()]
-lock = StudyLock(RESULTS, [*inputs.downloads, *MODEL_DOWNLOADS, *demo.FILES.values()])
+asked_for = set()  # the targets that change what other rules read
 
 
 wildcard_constraints:
@@ -67,9 +70,15 @@ def digest(script, *methods, unused=()):
     return code_digest(PIPELINE / "scripts" / script, methods, unused)
 
 
+def sources(key):
+    """The inputs of a rule that reads a key's files. Those with a digest in its params count by that, not by time."""
+    by_content = [] if IMPORTED else inputs.watched(key)  # another workflow's rule may be about to make them anew
+    return [STARTED, *(ancient(path) if path in by_content else path for path in inputs.files(key))]
+
+
 def targets(*names):
     if not plan:
-        return lambda _: sys.exit("The study's pretrained vectors are not downloaded yet. Run the target fetch first.")
+        sys.exit("The study's pretrained vectors are not downloaded yet. Run the target fetch first.")
     return paths.targets(*names)
 
 
@@ -93,12 +102,7 @@ def map_of(wildcards):
     return paths.mapped(wildcards.fit, wildcards.point)
 
 
-def index_if_built():
-    """Once it has been asked for, the index keeps up with the study."""
-    return [paths.index] if plan and study.domain and paths.index.exists() else []
-
-
 def growth_if_wanted(_):
     """Once they have been asked for, the curves stay in the report and keep up with the study."""
-    asked = "curves" in getattr(workflow.dag_settings, "targets", ())
-    return {"growth": GROWTH} if SCORED and (asked or GROWTH.exists()) else {}
+    wanted = "curves" in asked_for or (FOLDER / GROWTH.name).exists()
+    return {"growth": GROWTH} if SCORED and wanted else {}

@@ -1,28 +1,10 @@
 # Files to stored corpora, and labelled sentences to folds.
 
 
-rule demo_data:
-    """Write the demo's three inputs, which then take the same path as anyone's."""
-    output:
-        **demo.FILES,
-    log:
-        LOGS / "demo_data.log",
-    localrule: True
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=1000,
-    params:
-        code=digest("demo_data.py"),
-    script:
-        "../../scripts/demo_data.py"
-
-
 rule folds:
     """Read the labelled sentences, and give each its fold."""
     input:
-        inputs.files("task"),
+        sources("task"),
     output:
         **TASK,
         unlabelled=WORK / "unlabelled.jsonl",
@@ -49,7 +31,7 @@ rule folds:
 rule read:
     """Tokenise and count a role's text, once."""
     input:
-        lambda wildcards: inputs.files(wildcards.role),
+        lambda wildcards: sources(wildcards.role),
     output:
         corpus=directory(WORK / "read/{role}"),
     log:

@@ -5,7 +5,7 @@ if TEACHER:
     rule teacher:
         """Let the teacher read a sample of the domain text."""
         input:
-            texts=inputs.files("domain"),
+            texts=sources("domain"),
             model=TEACHER.folder,
         output:
             taught=WORK / "teacher.npz",

@@ -60,9 +60,30 @@ for key, (folder, named) in MISSING_MODELS.items():
             "../../scripts/download_model.py"
 
 
+MISSING_DEMO_FILES = {role: path for role, path in demo.FILES.items() if not Path(path).exists()}
+
+if MISSING_DEMO_FILES:
+
+    rule demo_data:
+        """Write the demo's three inputs, which then take the same path as anyone's."""
+        output:
+            **MISSING_DEMO_FILES,
+        log:
+            LOGS / "demo_data.log",
+        localrule: True
+        conda:
+            ENV
+        threads: 1
+        resources:
+            mem_mb=1000,
+        script:
+            "../../scripts/demo_data.py"
+
+
 rule crawl:
     """Crawl a list of sites. The pages are kept under downloads/, where Snakemake cannot delete them."""
     input:
+        STARTED,
         sites=lambda wildcards: inputs.crawls[str(WORK / f"crawl/{wildcards.crawl}.jsonl")],
     output:
         pages=WORK / "crawl/{crawl}.jsonl",

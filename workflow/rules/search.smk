@@ -4,7 +4,7 @@
 rule passages:
     """Cut the documents into passages, each with its id and its place."""
     input:
-        inputs.files("domain"),
+        sources("domain"),
     output:
         folder=directory(WORK / "passages"),
     log:
@@ -58,8 +58,8 @@ if study.queries:
     rule judgements:
         """Read the queries and their judgements, and check them against the documents before anything trains."""
         input:
-            *inputs.files("queries"),
-            *inputs.files("judgements"),
+            *sources("queries"),
+            *sources("judgements"),
             passages=rules.passages.output.folder,
         output:
             judged=WORK / "judged.json",

@@ -6,7 +6,7 @@ OTHER_ENGINE = [] if study.word2vec.engine == "numba" else ["vectors.skipgram"]
 rule pretrained:
     """Read a file of pretrained vectors, once."""
     input:
-        lambda wildcards: inputs.files(f"{wildcards.role}_vectors"),
+        lambda wildcards: sources(f"{wildcards.role}_vectors"),
     output:
         space=directory(WORK / "pretrained/{role}"),
     log:
@@ -33,6 +33,7 @@ if MODEL:
     rule token_table:
         """Read the base model's token table and tokeniser, once."""
         input:
+            STARTED,
             model=MODEL.folder,
         output:
             table=directory(paths.token_table),

@@ -53,16 +53,15 @@ def _listed(seen: Iterable[tuple[str, str]]) -> str:
     return " and ".join(f"{value} ({', '.join(names)})" for value, names in rules.items())
 
 
-def software_of(receipts: Sequence[Mapping[str, Any] | None]) -> tuple[dict[str, str], str]:
+def software_of(records: Sequence[Mapping[str, Any]]) -> tuple[dict[str, str], str]:
     """The versions and the platform behind the results. A library counts in the jobs that imported it, if any did."""
-    jobs = [(receipt["rule"], receipt["software"]) for receipt in receipts if receipt]
-    unknown = [] if all(receipts) else [("unknown", "adopted results")]
+    jobs = [(record["rule"], record["software"]) for record in records]
     versions = {}
     for name in dict.fromkeys(["python", *(name for _, software in jobs for name in software["versions"])]):
         had = [(rule, software) for rule, software in jobs if name in software["versions"]]
         used = [(rule, software) for rule, software in had if name not in software["unused"]]
-        versions[name] = _listed([*((software["versions"][name], rule) for rule, software in used or had), *unknown])
-    return versions, _listed([*((software["platform"], rule) for rule, software in jobs), *unknown])
+        versions[name] = _listed((software["versions"][name], rule) for rule, software in used or had)
+    return versions, _listed((software["platform"], rule) for rule, software in jobs)
 
 
 def stage_times(results: Path, benchmarks: Mapping[str, Sequence[str]]) -> dict[str, Stage]:
@@ -79,10 +78,10 @@ def stage_times(results: Path, benchmarks: Mapping[str, Sequence[str]]) -> dict[
 
 
 def provenance(
-    files: Mapping[str, Any], settings: Mapping[str, Any], results: Path, receipts: Sequence[Mapping[str, Any] | None]
+    files: Mapping[str, Any], settings: Mapping[str, Any], results: Path, records: Sequence[Mapping[str, Any]]
 ) -> Provenance:
     """`files` lists the folders of the `corpora` and of the `pretrained` vectors, and has the other cards by name."""
-    versions, platform = software_of(receipts)
+    versions, platform = software_of(records)
     return {
         "config": settings["study"],
         "versions": versions,

@@ -3,20 +3,31 @@
 import argparse
 import itertools
 import os
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from domainvec.errors import writing_to
 from domainvec.running import pipeline
-from domainvec.running.job import writing_to
+from domainvec.running.results import PUBLISHED
 
 TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves", "index")
+# The rules that only name targets or keep the results' folder in order.
+UNCOUNTED = (*TARGETS, "start", "started", "result", "result_folder", "restore", "tidy")
 # Snakemake's options whose values may look like targets or study files.
 TAKE_TARGETS = ("--until", "-U", "--forcerun", "-R", "--omit-from", "-O", "--prioritize", "-P", "--allowed-rules")
 TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--report")
 SET_CORES = ("--cores", "-c", "--jobs", "-j")
+# Options that ask for Snakemake's own words, or for something other than running jobs.
+OWN_OUTPUT = re.compile(
+    r"-[fFk]*[npqtlSDhv]|--(dry|touch|verbose|quiet|print|debug|show-|logger|lint|list|report|help|version|generate-"
+    r"|dag|d3dag|rulegraph|filegraph|summary|detailed-|archive|unlock|delete-|cleanup-|conda-c|container|immediate-)"
+    r"|dryrun$|touch$"
+)
+WHICH = '#!/bin/sh\ncommand -v "$1"\n'
 
 
 def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -37,7 +48,15 @@ def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]
             rest.append(argument)
     if not any(argument.startswith((*SET_CORES, "--profile")) for argument in rest):
         rest += ["--cores", "all"]
+    if {"--force", "-f"} & set(rest):
+        targets += [original for target in targets if (original := _original(target))]
     return studies, [*targets, *rest, *(["--configfile", *studies] if studies else [])]
+
+
+def _original(target: str) -> str | None:
+    """The job's own output, of which a result is the copy."""
+    match = re.fullmatch(rf"results/([^/]+)/({PUBLISHED})", target)
+    return match and f"results/{match[1]}/work/results/{match[2]}"
 
 
 def _is_study(argument: str) -> bool:
@@ -72,19 +91,41 @@ def environment(folder: Path) -> dict[str, str]:
     return variables
 
 
+def provide_which() -> None:
+    """Snakemake's Slurm plugin runs `which` as it is imported, even for a local run. Minimal containers have none."""
+    import platformdirs
+
+    if shutil.which("which"):
+        return
+    folder = platformdirs.user_cache_path("domainvec") / "bin"  # where a cluster's nodes find it too
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(folder)])
+    if not shutil.which("which"):
+        with writing_to(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "which").write_text(WHICH, encoding="utf-8")
+            (folder / "which").chmod(0o755)
+
+
 def run(arguments: Sequence[str]) -> None:
     from domainvec.study.file import check_study_files  # a server imports this module, and lacks what that needs
 
     studies, arguments = snakemake_arguments(arguments)
     check_study_files(studies)
-    if verbose := "--verbose" in arguments:
+    calm = not any(map(OWN_OUTPUT.match, arguments))
+    if "--verbose" in arguments:
         arguments.remove("--verbose")  # a second one reaches Snakemake, and adds its debugging lines
     if not studies and Path("study.yaml").exists():
         print("This runs the demo. For your own study: domainvec run study.yaml", file=sys.stderr)
     os.environ |= environment(_working_folder(arguments))
-    from domainvec.running.terminal.start import start  # only now, since Snakemake reads the variables on import
+    provide_which()
+    from snakemake.cli import main  # only now, since Snakemake reads the variables on import
 
-    start([*arguments, "--snakefile", str(pipeline() / "Snakefile")], verbose)
+    if calm:
+        from domainvec.running import terminal
+
+        arguments += ["--logger", terminal.take_over()]
+    sys.argv = ["snakemake", *arguments, "--snakefile", str(pipeline() / "Snakefile")]
+    main(sys.argv[1:])
 
 
 def init(_: argparse.Namespace) -> None:

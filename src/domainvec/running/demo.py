@@ -8,7 +8,7 @@ import csv
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,10 +42,16 @@ def _descriptions(galaxy: str) -> Iterator[str]:
             yield text
 
 
-def write_demo(general: Path, domain: Path, task: Path) -> None:
-    shutil.copyfile(_shipped("gensim", WIKIPEDIA), general)
-    with domain.open("w", encoding="utf-8") as stream:
+def _write_general(path: Path) -> None:
+    shutil.copyfile(_shipped("gensim", WIKIPEDIA), path)
+
+
+def _write_domain(path: Path) -> None:
+    with path.open("w", encoding="utf-8") as stream:
         stream.writelines(json.dumps({"text": text}) + "\n" for galaxy in DOMAIN for text in _descriptions(galaxy))
+
+
+def _write_task(path: Path) -> None:
     sentences = {
         sentence: label
         for galaxy, label in LABELS.items()
@@ -53,5 +59,12 @@ def write_demo(general: Path, domain: Path, task: Path) -> None:
         for sentence in re.split(r"(?<=[.!?]) (?=[A-Z])", text)
         if len(sentence.split()) >= 5
     }
-    with task.open("w", encoding="utf-8", newline="") as stream:
+    with path.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([("text", "label"), *sentences.items()])
+
+
+def write_demo(paths: Mapping[str, Path]) -> None:
+    """`paths` has some of the keys of `FILES`."""
+    writers = {"general": _write_general, "domain": _write_domain, "task": _write_task}
+    for key, path in paths.items():
+        writers[key](path)

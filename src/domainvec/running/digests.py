@@ -5,22 +5,34 @@ for a changed one.
 """
 
 import ast
+import gzip
 import hashlib
+import json
+import os
+import time
+import uuid
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from domainvec.data.files.locate import hidden_in, paths
+from domainvec.data.files.locate import visible_files
 from domainvec.model.members import MEMBERS
-from domainvec.running.contents import contents
+from domainvec.stored import sha256
 
 PACKAGE = Path(__file__).parents[1]
 # What these decide reaches a job through its params and inputs, or does not change its result.
 # So a new key or method reruns nothing. After changing how they print a name, use --forcerun.
 NEUTRAL = (
-    *("study", "errors", "stored", "data.progress", "running.job"),
+    *("study", "errors", "stored", "data.progress", "data.permissions", "data.saving"),
+    *("running.job", "running.records", "running.results"),
     *("methods.cell", "methods.plan", "methods.method", "methods.axes"),
 )
+# The digest of each of the user's files is kept here until its inode changes.
+CACHE = Path(".snakemake/domainvec/digests")
+# A second edit within one tick of the file system's clock leaves the times alone. FAT has the longest tick.
+TICK_NS = 2_000_000_000
 
 
 def _spelled(node: object) -> object:
@@ -74,11 +86,48 @@ def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[st
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
 
 
+def _read_cache(cache: Path) -> dict[str, str]:
+    """gzip's checksum finds any damage."""
+    try:
+        return dict(json.loads(gzip.decompress(cache.read_bytes())))
+    except (OSError, EOFError, zlib.error, ValueError, TypeError):
+        return {}
+
+
+def _write_cache(cache: Path, digests: dict[str, str]) -> None:
+    partial = cache.with_name(f".{uuid.uuid4().hex}")  # the nodes of a cluster may write at once
+    with suppress(OSError):
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(gzip.compress(json.dumps(digests).encode(), compresslevel=1))
+            partial.replace(cache)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _contents(source: str | Path, files: Iterable[Path]) -> dict[Path, str]:
+    """The SHA-256 of each of a source's files. No program can set an inode's change time, so every edit shows."""
+    cache = CACHE / hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
+    known, settled, found = _read_cache(cache), {}, {}
+    for file in files:
+        now, status = time.time_ns(), file.stat()
+        state = f"{file} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        try:
+            found[file] = known.get(state) or sha256(file)
+        except PermissionError:  # the job that reads the file will say so
+            found[file] = "unreadable"
+        else:
+            if now - status.st_ctime_ns > TICK_NS:
+                settled[state] = found[file]
+    if settled != known:
+        _write_cache(cache, settled)
+    return found
+
+
 def data_digest(sources: Sequence[str]) -> str:
     """Of the names and contents of the sources' files."""
     digest = hashlib.sha256()
     for source in sources:
-        files = (path for path in paths(source) if not hidden_in(Path(source), path))
-        for path, content in contents(source, files).items():
+        for path, content in _contents(source, visible_files(source)).items():
             digest.update(bytes(path) + b"\0" + content.encode())
     return digest.hexdigest()[:16]

@@ -1,29 +1,27 @@
-"""What surrounds each job's script: its log, plain errors, and outputs that appear whole."""
+"""What surrounds each job's script: its log, plain errors, its record, and the publishing of its results."""
 
 import errno
 import logging
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from domainvec.classifiers import process
+from domainvec.data.files.locate import visible_files
+from domainvec.data.permissions import barriers, read_mask
+from domainvec.data.saving import flush, replace, staging
 from domainvec.errors import DISK_FULL, NO_ROOM, InputError, PrintableFormatter
-from domainvec.running.reruns.outputs import is_kept, whole
-from domainvec.running.reruns.receipts import Receipt
-from domainvec.running.reruns.replacing import replace
-from domainvec.running.software import software
+from domainvec.running.records import Records
+from domainvec.running.results import MODELS, Results
 
 log = logging.getLogger(__name__)
 
-
-def staging_prefix(results: Path) -> str:
-    return f".partial-{results.name}@"
+SOURCE_PARAMS = ("sources", "queries", "judgements")
 
 
 def _plain(error: Exception) -> str | None:
@@ -37,18 +35,6 @@ def _plain(error: Exception) -> str | None:
     return None
 
 
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in NO_ROOM:
-            raise InputError(DISK_FULL) from None
-        raise InputError(
-            f"Cannot write to {folder.absolute()} ({error.strerror}). Check its permissions, or work in another folder."
-        ) from None
-
-
 def _start_log(path: Path) -> None:
     """Everything goes to the job's log. Our warnings also reach the terminal."""
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(asctime)s %(message)s")
@@ -60,52 +46,74 @@ def _start_log(path: Path) -> None:
     logging.getLogger("domainvec").addHandler(terminal)
 
 
+def _source_files(snakemake: Any) -> list[Path]:
+    """The user's files that a job reads."""
+    sources = [source for key in SOURCE_PARAMS for source in snakemake.params.get(key) or []]
+    given = [source[key] for source in sources for key in ("path", "labels") if source.get(key)]
+    return [file for path in given for file in visible_files(path)]
+
+
+@contextmanager
+def _umask(mask: int) -> Iterator[None]:
+    usual = os.umask(0o077)
+    os.umask(usual | mask)
+    try:
+        yield
+    finally:
+        os.umask(usual)
+
+
+@contextmanager
+def _working(snakemake: Any, results: Results) -> Iterator[SimpleNamespace]:
+    """For a job whose outputs lie in work/. Snakemake sees to it that no partial one is used."""
+    outputs = list(snakemake.output)
+    for name in results.names(outputs):
+        if name in MODELS:  # Snakemake has deleted only the files that this rule declares
+            shutil.rmtree(results.made / name, ignore_errors=True)
+    with _umask(read_mask(results.folder)):
+        for output in outputs:
+            Path(output).parent.mkdir(parents=True, exist_ok=True)
+        named = snakemake.output.items()
+        yield SimpleNamespace(**{key: Path(one) if isinstance(one, str) else [*map(Path, one)] for key, one in named})
+        for output in map(Path, outputs):
+            if not output.exists():
+                raise RuntimeError(f"The script did not write {output}")
+            flush(output)
+        Records(results.folder).write(snakemake.rule, snakemake.input, outputs)
+    for name in results.names(outputs):
+        results.publish(name)
+
+
+@contextmanager
+def _fetching(snakemake: Any) -> Iterator[SimpleNamespace]:
+    """For a job that makes a source. Any file in that place passes for the user's own, so it must appear whole."""
+    with ExitStack() as stack:
+        staged = {key: stack.enter_context(staging(Path(output))) for key, output in snakemake.output.items()}
+        yield SimpleNamespace(**staged)
+        for key, output in snakemake.output.items():
+            replace(staged[key], Path(output))
+
+
 @contextmanager
 def job(snakemake: Any) -> Iterator[SimpleNamespace]:
-    """Give a script a temporary path for each named output, and move them all into place if it succeeds."""
+    """Give a script a path for each named output. If it succeeds, publish the results among them."""
     process.become_job(wants_gpu=bool(snakemake.resources.get("gpu")))
-    results = Path(*Path(snakemake.log[0]).parts[:2])
-    staged: dict[Path, Path] = {}  # by the file or folder that each will replace
-    expected: list[Path] = []
-
-    def stage(output: str) -> Path:
-        place = whole(output)
-        if place not in staged:
-            beside = place.resolve() if is_kept(place) and place.is_dir() else place  # it may link to another disk
-            staged[place] = Path(tempfile.mkdtemp(prefix=staging_prefix(results), dir=beside.parent), place.name)
-        expected.append(staged[place] / Path(output).relative_to(place))
-        expected[-1].parent.mkdir(parents=True, exist_ok=True)
-        return expected[-1]
-
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin crawl on a busy machine
+    results = Results.around(snakemake.log[0])
+    in_work = Path(snakemake.output[0]).is_relative_to(results.work)
     try:
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin crawl on a busy machine
-        _start_log(Path(snakemake.log[0]))
-        outputs = snakemake.output.items()
-        yield SimpleNamespace(**{k: stage(v) if isinstance(v, str) else [*map(stage, v)] for k, v in outputs})
-        if missing := [path.name for path in expected if not path.exists()]:  # Snakemake would see the old ones
-            raise RuntimeError(f"The script did not write {', '.join(missing)}")
-        for path in staged.values():
-            _flush(path)
-        receipt: Receipt = {"rule": snakemake.rule, "software": software(), "files": {}}
-        for place, path in staged.items():
-            replace(path, place, results, receipt)
+        results.guard(barriers(_source_files(snakemake)))
+        with _umask(read_mask(results.folder)):
+            _start_log(Path(snakemake.log[0]))
+        with _working(snakemake, results) if in_work else _fetching(snakemake) as outputs:
+            yield outputs
         log.info("Done")
     except Exception as error:
         if (message := _plain(error)) is None:
             logging.exception("Failed")
             raise
-        with suppress(OSError):
-            (results / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
+        with suppress(OSError), _umask(read_mask(results.folder)):
+            (results.folder / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
             logging.error(message)
         sys.exit(message)
-    finally:
-        for path in staged.values():
-            shutil.rmtree(path.parent, ignore_errors=True)
-
-
-def _flush(path: Path) -> None:
-    """Some file systems report a full disk only now, and a power cut must not leave a named but empty file."""
-    for file in filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]):
-        with file.open("rb") as stream:
-            os.fsync(stream.fileno())

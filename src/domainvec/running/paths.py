@@ -15,14 +15,16 @@ TABLE_FORMS = (".csv", ".md", ".tex")
 
 
 class Paths:
-    def __init__(self, plan: Plan, results: Path, base_model: Path | None = None) -> None:
-        self.plan, self.results, self.work = plan, results, results / "work"
+    def __init__(self, plan: Plan, work: Path, base_model: Path | None = None) -> None:
+        self.plan = plan
+        self.work = work
+        self.results = work / "results"
         self.corpora = {role: self.work / "corpus" / role for role in ROLES if plan.study.texts(role)}
         self.pretrained = {role: self.work / "pretrained" / role for role in ROLES if plan.study.pretrained(role)}
         self.material = self.corpora | self.pretrained
         self.token_table = self.work / "token_table"
         self.base_model, self.distilled = base_model, self.work / "distilled"
-        self.index = results / "index"
+        self.index = self.results / "index"
 
     def table(self, name: str) -> list[Path]:
         return [self.results / "tables" / f"{name}{form}" for form in TABLE_FORMS]

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -69,6 +69,10 @@ def hidden_in(source: Path, path: Path) -> bool:
     return path != source and is_hidden(str(path.relative_to(source)) if source.is_dir() else path.name)
 
 
+def visible_files(source: str) -> list[Path]:
+    return [path for path in paths(source) if not hidden_in(Path(source), path)]
+
+
 @dataclass(frozen=True)
 class Inputs:
     """A study's sources by key, each with the path to read it from."""
@@ -78,7 +82,6 @@ class Inputs:
     crawls: dict[str, str]  # the list of sites, by the path of the crawl's result
     generated: Collection[str]
     imported: bool = False  # into another workflow, whose rules may make the sources
-    awaited: dict[str, str] = field(default_factory=dict)  # by missing path, the refusal if no such rule makes it
 
     def files(self, key: str) -> list[str]:
         """A key's single files, and its folders that a rule may make, for a rule to declare as its input."""
@@ -106,11 +109,10 @@ def locate(study: Study, crawl_folder: Path, generated: Collection[str] = (), im
     """Find every source, or refuse the study. `generated` lists the paths that a rule of ours writes."""
     found = Inputs({key: [] for key in KEYS}, {}, {}, generated, imported)
 
-    def wait_for(path: str, refusal: str) -> None:
+    def refuse_unless_made(path: str, refusal: str) -> None:
         # The plan needs the width of pretrained vectors, and no rule's output is a glob or has braces.
         if not imported or key.endswith("_vectors") or is_glob(path) or "{" in path:
             raise InputError(refusal)
-        found.awaited[path] = refusal
 
     for key in KEYS:
         given = getattr(study, key) or []
@@ -118,7 +120,7 @@ def locate(study: Study, crawl_folder: Path, generated: Collection[str] = (), im
             if source.sites:
                 sites = in_data_dir(study.data_dir, source.sites)
                 if not Path(sites).is_file():
-                    wait_for(sites, f"In the study, {key}.sites names {sites}, which is not a file.")
+                    refuse_unless_made(sites, f"In the study, {key}.sites names {sites}, which is not a file.")
                 if "{" in sites:
                     raise InputError(
                         f"In the study, {key}.sites names {sites}, whose braces Snakemake misreads. Rename it."
@@ -131,7 +133,7 @@ def locate(study: Study, crawl_folder: Path, generated: Collection[str] = (), im
             if path not in generated and not any(paths(path)):
                 if not source.url:
                     fault = "holds no files" if Path(path).is_dir() or is_glob(path) else "does not exist"
-                    wait_for(path, f"In the study, {key} names {path}, which {fault}.")
+                    refuse_unless_made(path, f"In the study, {key} names {path}, which {fault}.")
                 elif is_glob(path) or Path(path).is_dir() or "{" in path:  # no rule's output can be any of these
                     path = _in_cache(source.url)
                 if source.url and not any(paths(path)):
