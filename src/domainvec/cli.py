@@ -64,7 +64,6 @@ def search(options: argparse.Namespace) -> None:
 
 def score(options: argparse.Namespace) -> None:
     from domainvec.data.files.texts import check_file
-    from domainvec.model.classifier import Model
     from domainvec.running.predict import check_apart, evaluate
     from domainvec.study import Source
 
@@ -73,7 +72,7 @@ def score(options: argparse.Namespace) -> None:
     text, label = options.text or "text", options.label or "label"
     source = Source(path=options.file, text=text, label=label, encoding=options.encoding)
     try:
-        print(evaluate(Model.load(options.model.expanduser()), source))
+        print(evaluate(options.model.expanduser(), source))
     except InputError as error:  # the readers speak of a study's keys, which here are flags
         raise InputError(re.sub(r"task\.(text|label)\b(?: in the study)?", r"--\1", str(error))) from None
 

@@ -202,7 +202,7 @@ def test_a_model_of_class_numbers_is_scored_on_a_file_that_names_them(tmp_path):
     facts = {"info": {"features": {"label": {"_type": "ClassLabel", "names": ["wires", "animals"]}}}}
     table = pyarrow.table({"text": TEXTS, "label": [0, 1]}, metadata={"huggingface": json.dumps(facts)})
     pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
-    assert "Accuracy: 1.000" in evaluate(domainvec.load(folder), Source(path=str(tmp_path / "a.parquet")))
+    assert "Accuracy: 1.000" in evaluate(folder, Source(path=str(tmp_path / "a.parquet")))
 
 
 def test_evaluate_spells_out_codes(coloured, tmp_path):

@@ -1,8 +1,8 @@
 """`evaluate` scores a model only on sentences that it did not learn from."""
 
 import re
+import shutil
 
-import domainvec
 from domainvec.running.predict import evaluate
 from domainvec.study import Source
 from support import world
@@ -13,7 +13,7 @@ NEW = list(zip(world.documents(9, ["net", "zoo"], 40, words=12), ["yes", "no"] *
 
 
 def evaluated(best, folder, rows):
-    return evaluate(domainvec.load(best), Source(path=str(world.write_csv(folder / "new.csv", rows))))
+    return evaluate(best, Source(path=str(world.write_csv(folder / "new.csv", rows))))
 
 
 def test_rows_that_the_model_learned_from_change_no_score(finished, tmp_path):
@@ -35,3 +35,18 @@ def test_an_export_of_format_2_says_that_it_cannot_know_what_it_learned(tmp_path
     rows = zip(world.documents(9, ["net", "zoo"], 40), ["net", "zoo"] * 20, strict=True)
     output = evaluated(ROOT / "tests/formats/2/best", tmp_path, rows)
     assert "on 40 sentences" in output and "cannot tell which sentences it learned from" in output
+
+
+def test_an_export_with_whole_hashes_knows_no_new_row(tmp_path):
+    rows = zip(world.documents(9, ["net", "zoo"], 2000, words=12), ["net", "zoo"] * 1000, strict=True)
+    assert "on 2,000 sentences" in evaluated(ROOT / "tests/formats/3/best", tmp_path, rows)
+
+
+def test_chance_matches_are_not_called_learned(finished, tmp_path):
+    rows = list(zip(world.documents(9, ["net", "zoo"], 2000, words=12), ["yes", "no"] * 1000, strict=True))
+    assert "on 2,000 sentences" in evaluated(finished.results / "best", tmp_path, rows)
+
+    moved = shutil.copytree(finished.results / "best", tmp_path / "best")
+    output = evaluated(moved, tmp_path, rows)
+    assert re.search(r"on 1,9[789]\d sentences", output) and "learned" not in output
+    assert "learned from them" in evaluated(moved, tmp_path, LEARNED[:30] + rows)

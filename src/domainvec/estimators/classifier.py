@@ -94,6 +94,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if (given := values(labels, task.classes)) != task.classes:
             export = replace(export, card={**export.card, "values": given})
         self._export, self._model = export, export.model()
+        self._model.recall(task.texts)
         self.vectors_, self.classes_ = vectors, self._model.classes_
         return self
 

@@ -12,7 +12,7 @@ from domainvec.model.arrays import Arrays, grouped
 from domainvec.model.classifier import CARD, MODEL, TOKENISER, TRANSFORMER, VECTORS, WEIGHTS, Model, ModelCard
 from domainvec.model.requirements import REQUIREMENTS, serving_requirements
 from domainvec.model.rounding import packed
-from domainvec.model.texts import fingerprints
+from domainvec.model.texts import Learned
 from domainvec.model.transformer import Transformer
 from domainvec.stored import digests
 from domainvec.vectors.scripts import check_scripts
@@ -51,7 +51,7 @@ def train_export(blend: Blend, recipe: BlendCard, space: Space, encoder: Transfo
         check_scripts(body.distilled.tokeniser, counts, "teacher", labelled=True)
         groups["pairs"] = body.distilled.arrays()
     groups |= {name: member.arrays for name, member in blend.fit(list(recipe["shares"])).items()}
-    groups["learned"] = {"fingerprints": np.unique(fingerprints(task.texts))}
+    groups["learned"] = Learned.of(task.texts).arrays()
     card: ModelCard = {
         **recipe,
         "classes": task.classes,

@@ -21,7 +21,7 @@ from domainvec.model.memo import Memo
 from domainvec.model.mix import Mix, mixed
 from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.pieces import Pieces
-from domainvec.model.texts import Texts, batches, fingerprints
+from domainvec.model.texts import Learned, Texts, batches, fingerprints
 from domainvec.model.tokeniser import tokenise
 from domainvec.model.transformer import Transformer
 from domainvec.model.vector_file import VectorFile
@@ -59,8 +59,13 @@ class Model:
         words = WordVectors(vectors, card["unknown_scale"], Pieces.of(groups["pieces"]) if "pieces" in groups else None)
         body = Body(words, self.multilabel, PairEncoder.of(groups["pairs"]) if "pairs" in groups else None, encoder)
         self.members = {name: MEMBERS[name](groups[name], body) for name in card["shares"]}
-        self._learned = groups["learned"]["fingerprints"] if "learned" in groups else None
+        self._saved = Learned.from_arrays(groups["learned"]) if "learned" in groups else None
+        self.learned = self._saved  # None in formats 1 and 2
         self._tokens = Memo[str]()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle tells no more of the labelled texts than a folder does."""
+        return {**vars(self), "learned": self._saved}
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -167,13 +172,22 @@ class Model:
             return labels[:, self._order] * ~blank[:, None]
         return np.where(blank, np.array(None), self._values[labels]) if blank.any() else self._values[labels]
 
+    def recall(self, texts: Sequence[str]) -> None:
+        """Know the learned texts without chance matches, for as long as this object lives.
+
+        Args:
+            texts: All that the model learned from. Any other list changes nothing.
+        """
+        if self._saved and np.array_equal(Learned.of(texts).fingerprints, self._saved.fingerprints):
+            self.learned = Learned(np.unique(fingerprints(texts)))
+
     def has_learned(self, texts: Sequence[str]) -> NDArray[np.bool_] | None:
-        """Tell which texts the model learned from, case and punctuation aside.
+        """Tell which texts the model may have learned from, case and punctuation aside.
 
         Args:
             texts: The texts.
 
         Returns:
-            True or False for each text. A model of format 1 or 2 cannot tell, and gives None.
+            True for each learned text, and by chance for under 1% of the others. Formats 1 and 2 give None.
         """
-        return None if self._learned is None else np.isin(fingerprints(texts), self._learned)
+        return self.learned.matches(texts) if self.learned else None

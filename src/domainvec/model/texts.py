@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from domainvec.errors import InputError
+from domainvec.model.arrays import Arrays
 from domainvec.model.embedding import Sentences
 from domainvec.model.memo import Memo
 from domainvec.model.tokeniser import is_word, tokenise
@@ -64,13 +65,43 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:
-    """32 bits of a hash of each text's words: enough to know a text again, and too few to give one back.
+    """32 bits of a hash of each text's words. That is enough to confirm a guess at a text, so they are never saved.
 
     A retweet or a reply's subject has the fingerprint of its original.
     """
     tokenised = (tokenise(_FORWARDED.sub("", text)) for text in texts)
     spelled = (" ".join([*filter(is_word, tokens)] or tokens) for tokens in tokenised)
     return np.frombuffer(b"".join(hashlib.blake2b(text.encode(), digest_size=4).digest() for text in spelled), "<u4")
+
+
+class Learned(NamedTuple):
+    """The fingerprints of the texts that a model learned from, cut to their last `bits`."""
+
+    fingerprints: NDArray[np.uint32]
+    bits: int = 32
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Learned":
+        """So short that any other text matches once in 128 to 256 times, which hides the right guess among many."""
+        whole = np.unique(fingerprints(texts))
+        bits = min((128 * len(whole) - 1).bit_length(), 32)
+        return cls(np.unique(whole & np.uint32(2**bits - 1)), bits)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Learned":
+        """Release 0.2.0 saved all 32 bits, and not their number."""
+        return cls(arrays["fingerprints"], int(arrays.get("bits", 32)))
+
+    def arrays(self) -> Arrays:
+        return {"fingerprints": self.fingerprints, "bits": np.array(self.bits)}
+
+    @property
+    def chance(self) -> float:
+        """That a new text matches."""
+        return len(self.fingerprints) / 2**self.bits
+
+    def matches(self, texts: Iterable[str]) -> NDArray[np.bool_]:
+        return np.isin(fingerprints(texts) & np.uint32(2**self.bits - 1), self.fingerprints)
 
 
 def _spaced(chunks: Sequence[str]) -> Iterator[str]:

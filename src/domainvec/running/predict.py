@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import math
 import os
 import stat
 import sys
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import numpy as np
 
 from domainvec.data.files.piped import STANDARD_INPUT, piped_lines
-from domainvec.data.spreadsheets import as_text
+from domainvec.data.spreadsheets import as_text, from_text
 from domainvec.errors import InputError, printable
 from domainvec.model.classifier import Model
 from domainvec.model.decision import Labels
@@ -132,22 +133,53 @@ def _labelled(model: Model, source: "Source") -> tuple[list[str], Labels]:
     return [sentence.text for sentence in sentences], held
 
 
+def _is_chance(matches: int, expected: float) -> bool:
+    """Whether chance alone gives so many at least once in a thousand times, by Poisson's law."""
+    fewer = sum(math.exp(count * math.log(expected) - expected - math.lgamma(count + 1)) for count in range(matches))
+    return 1 - fewer >= 0.001
+
+
 def _new(model: Model, texts: list[str], held: Labels) -> tuple[list[str], Labels, list[str]]:
-    """The rows that the model did not learn from, and what to say about the others."""
-    learned = model.has_learned(texts)
-    if learned is None:
+    """The rows that the model did not learn from, and what to say about the others.
+
+    A row that matches by chance is as good as drawn at random, so to leave it out moves the score neither way.
+    """
+    if not model.learned:
         return texts, held, ["This model cannot tell which sentences it learned from. Any such here raise its score."]
-    note = f"Left out {learned.sum():,} of {len(texts):,} sentences, since the model learned from them."
-    return list(itertools.compress(texts, ~learned)), held[~learned], [note] if learned.any() else []
+    matches = model.learned.matches(texts)
+    if not matches.any():
+        return texts, held, []
+    left_out = f"Left out {matches.sum():,} of {len(texts):,} sentences"
+    expected = model.learned.chance * len(set(texts))
+    if _is_chance(len(set(itertools.compress(texts, matches))), expected):
+        note = f"{left_out} to be safe. They match the model's short hashes, but so many new ones do by chance."
+    elif by_chance := round(model.learned.chance * np.sum(~matches)):
+        note = f"{left_out}, since the model learned from them, but for about {by_chance:,} that match by chance."
+    else:
+        note = f"{left_out}, since the model learned from them."
+    return list(itertools.compress(texts, ~matches)), held[~matches], [note]
 
 
-def evaluate(model: Model, source: "Source") -> str:
+def study_texts(results: Path) -> list[str]:
+    """The labelled texts of the study in this folder, if there is one."""
+    from domainvec.data.files.texts import records
+
+    try:
+        return [from_text(text) for text, _ in records(str(results / "task.csv"), encoding="utf-8")]
+    except InputError:  # there is no such file, or it is another program's
+        return []
+
+
+def evaluate(folder: Path, source: "Source") -> str:
     """The model's score on new labelled sentences, in the study's own measure, and how it does on each class."""
     from domainvec.evaluation.measures import f1, resampled_f1
     from domainvec.report.classes import per_class
     from domainvec.report.layout import terminal
 
-    classes, positive = model.card["classes"], model.decision.positive
+    model = Model.load(folder)
+    model.recall(study_texts(folder.resolve().parent))
+    classes = model.card["classes"]
+    positive = model.decision.positive
     texts, held, notes = _new(model, *_labelled(model, source))
     if not texts:
         return " ".join([*notes, "So there is no score. Give sentences that it never had."])

@@ -34,5 +34,7 @@ def suggestions(results: Path, path: str, column: str | list[str], encoding: str
     )
     model = classifier.Model.load(best) if (best / classifier.CARD).is_file() else None
     if model and card.is_file():
-        labelled += Task.load(results / "task.csv", card).texts
+        task = Task.load(results / "task.csv", card)
+        model.recall(task.texts)
+        labelled += task.texts
     return [texts[at] for at in suggest(texts, count, lambda: Fitted.load(encoder), model, labelled)]
