@@ -11,7 +11,7 @@ from support.findings import drawn, findings, task_of
 
 def errors(found, folder):
     write_errors(found, folder / "errors.csv")
-    with (folder / "errors.csv").open(encoding="utf-8", newline="") as stream:
+    with (folder / "errors.csv").open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
 
 

@@ -49,7 +49,7 @@ def write_errors(found: Findings, path: Path) -> None:
     def shown(names: list[str]) -> str:
         return json.dumps(names, ensure_ascii=False) if found.task.multilabel else as_text(names[0])
 
-    with path.open("w", encoding="utf-8", newline="") as stream:
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(Mistake._fields)
         for text, label, predicted, sure, likely in mistakes(found):

@@ -1,6 +1,5 @@
 """The commands `predict` and `evaluate`. A server has few packages, so what needs more is imported on use."""
 
-import csv
 import itertools
 import json
 import math
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import numpy as np
 
 from domainvec.data.files.piped import STANDARD_INPUT, piped_lines
-from domainvec.data.spreadsheets import as_text, from_text
+from domainvec.data.spreadsheets import as_text, from_text, write_table
 from domainvec.errors import InputError, printable
 from domainvec.model.classifier import Model
 from domainvec.model.decision import Labels
@@ -102,12 +101,6 @@ def write_predictions(
         stream.writelines(f"{line}\n" for line in (map(printable, lines) if stream.isatty() else lines))
     else:
         write_table(([*map(_cell, header, row)] for row in itertools.chain([header], first, rows)), stream)
-
-
-def write_table(lines: Iterable[list[str]], stream: TextIO) -> None:
-    if stream.isatty():  # a file or a pipe gets the text as it is
-        lines = ([*map(printable, line)] for line in lines)
-    csv.writer(stream, lineterminator="\n").writerows(lines)
 
 
 def _labelled(model: Model, source: "Source") -> tuple[list[str], Labels]:

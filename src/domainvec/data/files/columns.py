@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from domainvec.data.spreadsheets import BOM
 from domainvec.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -78,7 +79,7 @@ def as_string(value: Any) -> str:
 
 
 def key(name: Any) -> str:
-    return " ".join(as_string(name).casefold().split())
+    return " ".join(as_string(name).casefold().removeprefix(BOM).split())
 
 
 def each(columns: Columns) -> list[Column]:
