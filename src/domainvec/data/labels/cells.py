@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from domainvec.data.files.annotations import Answers, chosen
 from domainvec.data.files.columns import Row, as_string, key
+from domainvec.data.files.records import Answers, chosen
 from domainvec.data.labels.classes import NO, YES, first_joined, joiner, spelling, split_at
 from domainvec.errors import InputError
 

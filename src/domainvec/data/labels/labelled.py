@@ -11,8 +11,7 @@ from domainvec.data.files.columns import KEPT, Column, Columns, Row
 from domainvec.data.files.walk import Tally
 from domainvec.data.labels.cells import ANNOTATORS, MINUS_ONE, NO_LABEL, Answer, read_answers, several_labels, usable
 from domainvec.data.labels.classes import spelling
-from domainvec.data.labels.layouts import labels_within
-from domainvec.data.labels.pairing import labels_apart
+from domainvec.data.labels.layouts import labels_apart, labels_within
 from domainvec.data.labels.parts import TEST, part_within
 from domainvec.data.labels.votes import one_for_each_text
 from domainvec.data.spreadsheets import damage

@@ -22,7 +22,7 @@ class Preview(NamedTuple):
 
 
 def _read(sources: list[Source], split: str | None) -> Preview:
-    from domainvec.data.labels.reading import read_task  # most launches find the answer kept
+    from domainvec.data.labels.splitting import read_task  # most launches find the answer kept
 
     disabled = logging.root.manager.disable
     logging.disable(logging.WARNING)  # the job gives the warnings, once
