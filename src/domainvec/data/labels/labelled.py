@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from domainvec.data.files.columns import KEPT, Column, Columns, Row
+from domainvec.data.files.columns import KEPT, Column, Columns
 from domainvec.data.files.walk import Tally
 from domainvec.data.labels.cells import ANNOTATORS, MINUS_ONE, NO_LABEL, Answer, read_answers, several_labels, usable
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.layouts import labels_apart, labels_within
 from domainvec.data.labels.parts import TEST, part_within
 from domainvec.data.labels.votes import one_for_each_text
-from domainvec.data.spreadsheets import damage
 from domainvec.errors import InputError
 from domainvec.study import Source
 
@@ -77,21 +76,6 @@ def _columns(source: Source, split: str | None) -> Columns:
     return columns if split else columns | {KEPT: Column("", "", required=False, pattern=_TELLING)}
 
 
-def _check_damage(found: Sequence[tuple[str, Row]], source: Source) -> None:
-    files = defaultdict(list)
-    for file, row in found:
-        files[file].append(row.values.get("text", ""))
-    for file, texts in files.items():
-        if not (how := damage(texts)):
-            continue
-        if not source.encoding:
-            raise InputError(
-                f"The texts of {file} came back {how}. Copy your labels beside the original texts, and save as xlsx "
-                "or CSV UTF-8. If the texts are meant to be so, set encoding."
-            )
-        log.warning(f"The texts of {file} came back {how}.")
-
-
 def _hide_test_labels(answers: Sequence[Answer]) -> None:
     """Where every label of a test part is -1, the labels were held back."""
     parts = defaultdict(list)
@@ -137,9 +121,7 @@ def read_sentences(
     found = []
     for source in sources:
         read = labels_apart if source.labels else labels_within
-        rows = read(source, _columns(source, split), notes.tally)
-        _check_damage(rows, source)
-        found += rows
+        found += read(source, _columns(source, split), notes.tally)
     for _, row in found:
         if not row.values.get("text") and (row.unlabelled or row.values.get("label") not in ("", "[]", None)):
             notes.left_out[row.unlabelled or NO_TEXT] += 1

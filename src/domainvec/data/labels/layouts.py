@@ -15,7 +15,7 @@ from domainvec.data.files.locate import paths
 from domainvec.data.files.rows import TABLES, is_table, rows
 from domainvec.data.files.walk import Reader, Tally, read_files
 from domainvec.data.labels.parts import part_within
-from domainvec.data.spreadsheets import as_text, from_text
+from domainvec.data.spreadsheets import as_text, damage, from_text
 from domainvec.errors import InputError
 from domainvec.study import Source
 
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 DOCUMENTS = ("text", "lines", "html", "xml", "pdf", "docx", "mail")
 LINES = ("text", "lines", "jsonl", "bio")
+SPREADSHEETS = ("csv", "tsv", "xlsx")
 WANTED = "labelled sentences (a table, lines with labels, BIO tags, or a folder or file for each class)"
 LEAST_LINES = 5  # in the usual file of a class; with fewer, the files are rather documents
 
@@ -65,20 +66,33 @@ def whole(file: File) -> Iterator[Row]:
     return iter([Row(file.name, {"text": text}, unlabelled=None if text else "are empty files")])
 
 
-def _unguarded(found: list[Row]) -> list[Row]:
+def _check_damage(file: File, found: list[Row]) -> None:
+    if how := damage([row.values["text"] for row in found]):
+        fault = f"The texts of {file.name} came back {how}."
+        if not file.source.encoding:
+            raise InputError(
+                f"{fault} Copy your labels beside the original texts, and save as xlsx or CSV UTF-8. "
+                "If the texts are meant to be so, set encoding."
+            )
+        log.warning(fault)
+
+
+def _remove_apostrophes(found: list[Row]) -> None:
     """A table that we wrote has an apostrophe before every formula. If one formula has none, they are the user's."""
     for field in ("text", "label"):
         cells = [row.values for row in found if field in row.values]
         if all(as_text(from_text(values[field])) == values[field] for values in cells):
             for values in cells:
                 values[field] = from_text(values[field]).strip()
-    return found
 
 
 def walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[Path] = ()) -> list[list[Found] | Held]:
     def tables(file: File) -> Iterator[list[Found] | Held]:
         found = list(rows(file, columns))
-        yield [(file.name, row) for row in (_unguarded(found) if file.format in ("csv", "tsv", "xlsx") else found)]
+        if file.format in SPREADSHEETS:
+            _check_damage(file, found)
+            _remove_apostrophes(found)
+        yield [(file.name, row) for row in found]
 
     def hold(file: File) -> Iterator[list[Found] | Held]:
         yield Held(file.name, file.format, file.stream.read(), source, tally)
