@@ -19,7 +19,6 @@ dependencies:
   - pydantic>=2.7,<3
   - pypdfium2>=5.0,<6
   - python-calamine>=0.6,<1
-  - python-docx>=1.1,<2
   - pytorch>=2.4,<3
   - pytorch-lightning>=2.4,<2.7
   - regex>=2024.4
@@ -35,5 +34,6 @@ dependencies:
   - pip
   - pip: # conda-forge lacks these, or has a stemmer that gives other stems
       - bm25s>=0.3.17,<1
+      - firecrawl-anydoc>=0.2.5,<1
       - ir-measures>=0.4,<1
       - pystemmer>=3.1,<4

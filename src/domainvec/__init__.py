@@ -61,7 +61,7 @@ def load(folder: str | Path) -> Any:
 
     Returns:
         A classifier with `predict`, `predict_proba` and `classes_`, an encoder with `transform`,
-        or an index with `search`.
+        or an index with `search`, `add`, `remove` and `save`.
 
     >>> model = load("results/clinic/best")
     >>> model.predict(["Chest pain since noon."]), model.predict_proba(["Chest pain since noon."]), model.classes_
@@ -71,9 +71,10 @@ def load(folder: str | Path) -> Any:
 
     folder = Path(folder).expanduser()
     if (folder / "index.json").is_file():
-        from domainvec.model.index import Index  # only an index needs bm25s
+        from domainvec.model.index import Index  # only an index needs a stemmer
+        from domainvec.searcher import Searcher
 
-        return Index.load(folder)
+        return Searcher(Index.load(folder))
     return StaticEncoder.load(folder) if (folder / CARD).is_file() else Model.load(folder)
 
 

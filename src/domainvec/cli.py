@@ -57,9 +57,9 @@ def suggest(options: argparse.Namespace) -> None:
 
 
 def search(options: argparse.Namespace) -> None:
-    from domainvec.running.search import find_hits, write_hits
+    from domainvec.running.search import write_hits
 
-    write_hits(find_hits(options.results.expanduser(), " ".join(options.query), options.count), _output())
+    write_hits(options.results.expanduser(), " ".join(options.query), options.count, _output())
 
 
 def score(options: argparse.Namespace) -> None:

@@ -80,6 +80,34 @@ def test_an_mbox_has_a_document_for_each_mail(tmp_path, name, save):
     assert texts(write(tmp_path, {name: save(mbox(inbox()))})) == INBOX
 
 
+def test_a_mail_keeps_what_follows_a_picture_or_an_empty_part_or_is_forwarded(tmp_path):
+    pictured = mail("Deck", "Look:")
+    pictured.add_attachment(b"GIF89a", "image", "gif", disposition="inline")
+    pictured.add_attachment("It is wet.", disposition="inline")
+    styled = mail("Styled", " ")
+    styled.add_alternative("<p>Ropes are coiled.</p>", subtype="html")
+    forwarding = mail("Fwd", "See below.")
+    forwarding.add_attachment(mail("Tides", "High at noon."))
+    assert texts(write(tmp_path, {"a.mbox": mbox([pictured, styled, forwarding]).replace(b"08:00:00", b"08:00")})) == [
+        "Deck\nLook:\nIt is wet.",
+        "Styled\nRopes are coiled.",
+        "Fwd\nSee below.\nTides\nHigh at noon.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("named", "content", "text"),
+    [
+        ("iso-8859-1", "€5 – paid".encode("cp1252"), "€5 – paid"),
+        ("iso-2022-jp", b'\x1b$B-"A%\x1b(B', "②船"),
+        ("gb2312", "堃船".encode("gbk"), "堃船"),
+    ],
+)
+def test_a_mail_may_use_more_characters_than_its_charset_has(tmp_path, named, content, text):
+    head = f"From: a@example.org\nContent-Type: text/plain; charset={named}\n\n"
+    assert texts(write(tmp_path, {"a.eml": head.encode() + content})) == [text]
+
+
 def test_a_mail_with_faulty_headers_is_read(tmp_path):
     content = 'From: <@\nSubject: Größe\nContent-Type: text/plain; charset="none"\n\nZu groß'
     path = write(tmp_path, {"a.eml": content})

@@ -100,7 +100,7 @@ def test_stray_files_are_counted_and_logged(tmp_path, caplog):
     read_corpus([Source(path=str(tmp_path / "in"))], tmp_path / "out")
     card = Corpus(tmp_path / "out").card
     assert (card["files"], card["files_skipped"], card["read"]) == (4, 3, {"documents": 4, "words": 16})
-    assert "Skipped 3 stray" in caplog.text
+    assert all(name in caplog.text for name in STRAYS)
 
 
 def test_members_choose_files_and_a_star_crosses_folders(tmp_path):
@@ -155,11 +155,24 @@ def test_a_row_that_holds_a_columns_name_is_not_the_header(tmp_path):
     assert tokens(path) == [["hello"], ["there"]]
 
 
-def test_a_faulty_file_among_many_is_named_with_the_way_out(tmp_path):
-    write(tmp_path, AS_FILES | {"docs/metadata.json": b"[1]"})
-    with pytest.raises(InputError, match=r"metadata\.json.*set the source's members"):
-        tokens(tmp_path)
-    assert tokens(tmp_path, members="*.txt") == CLEAN
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("metadata.json", b"[1]"),
+        ("costs.csv", b"item,cost\nsand,3"),
+        ("old.zip", zipped(AS_FILES)[:-40]),
+        ("old.txt.xz", lzma.compress(LINES.encode())[:-20]),
+        ("slides.pptx", b"PK"),
+        ("notes.ipynb", b"[]"),
+        ("letter.pages", zipped({"index.xml": "<a>layout</a>"})),
+        ("note.msg", bytes(range(256))),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_odd_file_among_many_is_named_in_a_warning_and_stops_nothing(tmp_path, caplog, name, content):
+    write(tmp_path, AS_FILES | {f"docs/{name}": content})
+    assert tokens(tmp_path) == CLEAN
+    assert [name in record.message for record in caplog.records if record.levelname == "WARNING"] == [True]
 
 
 def test_only_files_that_are_read_change_a_folders_digest(tmp_path):

@@ -226,7 +226,7 @@ def test_standard_input_that_is_not_utf_8_is_named(monkeypatch):
 
 
 def test_reading_for_predict_imports_nothing_heavy():
-    heavy = "{'numpy', 'pandas', 'pyarrow', 'openpyxl', 'gensim', 'sklearn', 'docx', 'pypdfium2'}"
+    heavy = "{'numpy', 'pandas', 'pyarrow', 'openpyxl', 'gensim', 'sklearn', 'anydoc', 'pypdfium2'}"
     code = f"import sys, domainvec.data.files.texts; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 

@@ -120,7 +120,7 @@ def listed_arguments(public):
 
 def test_each_public_docstring_lists_the_arguments_of_its_signature():
     public = public_callables()
-    assert {"run", "TextClassifier.fit", "DomainVectors.transform", "Index.search"} < public.keys()
+    assert {"run", "TextClassifier.fit", "DomainVectors.transform", "Searcher.search"} < public.keys()
     assert [name for name, found in public.items() if not found.__doc__] == []
     assert {name: listed_arguments(found) for name, found in public.items()} == {
         name: arguments(found) for name, found in public.items()

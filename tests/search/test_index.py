@@ -5,6 +5,7 @@ import io
 import json
 import math
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,12 +20,13 @@ from tokenizers.models import WordLevel
 
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
-from domainvec.data.text import passages
+from domainvec.model import passages
 from domainvec.model.index import best_passages
-from domainvec.model.keywords import Keywords, term_finder
+from domainvec.model.keywords import Keywords
 from domainvec.model.languages import language_named, language_of
+from domainvec.model.passages import Passage, Passages
 from domainvec.model.static_encoder import StaticEncoder
-from domainvec.running.search import find_hits, write_hits
+from domainvec.running.search import write_hits
 from domainvec.vectors import crops
 from support import models, world
 from support.files import write
@@ -102,7 +104,7 @@ def test_a_list_of_queries_gives_a_list_for_each(index):
 @pytest.mark.parametrize("texts", [["glaciers"], ["the of", "?"], ["glaciers", "\ud800 x"]])
 def test_the_smallest_collections_give_finite_scores(vectors, texts, tmp_path):
     SearchIndex(vectors).fit(texts).save(tmp_path / "index")
-    hits = domainvec.load(tmp_path / "index").search("the glaciers")
+    hits = domainvec.load(tmp_path / "index").search("zooba glaciers")
     assert len(hits) == len(texts) and all(0 <= score <= 1 for _, score in hits)
 
 
@@ -162,20 +164,6 @@ def test_keywords_score_as_lucenes_formula_says():
 
 
 @pytest.mark.parametrize(
-    ("language", "text", "terms"),
-    [
-        ("english", "The flows of IL-6", ["flow", "il", "6"]),
-        ("english", "10.0.0.1", ["10", "0", "0", "1", "10.0.0.1"]),
-        ("german", "Die Häuser", ["haus"]),
-        ("english", "热流 flows。板", ["热", "流", "flow", "板", "热流"]),
-        ("none", "The flows", ["the", "flows"]),
-    ],
-)
-def test_the_language_decides_the_terms(language, text, terms):
-    assert term_finder(language)(text) == terms
-
-
-@pytest.mark.parametrize(
     ("text", "language"),
     [
         ("Die Wärme fließt durch die Platte, und sie wird nicht kalt.", "german"),
@@ -201,7 +189,8 @@ def test_crops_bring_the_words_of_one_topic_together():
     tokeniser.pre_tokenizer = pre_tokenizers.Whitespace()
     table = np.pad(np.random.default_rng(0).normal(size=(100, 200)).astype(np.float32), ((1, 0), (0, 0)))
     before = StaticEncoder(tokeniser.to_str(), table)
-    after = crops.trained_on_crops(before, world.documents(0, [*world.TOPICS], 600), taught=False)
+    texts = world.documents(0, [*world.TOPICS], 600)
+    after = crops.trained_on_crops(before, [Passage(at, "", text) for at, text in enumerate(texts)], taught=False)
 
     def nearest_is_of_the_topic(encoder):
         rows = encoder.transform(words)
@@ -243,7 +232,7 @@ def test_numpys_ids_come_back_as_numbers(vectors, tmp_path):
 
 def test_a_failed_save_leaves_the_earlier_index(vectors, saved, monkeypatch):
     other = SearchIndex(vectors).fit(["heat"])
-    monkeypatch.setattr(Keywords, "save", lambda _, folder: folder.joinpath("no/file").touch())
+    monkeypatch.setattr(Passages, "save", lambda _, folder: folder.joinpath("no/file").touch())
     with pytest.raises(InputError, match="was not saved"):
         other.save(saved)
     assert domainvec.load(saved).search("quokka")[0].id == "=formula"
@@ -266,17 +255,29 @@ def test_an_index_that_is_saved_again_while_it_loads_is_the_old_or_the_new_one(i
     assert Path.read_bytes is read_bytes and hits in (index.search("zooba"), other.search("zooba"))
 
 
-@pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "bm25/vocab.index.json"])
+@pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "keywords.npz", "documents.json"])
 def test_a_damaged_file_is_named(saved, name):
     (saved / name).write_bytes((saved / name).read_bytes()[:-9])
     with pytest.raises(InputError, match=name):
         domainvec.load(saved)
 
 
-def test_the_stored_sample_gives_the_hits_seen_then():
-    seen = json.loads((ROOT / "tests/formats/3/hits.json").read_bytes())
-    index = domainvec.load(ROOT / "tests/formats/3/index")
-    for query, hits in seen.items():
+def test_an_index_of_format_1_has_its_documents_and_gives_the_first_hits_seen_then(tmp_path):
+    stored = ROOT / "tests/formats/3"
+    lines = [json.loads(line) for line in (stored / "index/passages.jsonl").read_bytes().splitlines()]
+    domainvec.load(stored / "index").save(tmp_path / "again")
+    for index in map(domainvec.load, (stored / "index", tmp_path / "again")):
+        assert {(hit.id, hit.place, hit.passage) for hit in index.search("zooba", 100)} == {
+            (line["id"], line["place"], line["text"]) for line in lines
+        }
+        for query, hits in json.loads((stored / "hits.json").read_bytes()).items():
+            assert [[hit.id, hit.place] for hit in index.search(query, 2)] == [hit[:2] for hit in hits[:2]]
+
+
+def test_an_index_of_format_2_gives_the_hits_seen_then():
+    stored = ROOT / "tests/formats/index-2"
+    index = domainvec.load(stored / "index")
+    for query, hits in json.loads((stored / "hits.json").read_bytes()).items():
         found = index.search(query, 3)
         assert [[hit.id, hit.place] for hit in found] == [hit[:2] for hit in hits] != []
         assert [hit.score for hit in found] == pytest.approx([hit[2] for hit in hits], abs=1e-5)
@@ -296,17 +297,30 @@ def test_the_command_needs_only_what_the_index_requires(saved):
     ]
 
 
-def test_a_terminal_shows_the_passage_and_obeys_none_of_it(saved):
+def in_a_terminal(folder, query):
     stream = io.StringIO()
     stream.isatty = lambda: True
-    write_hits(find_hits(saved.parent, "quokka", 3), stream)
-    assert stream.getvalue() == "1. =formula  score 0.500  (position 64)\n   =SUM(quokka) \\x1b[2J\n\n"
+    write_hits(folder, query, 1, stream)
+    return stream.getvalue()
+
+
+def test_a_terminal_marks_the_match_and_obeys_nothing_of_the_passage(saved):
+    shown = in_a_terminal(saved.parent, "quokka")
+    assert shown == "1. =formula  score 0.500  (position 64)\n   =SUM(\x1b[1mquokka\x1b[0m) \\x1b[2J\n\n"
+
+
+def test_a_terminal_shows_three_lines_around_the_match(vectors, tmp_path):
+    text = " ".join([*FILLER[:5], "Two Glaciers met in Zürich.", *FILLER[5:9]])
+    SearchIndex(vectors).fit([text]).save(tmp_path / "index")
+    _, *lines = in_a_terminal(tmp_path, "glacier zurich").strip().splitlines()
+    assert len(lines) == 3
+    assert re.findall("\x1b\\[1m(.*?)\x1b", "".join(lines)) == ["Glaciers", "Zürich"]
 
 
 @pytest.mark.parametrize(("query", "words"), [(" ", "query is empty"), ("heat", "run study.yaml index")])
 def test_the_command_says_what_it_lacks(tmp_path, query, words):
     with pytest.raises(InputError, match=words):
-        find_hits(tmp_path, query, 3)
+        write_hits(tmp_path, query, 3, io.StringIO())
 
 
 def test_the_docs_go_from_pdfs_to_a_first_hit_in_three_lines(tmp_path, monkeypatch, capsys):

@@ -7,14 +7,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from domainvec.data.files.entries import entries
+from domainvec import DomainVectors, SearchIndex
 from domainvec.data.labels.judgements import judged
-from domainvec.data.text.passages import passages_given, passages_of
+from domainvec.data.text.passages import read_passages
 from domainvec.errors import InputError
 from domainvec.evaluation.answer import unscored, with_search
 from domainvec.evaluation.retrieval import gap, scored
+from domainvec.evaluation.searching import judge_index
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import Plan
+from domainvec.searcher import passages_given
 from domainvec.study import Source, load_study
 from support.files import SAVED, write, zipped
 from support.searching import pdf
@@ -35,14 +37,20 @@ def in_a_folder(tmp_path, monkeypatch):
         ({"a.csv": "ID;Text\n007;one"}, "a.csv", {"007": "a.csv, line 2"}),
         ({"a.jsonl": '{"_id": 4, "text": "one"}'}, "a.jsonl", {"4": "a.jsonl, line 1"}),
         ({"a.jsonl": '{"_id": "t", "title": "one", "text": ""}'}, "a.jsonl", {"t": "a.jsonl, line 1"}),
+        (
+            {"ap": "<DOC>\n<DOCNO> A-1 </DOCNO>\n<TEXT>one</TEXT>\n</DOC>\n<DOC><DOCNO>A-2</DOCNO>two</DOC>"},
+            "ap",
+            {"A-1": "ap, line 1", "A-2": "ap, line 5"},
+        ),
+        ({"a.all": ".I 1\n.W\none\n.I 2\n.T\ntwo\n"}, "a.all", {"1": "a.all, line 1", "2": "a.all, line 4"}),
         ({"a.csv": "id,doi,text\n1,x/y,one"}, {"path": "a.csv", "id": "doi"}, {"x/y": "a.csv, line 2"}),
         ({"a.tsv": "d1\tone"}, {"path": "a.tsv", "header": False, "id": 1, "text": 2}, {"d1": "a.tsv, line 1"}),
     ],
-    ids=["lines", "folder", "archive", "rows", "id", "BEIR", "title alone", "named", "numbered"],
+    ids=["lines", "folder", "archive", "rows", "id", "BEIR", "title alone", "TREC", "SMART", "named", "numbered"],
 )
 def test_each_document_has_its_id_and_its_place(tmp_path, files, source, found):
     write(tmp_path, files)
-    assert {passage.id: passage.place for passage in passages_of(entries([Source.model_validate(source)]))} == found
+    assert {passage.id: passage.place for passage in read_passages([Source.model_validate(source)])} == found
 
 
 def test_the_documents_of_a_lone_pdf_are_its_pages(tmp_path):
@@ -55,7 +63,7 @@ def test_the_documents_of_a_lone_pdf_are_its_pages(tmp_path):
 
 def test_an_id_does_not_depend_on_where_the_data_lies(tmp_path):
     file = write(tmp_path, {"data/a.txt": "one"})
-    assert [entry.id for entry in entries([Source(path=str(file))], str(file.parent))] == ["a.txt:1"]
+    assert read_passages([Source(path=str(file))], str(file.parent)).ids == ["a.txt:1"]
 
 
 @pytest.mark.parametrize(
@@ -64,12 +72,15 @@ def test_an_id_does_not_depend_on_where_the_data_lies(tmp_path):
 def test_a_repeated_or_missing_id_is_named(tmp_path, rows, words):
     write(tmp_path, {"a.csv": f"id,text\n{rows}"})
     with pytest.raises(InputError, match=words):
-        passages_of(entries([Source(path="a.csv", id="id")]))
+        read_passages([Source(path="a.csv", id="id")])
 
 
 PASSAGES = passages_given(["heat", "wing", "slab"], ["d1", "d2", "d3"])
 QUERIES = {
     "q.jsonl": '{"_id": "1", "text": "heat, flow", "metadata": {}}\n{"_id": "2", "text": "wings"}\n',
+    "topics": "<top>\n<num> Number: 1\n<title> Topic: heat,\nflow\n<desc> Description:\nHow hot?\n</top>\n"
+    "<top>\n<num>2</num><title>wings</title>\n</top>\n",
+    "q.qry": ".I 001\n.W\nheat,\nflow\n.A\nFourier\n.I 002\n.W\nwings\n",
     "q.csv": 'Our queries\nQuery ID;Query\n1;"heat, flow"\n2;wings\n',
     "q.tsv": "1\theat, flow\n2\twings\n",
     "q.txt": "heat, flow\nwings\n",
@@ -77,6 +88,7 @@ QUERIES = {
 JUDGEMENTS = {
     "j.tsv": "query-id\tcorpus-id\tscore\n1\td1\t2\n1\td2\t0\n2\td2\t1\n",
     "qrels": "1 0 d1 2\n1 Q0 d2 -1\n2\t0\td2\t1\n",
+    "zeros.txt": "01 0 d1 2\n002 0 d2 1\n",
     "j.txt": "1.0 d1 2\n2.0 d2 1 \n",
     "j.csv": "Judged in May\nGrade;Document;Query\n2,0;d1;1\nno;d2;1\nYes;d2;2\n",
     "j.jsonl": '{"query_id": 1, "doc_id": "d1", "relevance": 2}\n{"query_id": 2, "doc_id": "d2", "relevance": 1}\n',
@@ -95,6 +107,35 @@ def read(folder, queries=None, judgements=None):
 def test_every_layout_gives_the_same_judgements(tmp_path, name, way):
     kind, texts = ("queries", QUERIES) if name in QUERIES else ("judgements", JUDGEMENTS)
     assert read(tmp_path, **{kind: {name: SAVED[way](texts[name])}}) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.txt", "question, answer and more\nwings\n"),
+        ("q.tsv", "1\tquestion, answer and more\n2\twings\n"),
+        ("q.txt", "query\nquestion, answer and more\nwings\n"),
+        ("q.csv", 'query\n"question, answer and more"\nwings\n'),
+    ],
+)
+def test_a_query_with_a_comma_is_no_header(tmp_path, name, content):
+    assert read(tmp_path, queries={name: content})["queries"] == {"1": "question, answer and more", "2": "wings"}
+
+
+@pytest.mark.parametrize(
+    "line", ["1 0 my notes.txt 2", "1\t0\tmy notes.txt\t2", "1\tmy notes.txt\t2", '1,"my notes.txt",2']
+)
+def test_an_id_may_hold_a_space(tmp_path, line):
+    write(tmp_path, {"q": "heat", "j": line})
+    found = judged([Source(path="q")], [Source(path="j")], passages_given(["heat flows"], ["my notes.txt"]))
+    assert found["grades"] == {"1": {"my notes.txt": 2}}
+
+
+def test_smarts_judgements_have_no_grade_and_may_count_the_queries_by_position(tmp_path):
+    queries = {"q": ".I 001\n.W\nheat\n.I 003\n.W\nwings\n.I 004\n.W\nslabs\n"}
+    found = read(tmp_path, queries, {"j": "01 d1  0 0\n02 d2\t0\t0.000000\n03 d3 0 0\n"})
+    assert found["queries"] == {"1": "heat", "2": "wings", "3": "slabs"}
+    assert found["grades"] == {"1": {"d1": 1}, "2": {"d2": 1}, "3": {"d3": 1}}
 
 
 def test_a_workbook_gives_the_same_judgements(tmp_path):
@@ -139,6 +180,14 @@ def test_queries_among_the_documents_are_refused(tmp_path):
     write(tmp_path, {"qrels": "1 0 d1 1"})
     with pytest.raises(InputError, match="both a query and a document"):
         judged([Source(path="all/q.jsonl")], [Source(path="qrels")], passages_given("all", None))
+
+
+def test_a_querys_own_document_is_left_out_but_not_another_with_its_id():
+    texts = ["Why do slabs crack?", "Frost makes slabs crack.", "wing tips", "wing root and strut"]
+    index = SearchIndex(DomainVectors(dim=4, min_count=1)).fit(texts, ids=["1", "2", "3", "4"])._index
+    asked = {"queries": {"1": "Why do slabs  crack?", "3": "tips wing"}, "grades": {"1": {"2": 1}, "3": {"4": 1}}}
+    hybrid, bm25, _ = judge_index(index, asked)
+    assert bm25["ndcg10"] == pytest.approx([1, 1 / math.log2(3)]) and hybrid["ndcg10"][0] == 1
 
 
 def test_the_measures_are_those_of_their_definitions():

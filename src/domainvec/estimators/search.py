@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from domainvec.data.saving import save_folder
-from domainvec.data.text.passages import passages_given
 from domainvec.errors import whole_number
 from domainvec.estimators.vectors import MAX_SEED, DomainVectors, vectors_for
-from domainvec.model.arrays import Matrix
+from domainvec.model.index import Index
 from domainvec.model.languages import language_named
+from domainvec.searcher import Searcher, passages_given
+from domainvec.vectors.indexing import build_index
 
 
-class SearchIndex(BaseEstimator):
+class SearchIndex(Searcher, BaseEstimator):
     """Search documents by their words (BM25) and by their meaning at once. It needs no labels and no queries.
 
     Args:
@@ -43,11 +43,9 @@ class SearchIndex(BaseEstimator):
         Returns:
             This index, fitted. `language_` has the language that it uses.
         """
-        from domainvec.vectors.indexing import build_index  # bm25s is slow to import
-
         seed = whole_number("seed", self.seed, 0, MAX_SEED)
         language = None if self.language is None else language_named(self.language)
-        passages = passages_given(documents, ids)
+        passages = passages_given(documents, ids).checked()
         self.vectors_ = vectors_for(self.vectors, passages.texts(), seed)
         fitted = self.vectors_._fitted
         with threadpool_limits(1):
@@ -55,40 +53,6 @@ class SearchIndex(BaseEstimator):
         self.language_ = self._index.keywords.language
         return self
 
-    def search(self, query: str | Iterable[str], count: int = 10) -> Any:
-        """Find the documents that best match a query.
-
-        Args:
-            query: One query, or a list of them.
-            count: How many hits to give at most.
-
-        Returns:
-            The hits, best first, or a list of hits for each query. A hit is the pair (id, score), with a score from
-            0 to 1. It also has the document's best `passage`, and that passage's `place`. A query has no hits if it
-            is empty, or if the index knows no part of it.
-        """
+    def _current(self) -> Index:
         check_is_fitted(self)
-        return self._index.search(query, count)
-
-    def transform(self, X: Iterable[str]) -> Matrix:
-        """Turn texts into the vectors that the index searches by, for use in another engine.
-
-        Args:
-            X: Documents or queries.
-
-        Returns:
-            A row of length 1 for each text. A text without a known token gets zeros.
-        """
-        check_is_fitted(self)
-        return self._index.transform(X)
-
-    def save(self, folder: str | Path) -> None:
-        """Write the index, for `domainvec.load` and `domainvec search`. It holds the documents' whole text.
-
-        Args:
-            folder: Where to write. An earlier save there is replaced.
-        """
-        from domainvec.model.index import CARD
-
-        check_is_fitted(self)
-        save_folder(Path(folder).expanduser(), CARD, self._index.write)
+        return self._index

@@ -24,14 +24,31 @@ from domainvec.vectors.word_encoder import word_encoder
 Transform = Callable[[list[str]], Matrix]
 
 
-def _ranking(passages: Passages, scores: Matrix, above: float) -> list[Id]:
-    return [passages[at].id for at in best_passages(scores, passages.documents, DEPTH, above)]
+def _best(passages: Passages, scores: Matrix, above: float) -> list[Id]:
+    return [passages[at].id for at in best_passages(scores, passages.documents, DEPTH + 1, above)]
+
+
+def _is_own(query: str, passages: Passages, judged: Judged) -> bool:
+    """Whether the document with a query's id is the query itself. In many collections both just count from 1."""
+    if query not in passages.numbers or query in judged["grades"][query]:
+        return False
+    text = " ".join(passages[at].text for at in np.flatnonzero(passages.documents == passages.numbers[query]))
+    return "".join(judged["queries"][query].split()) in "".join(text.split())
+
+
+def _scored(name: str, dim: int | None, rankings: Iterable[list[Id]], passages: Passages, judged: Judged) -> Scored:
+    """As in BEIR, a query's own document is left out of its ranking."""
+    others = []
+    for query, ranking in zip(judged["queries"], rankings, strict=True):
+        own = query if _is_own(query, passages, judged) else None
+        others.append([document for document in ranking if str(document) != own][:DEPTH])
+    return scored(name, dim, others, judged)
 
 
 def _by_cosine(name: str, passages: Passages, vectors: Matrix, transform: Transform, judged: Judged) -> Scored:
     queries = transform(list(judged["queries"].values()))
-    rankings = [_ranking(passages, vectors @ query, -np.inf) if query.any() else [] for query in queries]
-    return scored(name, vectors.shape[1], rankings, judged)
+    rankings = (_best(passages, vectors @ query, -np.inf) if query.any() else [] for query in queries)
+    return _scored(name, vectors.shape[1], rankings, passages, judged)
 
 
 def judge_vectors(
@@ -42,11 +59,12 @@ def judge_vectors(
 
 
 def judge_index(index: Index, judged: Judged) -> Iterator[Scored]:
-    queries = judged["queries"].values()
-    hits = (index.search(query, DEPTH) for query in queries)
-    yield scored(HYBRID, index.vectors.shape[1], [[hit.id for hit in found] for found in hits], judged)
-    yield scored(BM25, None, [_ranking(index.passages, index.keywords.scores(query), 0) for query in queries], judged)
-    yield _by_cosine(CROPS, index.passages, index.vectors, index.transform, judged)
+    queries, passages = judged["queries"].values(), index.passages
+    hybrid = ([hit.id for hit in index.search(query, DEPTH + 1)] for query in queries)
+    yield _scored(HYBRID, index.vectors.shape[1], hybrid, passages, judged)
+    by_words = (_best(passages, index.keywords.scores(query), 0) for query in queries)
+    yield _scored(BM25, None, by_words, passages, judged)
+    yield _by_cosine(CROPS, passages, index.vectors, index.encoder.transform, judged)
 
 
 def judge_cells(cells: Iterable[str], files: Any, params: Any, passages: Passages, judged: Judged) -> Iterator[Scored]:

@@ -1,26 +1,34 @@
 """A search index and its folder. It scores every passage, by BM25 and by the cosine of a table's vectors."""
 
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass
+import itertools
+import json
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.errors import InputError, whole_number
-from domainvec.model.arrays import Matrix
+from domainvec.errors import InputError
+from domainvec.model.arrays import Matrix, parse_arrays
 from domainvec.model.keywords import Keywords
-from domainvec.model.passages import DOCUMENTS, LINES, Id, Passages
+from domainvec.model.languages import stop_words
+from domainvec.model.matching import Phrase, quoted_phrases, term_finder
+from domainvec.model.passages import DOCUMENTS, LINES, Id, Passage, Passages
 from domainvec.model.requirements import REQUIREMENTS, search_requirements
-from domainvec.model.static_encoder import TOKENISER, StaticEncoder
-from domainvec.model.texts import checked
+from domainvec.model.splitter import token_ids
+from domainvec.model.static_encoder import TOKENISER, StaticEncoder, summed
 from domainvec.model.tokeniser import is_word, tokenise
 from domainvec.stored import FileFormat, digests, read_own
 
-CARD, TABLE, VECTORS, BM25 = "index.json", "table.npy", "vectors.npy", "bm25"
+CARD, TABLE, VECTORS, KEYWORDS = "index.json", "table.npy", "vectors.npy", "keywords.npz"
 MAX_COUNT = 2**31 - 1
+LEAST_SPREAD = 0.05  # cosines that differ by less are not stretched over the whole scale
 
 
 class IndexCard(TypedDict):
@@ -30,9 +38,7 @@ class IndexCard(TypedDict):
     files: dict[str, str]  # the SHA-256 of each
 
 
-INDEX = FileFormat[IndexCard](keys=tuple(IndexCard.__annotations__), sealed=True)
-
-
+INDEX = FileFormat[IndexCard](2, {1: lambda card: card}, tuple(IndexCard.__annotations__), sealed=True)
 SHOWN = 80  # characters of its passage, in a printed hit
 
 
@@ -41,8 +47,8 @@ class _Pair(NamedTuple):
     score: float
 
 
-@dataclass(init=False, repr=False, eq=False)  # so that pandas makes a column of each of the four
-class Hit(_Pair):
+@dataclass(init=False, repr=False, eq=False)
+class Hit(_Pair):  # type: ignore[misc]
     """The pair (id, score), which also has its document's best `passage`, and that passage's `place`."""
 
     id: Id
@@ -50,19 +56,11 @@ class Hit(_Pair):
     place: str
     passage: str
 
+    ndim = 0  # pandas makes a column of each field of a dataclass, unless it takes that for a sequence
+
     def __repr__(self) -> str:
         passage = self.passage if len(self.passage) <= SHOWN else self.passage[:SHOWN] + "…"
         return f"Hit(id={self.id!r}, score={self.score:.3f}, place={self.place!r}, passage={passage!r})"
-
-
-def _scaled(scores: Matrix) -> Matrix:
-    """From 0 for the worst to 1 for the best, in place. Equal scores say nothing, unless there is only one."""
-    low, high = scores.min(), scores.max()
-    if high == low:
-        return np.full_like(scores, high > 0)
-    scores -= low
-    scores /= high - low
-    return scores
 
 
 def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, above: float = -np.inf) -> NDArray[np.intp]:
@@ -91,86 +89,145 @@ def _read_whole(folder: Path) -> tuple[IndexCard, dict[str, bytes]]:
                 raise
 
 
+def _matrix(content: bytes) -> Matrix:
+    """Of a .npy file. `np.load` would hold the numbers twice."""
+    stream = io.BytesIO(content)
+    np.lib.format.read_magic(stream)
+    shape, by_column, kind = np.lib.format.read_array_header_1_0(stream)
+    return np.frombuffer(content, kind, math.prod(shape), stream.tell()).reshape(shape, order="F" if by_column else "C")
+
+
+def _format_1_passages(lines: bytes) -> Passages:
+    passages = (Passage(**json.loads(line)) for line in lines.splitlines())
+    documents = [(name, len(list(own))) for name, own in itertools.groupby(passages, attrgetter("id"))]
+    return Passages(lines, [name for name, _ in documents], np.array([size for _, size in documents], np.int32))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Index:
     passages: Passages
     keywords: Keywords
     encoder: StaticEncoder
-    vectors: Matrix  # a row per passage
+    vectors: Matrix  # a row per passage; it is zero for one that the encoder cannot read
 
     @classmethod
     def load(cls, folder: Path) -> "Index":
-        """Open a saved index.
-
-        Args:
-            folder: A study's `index`, or what `SearchIndex.save` wrote.
-
-        Returns:
-            The index.
-        """
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give a study's folder index, or what SearchIndex.save wrote.")
         card, files = _read_whole(folder)
-        encoder = StaticEncoder(files[TOKENISER].decode(), np.load(io.BytesIO(files[TABLE])))
-        bm25 = {Path(name).name: content for name, content in files.items() if name.startswith(f"{BM25}/")}
-        passages = Passages(files[LINES], np.load(io.BytesIO(files[DOCUMENTS])))
-        return cls(passages, Keywords.parse(bm25, card["language"]), encoder, np.load(io.BytesIO(files[VECTORS])))
+        if DOCUMENTS in files:
+            passages = Passages.parse(files.__getitem__)
+            keywords = Keywords.from_arrays(parse_arrays(files[KEYWORDS]), card["language"])
+        else:  # format 1 has the scores of other terms, so the words are counted again
+            passages = _format_1_passages(files[LINES])
+            keywords = Keywords.of((passage.searched for passage in passages), card["language"])
+        encoder = StaticEncoder(files[TOKENISER].decode(), _matrix(files[TABLE]))
+        return cls(passages, keywords, encoder, _matrix(files[VECTORS]))
 
     def write(self, folder: Path) -> None:
-        """Write the index's files.
-
-        Args:
-            folder: A new, empty folder, which the caller then moves into place.
-        """
+        """Into a new, empty folder, which the caller then moves into place."""
         self.passages.save(folder)
-        self.keywords.save(folder / BM25)
+        np.savez(folder / KEYWORDS, allow_pickle=False, **self.keywords.arrays())
         np.save(folder / TABLE, self.encoder.table)
         np.save(folder / VECTORS, self.vectors)
         (folder / TOKENISER).write_text(self.encoder.tokeniser, encoding="utf-8")
         (folder / REQUIREMENTS).write_text(search_requirements(), encoding="utf-8")
         card: IndexCard = {
-            "documents": int(self.passages.documents.max()) + 1,
+            "documents": len(self.passages.ids),
             "passages": len(self.passages),
             "language": self.keywords.language,
             "files": digests(folder),
         }
         INDEX.write(folder / CARD, card)
 
-    def transform(self, texts: Iterable[str]) -> Matrix:
-        """Turn texts into the vectors that the index searches by, for use in another engine.
+    def changed(self, removed: Collection[Id], added: "Index | None" = None) -> "Index":
+        """Without some documents, and with those of another index that has the same encoder and language."""
+        passages, keywords, columns = self.passages, self.keywords, self.vectors.T
+        kept = ~passages.named(removed)
+        rows = kept[passages.documents]
+        if not kept.all():
+            passages, keywords, columns = passages.only(kept), keywords.only(rows), columns.compress(rows, axis=1)
+        if added:
+            passages, keywords = passages + added.passages, keywords + added.keywords
+            columns = np.hstack([columns, added.vectors.T])
+        index = Index(passages, keywords, self.encoder, np.asfortranarray(columns.T))
+        return index if rows.all() else index._forgetting(self.passages[at].text for at in np.flatnonzero(~rows))
 
-        Args:
-            texts: Documents or queries.
+    def _forgetting(self, removed: Iterable[str]) -> "Index":
+        """Without a teacher, the tokeniser lists the collection's words. It loses those that only these texts had."""
+        description = json.loads(self.encoder.tokeniser)
+        if description["model"]["type"] != "WordLevel":
+            return self
+        vocabulary = description["model"]["vocab"]
+        find = term_finder(self.keywords.language)
 
-        Returns:
-            A row of length 1 for each text. A text without a known token gets zeros.
+        def is_gone(word: str) -> bool:
+            terms = find(word)
+            holders = min(map(self.keywords.holding, terms), key=len, default=())
+            return bool(terms) and not any(word in tokenise(self.passages[at].text) for at in holders)
+
+        gone = set(filter(is_gone, vocabulary.keys() & itertools.chain.from_iterable(map(tokenise, removed))))
+        words = [word for word in vocabulary if word not in gone]
+        description["model"]["vocab"] = dict(zip(words, itertools.count()))
+        table = self.encoder.table[[vocabulary[word] for word in words]]
+        return replace(self, encoder=StaticEncoder(json.dumps(description, ensure_ascii=False), table))
+
+    @cached_property
+    def _unread(self) -> NDArray[np.intp]:
+        return np.flatnonzero(~self.vectors.any(axis=1))
+
+    def _add_meaning(self, query: str, scores: Matrix) -> bool:
+        """To the scores of the keywords, from 0 for the worst passage to 1 for the best, if the query has a vector.
+
+        It counts only as far as the vectors know the query's words.
         """
-        return self.encoder.transform(texts)
+        tokens = tokenise(query)
+        stop = stop_words(self.keywords.language)
+        words = [token for token in tokens if is_word(token) and token not in stop] or [*filter(is_word, tokens)]
+        whole, *spelled = token_ids(self.encoder.tokeniser, [query, *words])
+        if not (known := sum(self.encoder.table[ids].any() for ids in spelled)):
+            return False
+        meaning = self.vectors @ summed(self.encoder.table, [whole])[0]
+        low, high = meaning.min(), meaning.max()
+        meaning -= high
+        meaning /= max(high - low, LEAST_SPREAD)
+        meaning += 1
+        meaning[self._unread] = scores[self._unread] > 0  # so they rank no worse than by their words alone
+        meaning *= np.float32(known / len(words))
+        scores += meaning
+        return True
 
-    def _hits(self, query: str, count: int) -> list[Hit]:
-        scores, vector = self.keywords.scores(query), self.transform([query])[0]
-        scores /= scores.max() or 1
-        if has_meaning := vector.any() and any(map(is_word, tokenise(query))):  # punctuation has a vector too
-            scores += _scaled(self.vectors @ vector)
-        hits = []
-        for at in best_passages(scores, self.passages.documents, count, -np.inf if has_meaning else 0):
+    def _quoting(self, phrases: Sequence[Phrase], scores: Matrix) -> Iterator[int]:
+        """Of each document the best passage with all the phrases, best first."""
+        find = term_finder(self.keywords.language)
+        found = np.flatnonzero(scores > -np.inf)
+        for term in (term for phrase in phrases for word in phrase.words for term in find(word)):
+            found = np.intersect1d(found, self.keywords.holding(term), assume_unique=True)
+        seen = set()
+        for at in found[np.argsort(-scores[found], kind="stable")]:
             passage = self.passages[at]
-            hits.append(hit := Hit(passage.id, float(scores[at]) / 2))
+            if passage.id not in seen and all(phrase.is_in(passage.text) for phrase in phrases):
+                seen.add(passage.id)
+                yield at
+
+    def search(self, query: str, count: int, among: NDArray[np.bool_] | None = None) -> list[Hit]:
+        """`among` says of each document whether it may be a hit."""
+        if not len(self.passages):
+            return []
+        scores = self.keywords.scores(query)
+        scores /= scores.max() or 1
+        has_meaning = self._add_meaning(query, scores)
+        if among is not None:
+            scores[~among[self.passages.documents]] = -np.inf
+        best: Iterable[int]
+        if phrases := quoted_phrases(query):
+            best = itertools.islice(self._quoting(phrases, scores), count)
+        else:
+            best = best_passages(scores, self.passages.documents, count, -np.inf if has_meaning else 0)
+        hits = []
+        for at in best:
+            passage = self.passages[at]
+            hit = Hit(passage.id, float(scores[at]) / 2)
             hit.place, hit.passage = passage.place, passage.text
+            hits.append(hit)
         return hits
-
-    def search(self, query: str | Iterable[str], count: int = 10) -> Any:
-        """Find the documents that best match a query.
-
-        Args:
-            query: One query, or a list of them.
-            count: How many hits to give at most.
-
-        Returns:
-            The hits, best first, or a list of hits for each query. A hit is the pair (id, score), with a score from
-            0 to 1. It also has the document's best `passage`, and that passage's `place`. A query has no hits if it
-            is empty, or if the index knows no part of it.
-        """
-        count = whole_number("count", count, 1, MAX_COUNT)
-        found = [self._hits(text, count) for text in checked(query)]
-        return found[0] if isinstance(query, str) else found

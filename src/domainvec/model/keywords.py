@@ -1,83 +1,111 @@
-"""Keyword search: our tokens as terms, scored by the BM25 of bm25s."""
+"""Keyword search by BM25. It keeps counts and not scores, so that texts can be added and removed."""
 
-import logging
-import tempfile
+import difflib
+import math
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import count, pairwise
-from pathlib import Path
+from functools import cached_property
+from itertools import compress, count
 from typing import Any
 
-import bm25s
 import numpy as np
-import regex
-import Stemmer
+from numpy.typing import NDArray
 
-from domainvec.model.arrays import Matrix
-from domainvec.model.languages import STEMMED, stop_words
-from domainvec.model.tokeniser import tokenise
-from domainvec.model.unspaced import is_unspaced
+from domainvec.model.arrays import Arrays, Matrix, from_lines, to_lines
+from domainvec.model.matching import term_finder
 
-logging.getLogger("bm25s").setLevel(logging.NOTSET)  # it sets DEBUG, which would show in any program's log
-
-REMEMBERED = 500_000  # tokens, whose terms are worked out once per collection
-_SEARCHABLE, _JOINT = regex.compile(r"[\w\p{So}\p{Sc}]"), regex.compile(r"[.\-_]+")
-
-
-def _token_terms(stem: Callable[[str], str], stop: frozenset[str], token: str) -> tuple[str, ...]:
-    """A compound such as il-6 gives its parts. A code such as 10.0.0.1, whose parts say little, is a term as well."""
-    if not _SEARCHABLE.match(token):
-        return ()
-    parts = [part for part in _JOINT.split(token) if part]
-    code = [token] if len(parts) > 2 and any(map(str.isdigit, token)) else []
-    return (*(stem(part) for part in parts if part not in stop), *code)
-
-
-def term_finder(language: str) -> Callable[[str], list[str]]:
-    """A function from a text to its terms. A stemmer has state, so each thread needs its own."""
-    stem = Stemmer.Stemmer(language, 0).stemWord if language in STEMMED.values() else str
-    of_token = lru_cache(REMEMBERED)(partial(_token_terms, stem, stop_words(language)))
-
-    def terms(text: str) -> list[str]:
-        tokens = tokenise(text)
-        found = [term for token in tokens for term in of_token(token)]
-        if not text.isascii():  # in a script without spaces, most words are two tokens
-            found += [a + b for a, b in pairwise(tokens) if is_unspaced(a) and is_unspaced(b)]
-        return found
-
-    return terms
+K1, B = 1.5, 0.75  # of Lucene's formula
+SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the share of them that must be right
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Keywords:
+    """The texts that hold `terms[i]` are `texts[starts[i] : starts[i + 1]]`, and `counts` says how often."""
+
     language: str
-    bm25: Any
+    terms: list[str]  # sorted
+    starts: NDArray[np.int64]
+    texts: NDArray[np.int32]
+    counts: NDArray[np.uint16]
+    lengths: NDArray[np.int32]  # of each text, in terms
 
     @classmethod
     def of(cls, texts: Iterable[str], language: str) -> "Keywords":
-        terms = term_finder(language)
+        find = term_finder(language)
         numbers: dict[str, int] = defaultdict(count().__next__)
-        rows = [array("i", map(numbers.__getitem__, terms(text))) for text in texts]
-        if not numbers:  # bm25s needs a term, and no query has this one
-            rows[0].append(numbers[""])
-        bm25 = bm25s.BM25()
-        bm25.index(bm25s.tokenization.Tokenized(rows, dict(numbers)), create_empty_token=False, show_progress=False)
-        return cls(language, bm25)
+        rows = [array("i", map(numbers.__getitem__, find(text))) for text in texts]
+        lengths = np.array([*map(len, rows)], np.int32)
+        terms = sorted(numbers)
+        ranks = np.argsort([numbers[term] for term in terms])
+        # One number stands for a term and a text, so that sorting groups the texts by term.
+        pairs = ranks[np.frombuffer(b"".join(rows), np.int32)] * len(rows)
+        pairs += np.repeat(np.arange(len(rows), dtype=np.int32), lengths)
+        pairs, counts = np.unique(pairs, return_counts=True)
+        starts = np.searchsorted(pairs, np.arange(len(terms) + 1) * len(rows))
+        return cls(language, terms, starts, (pairs % len(rows)).astype(np.int32), counts.astype(np.uint16), lengths)
 
     @classmethod
-    def parse(cls, files: Mapping[str, bytes], language: str) -> "Keywords":
-        with tempfile.TemporaryDirectory() as folder:  # bm25s reads only from a folder
-            for name, content in files.items():
-                Path(folder, name).write_bytes(content)
-            return cls(language, bm25s.BM25.load(folder, show_progress=False))
+    def from_arrays(cls, arrays: Arrays, language: str) -> "Keywords":
+        return cls(language, **{**arrays, "terms": from_lines(arrays["terms"])})  # type: ignore[arg-type]
 
-    def save(self, folder: Path) -> None:
-        self.bm25.save(folder, show_progress=False)
+    def arrays(self) -> dict[str, Any]:
+        numbers = {name: getattr(self, name) for name in ("starts", "texts", "counts", "lengths")}
+        return {"terms": to_lines(self.terms), **numbers}
+
+    def only(self, kept: NDArray[np.bool_]) -> "Keywords":
+        """These texts, and no term that only the others had."""
+        stays = kept[self.texts]
+        sizes = np.add.reduceat(stays, self.starts[:-1], dtype=np.int64)
+        starts = np.append(0, np.cumsum(sizes[sizes > 0]))
+        texts = (np.cumsum(kept, dtype=np.int32) - 1)[self.texts[stays]]
+        terms = list(compress(self.terms, sizes))
+        return Keywords(self.language, terms, starts, texts, self.counts[stays], self.lengths[kept])
+
+    def __add__(self, other: "Keywords") -> "Keywords":
+        terms = list(dict.fromkeys(sorted(self.terms + other.terms)))
+        ranks = dict(zip(terms, count()))
+        own, theirs = (
+            np.repeat(np.array([ranks[term] for term in side.terms], np.int32), np.diff(side.starts))
+            for side in (self, other)
+        )
+        places = np.searchsorted(own, theirs, "right")
+        starts = np.searchsorted(np.insert(own, places, theirs), np.arange(len(terms) + 1, dtype=np.int32))
+        texts = np.insert(self.texts, places, other.texts + len(self.lengths))
+        counts = np.insert(self.counts, places, other.counts)
+        return Keywords(self.language, terms, starts, texts, counts, np.append(self.lengths, other.lengths))
+
+    def _span(self, term: str) -> slice:
+        at = bisect_left(self.terms, term)
+        return slice(*self.starts[at : at + 2]) if self.terms[at : at + 1] == [term] else slice(0)
+
+    def holding(self, term: str) -> NDArray[np.int32]:
+        return self.texts[self._span(term)]
+
+    def _corrected(self, term: str) -> str:
+        """A long word that no text has is taken for the likest term with the same first three letters."""
+        if len(term) < SHORTEST_CORRECTED or not term.isalpha() or len(self.holding(term)):
+            return term
+        near = self.terms[bisect_left(self.terms, term[:3]) : bisect_left(self.terms, term[:3] + "\uffff")]
+        return next(iter(difflib.get_close_matches(term, filter(str.isalpha, near), 1, LIKENESS)), term)
+
+    def query_terms(self, query: str) -> list[str]:
+        """A query of stop words alone means a name, such as IT."""
+        find = term_finder(self.language)
+        return [*map(self._corrected, find(query) or find(query.upper()))]
+
+    @cached_property
+    def _saturation(self) -> Matrix:
+        return (K1 * (1 - B + B * self.lengths / self.lengths.mean())).astype(np.float32)
 
     def scores(self, query: str) -> Matrix:
         """Of each text. It is zero for one that has none of the query's terms."""
-        numbers = self.bm25.get_tokens_ids(term_finder(self.language)(query))
-        return np.asarray(self.bm25.get_scores_from_ids(numbers))
+        scores = np.zeros(len(self.lengths), np.float32)
+        for span in map(self._span, self.query_terms(query)):
+            if len(texts := self.texts[span]):
+                counts = self.counts[span].astype(np.float32)
+                rarity = math.log(1 + (len(scores) - len(texts) + 0.5) / (len(texts) + 0.5))
+                np.add.at(scores, texts, rarity * counts / (counts + self._saturation[texts]))
+        return scores

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from domainvec.errors import InputError
 from domainvec.model.tokeniser import is_word, tokenise
@@ -30,6 +31,7 @@ def language_named(name: object) -> str:
     return names.get(code, code)
 
 
+@cache
 def stop_words(language: str) -> frozenset[str]:
     from bm25s import stopwords
 

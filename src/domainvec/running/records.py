@@ -22,7 +22,7 @@ from domainvec.errors import InputError
 from domainvec.stored import FileFormat
 
 # The other libraries are imported by their own name.
-MODULES = {"scikit-learn": "sklearn", "python-docx": "docx", "pystemmer": "Stemmer"}
+MODULES = {"scikit-learn": "sklearn", "firecrawl-anydoc": "anydoc", "pystemmer": "Stemmer"}
 
 
 class Software(TypedDict):

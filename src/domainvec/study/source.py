@@ -13,7 +13,7 @@ from pydantic import (
 from domainvec.study.fields import Section
 
 Format = Literal[
-    "text", "lines", "html", "wikiextractor", "mediawiki", "xml", "pdf", "docx",
+    "text", "lines", "html", "wikiextractor", "mediawiki", "xml", "pdf", "office", "docx", "notebook", "trec", "smart",
     "csv", "tsv", "jsonl", "parquet", "arrow", "xlsx", "bio", "mail",
     "vectors", "kv",
 ]  # fmt: skip

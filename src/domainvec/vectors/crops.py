@@ -1,5 +1,6 @@
 """Teach a table to search a collection, without queries: a crop of a passage must find the rest of that passage."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from domainvec.model.arrays import Matrix
+from domainvec.model.passages import Passage
 from domainvec.model.splitter import token_ids
 from domainvec.model.static_encoder import StaticEncoder, summed
 from domainvec.model.texts import batches
@@ -16,6 +18,7 @@ DIM = 128  # the time of a query and the size of an index grow with it
 SAMPLE = 30_000  # passages
 BATCH, MAX_STEPS = 256, 1000
 CROP = 8, 32  # tokens
+SHARED = 3  # documents
 KEPT = 0.2  # how often the crop stays in its passage
 
 Ids = NDArray[np.int32]
@@ -63,8 +66,8 @@ def _gradient(sums: Matrix, temperature: float) -> Matrix:
     return np.asarray((pulls - vectors * np.sum(pulls * vectors, axis=1, keepdims=True)) / lengths)
 
 
-def _train(table: Matrix, rows: Sequence[Ids], schedule: Schedule, seed: int) -> None:
-    """In place, by Adagrad with one sum of squares to a row."""
+def _train(table: Matrix, rows: Sequence[Ids], free: NDArray[np.bool_], schedule: Schedule, seed: int) -> None:
+    """In place, by Adagrad with one sum of squares to a row. Only the `free` rows move."""
     random, squares, size = np.random.default_rng(seed), np.ones(len(table), np.float32), min(BATCH, len(rows))
     steps = min(schedule.passes * len(rows) // size, MAX_STEPS)
     for rate in np.linspace(schedule.rate, 0, steps, False, dtype=np.float32):
@@ -73,15 +76,30 @@ def _train(table: Matrix, rows: Sequence[Ids], schedule: Schedule, seed: int) ->
         counts = sparse.csr_array((np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, texts)])))
         gradient = counts.T @ _gradient(counts @ table[used], schedule.temperature)
         squares[used] += np.einsum("ij,ij->i", gradient, gradient)
-        table[used] += gradient * (rate / np.sqrt(squares[used]))[:, None]
+        table[used] += gradient * (rate * free[used] / np.sqrt(squares[used]))[:, None]
 
 
-def trained_on_crops(encoder: StaticEncoder, passages: Sequence[str], taught: bool, seed: int = 0) -> StaticEncoder:
-    """`taught` says whether the encoder was distilled from a teacher."""
+def _shared(passages: Sequence[Passage], rows: Sequence[Ids], size: int) -> NDArray[np.bool_]:
+    """For each token, whether several documents have it."""
+    by_document = defaultdict(list)
+    for passage, ids in zip(passages, rows, strict=True):
+        by_document[passage.id].append(ids)
+    tokens = [np.unique(np.concatenate(own)) for own in by_document.values()]
+    return np.bincount(np.concatenate(tokens), minlength=size) >= SHARED
+
+
+def trained_on_crops(encoder: StaticEncoder, passages: Sequence[Passage], taught: bool, seed: int = 0) -> StaticEncoder:
+    """`taught` says whether the encoder was distilled from a teacher.
+
+    A teacher's tokens stay when a document is removed, and a row that moved would give its words away. So only
+    shared tokens learn then.
+    """
     known = np.asarray(encoder.table.any(axis=1))  # the unknown token's row must stay zero
-    found = (np.array(ids, np.int32) for batch in batches(passages) for ids in token_ids(encoder.tokeniser, batch))
+    texts = batches(passage.text for passage in passages)
+    found = (np.array(ids, np.int32) for batch in texts for ids in token_ids(encoder.tokeniser, batch))
     rows = [ids[known[ids]] for ids in found]
     table = _narrowed(encoder.table, rows)
+    free = _shared(passages, rows, len(table)) if taught else known
     if len(long := [ids for ids in rows if len(ids) >= 2 * CROP[0]]) > 1:
-        _train(table, long, TAUGHT if taught else UNTAUGHT, seed)
+        _train(table, long, free, TAUGHT if taught else UNTAUGHT, seed)
     return StaticEncoder(encoder.tokeniser, table)

@@ -66,8 +66,11 @@ def _known_share(tokeniser: str, counts: Mapping[str, float], multilingual: bool
     return known / sum(counts.values())
 
 
-def _unknown_scripts(tokeniser: str, counts: Mapping[str, float], multilingual: bool) -> dict[str, float]:
-    """Each with its share of the words."""
+def unknown_scripts(tokeniser: str, counts: Mapping[str, float], may_be_cut: bool) -> dict[str, float]:
+    """Each with its share of the words. `may_be_cut` says that the tokeniser is that of fitted vectors."""
+    parsed = parse_tokeniser(tokeniser)
+    was_cut = may_be_cut and parsed.post_processor is None  # as pruning leaves a multilingual one
+    multilingual = was_cut or parsed.get_vocab_size() > ONE_LANGUAGE
     by_script: dict[str, Counter[str]] = defaultdict(Counter)
     for word, count in counts.items():
         if script := next(filter(None, map(script_of, word)), None):
@@ -91,9 +94,7 @@ def check_scripts(tokeniser: str, counts: Mapping[str, float], key: str = "base_
         key: The setting that names the model.
         labelled: The text is the task's, and the tokeniser has been cut to the scripts of the domain text.
     """
-    parsed = parse_tokeniser(tokeniser)
-    was_cut = labelled and parsed.post_processor is None  # as pruning leaves a multilingual one
-    unknown = _unknown_scripts(tokeniser, counts, was_cut or parsed.get_vocab_size() > ONE_LANGUAGE)
+    unknown = unknown_scripts(tokeniser, counts, may_be_cut=labelled)
     if (share := sum(unknown.values())) < WARNED:
         return
     script = max(unknown, key=unknown.__getitem__)

@@ -1,6 +1,7 @@
-"""The prose of PDF, Word and XML files."""
+"""The prose of office documents, notebooks and XML files."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 from typing import Any
 
@@ -14,39 +15,49 @@ NO_PROSE = {
 }
 
 
-def pdf_pages(file: File) -> list[str]:
-    import pypdfium2
-
-    pages, size = [], 0
-    with file.seekable() as stream:
-        try:
-            with pypdfium2.PdfDocument(stream) as document:
-                for page in document:
-                    text = page.get_textpage().get_text_range()
-                    page.close()
-                    file.check_size(size := size + len(text))
-                    # PDFium marks where a hyphen broke a word at the end of a line.
-                    pages.append(" ".join(text.replace("\ufffe", "").replace("\x02", "").split()))
-        except pypdfium2.PdfiumError as error:
-            raise Unreadable(f"{file.name} does not hold text that can be read ({error}). Save it again.") from None
-    if not any(pages):
-        raise Unreadable(f"{file.name} does not hold text, so it may be a scan. Run OCR on it first.")
-    return pages
+def _inline_text(inlines: Iterable[Any]) -> str:
+    """A link holds further runs. A picture gives nothing, since its description is mostly a file's name."""
+    return "".join(
+        " " if inline.kind == "line_break" else inline.text or _inline_text(inline.content or ()) for inline in inlines
+    )
 
 
-def word_paragraphs(file: File) -> list[str]:
-    """With tables and text boxes, and with tracked changes accepted."""
-    import docx
+def _paragraphs(blocks: Iterable[Any]) -> Iterator[str]:
+    for block in blocks:
+        if block.list:
+            yield from _paragraphs(inner for item in block.list.items for inner in item.blocks)
+        elif block.table:
+            cells = (slot.cell for row in block.table.grid for slot in row if slot.cell)
+            yield from _paragraphs(inner for cell in cells for inner in cell.blocks)
+        elif block.blocks:
+            yield from _paragraphs(block.blocks)
+        else:
+            yield " ".join((block.text or _inline_text(block.content or ())).split())
 
-    with file.seekable() as stream:
-        try:
-            body = docx.Document(stream).element.body
-        except Exception as error:  # python-docx lets through whatever zipfile and lxml raise
-            raise Unreadable(f"{file.name} does not hold text that can be read ({error}). Save it as docx.") from None
-    # A text box is stored twice, the second time as a fallback for older programs.
-    paragraphs = body.xpath(".//w:p[not(ancestor::*[local-name() = 'Fallback'])]")
-    runs = "./w:r | ./*[not(self::w:moveFrom)]/w:r | ./w:sdt/w:sdtContent/w:r"
-    return [" ".join("".join(run.text for run in paragraph.xpath(runs)).split()) for paragraph in paragraphs]
+
+def office_paragraphs(file: File) -> list[str]:
+    """Of Word, PowerPoint, OpenDocument, RTF or EPUB. Footnotes and endnotes come last."""
+    # Its `to_markdown` has an option to upload a file for OCR. This function has none.
+    from anydoc import ConvertError, to_document
+
+    try:
+        document = to_document(file.stream.read())
+    except ConvertError as error:
+        raise Unreadable(
+            f"{file.name} does not hold text that can be read ({error}). Save it as docx or PDF."
+        ) from None
+    paragraphs = list(_paragraphs([*document.blocks, *(block for note in document.notes for block in note.blocks)]))
+    if not any(paragraphs):
+        raise Unreadable(f"{file.name} does not hold text. If it holds pictures of text, run OCR on it first.")
+    return paragraphs
+
+
+def notebook_cells(file: File) -> list[str]:
+    """The prose and the code of a Jupyter notebook, without its outputs."""
+    try:
+        return ["".join(cell["source"]) for cell in json.load(file.text)["cells"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Unreadable(f"{file.name} is not a whole notebook. Save it again from Jupyter.") from None
 
 
 class _Prose(HTMLParser):

@@ -1,59 +1,67 @@
 """Read a source as documents: a file among many, an article, a record, or a line of a lone text file."""
 
 import html
+import io
 import itertools
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TextIO
 from xml.etree import ElementTree
 
-from domainvec.data.files.articles import pdf_pages, word_paragraphs, xml_parts
-from domainvec.data.files.columns import Column
+from domainvec.data.files.articles import notebook_cells, office_paragraphs, xml_parts
+from domainvec.data.files.columns import Column, Row
 from domainvec.data.files.delimited import is_fasttext
 from domainvec.data.files.file import MAX_DOCUMENT_BYTES, File
+from domainvec.data.files.pdf import pdf_pages
 from domainvec.data.files.rows import TABLES, is_table, rows
 from domainvec.data.files.tagged import has_bare_tokens
+from domainvec.data.files.trec import COLLECTIONS
 from domainvec.data.files.walk import Reader, Tally, read_files
 from domainvec.errors import InputError
 from domainvec.study import Source
 
 PIECE = 100_000  # characters; a longer line, as in text8, is cut between words
+ID_NAMES = ("id", "_id", "doc_id", "docid", "docno")
+_EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]+")  # a picture in Markdown
 
 
 class Document(NamedTuple):
     """Markup is kept until `plain` is called, so that the tokenising processes share that work."""
 
     content: str
-    kind: str = "text"  # or file, html, mediawiki
+    markup: str | None = None  # html or mediawiki
+    id: str = ""  # "notes.csv:7"
+    place: str = ""  # "notes.csv, line 7"
+    unit: str | None = None  # of a whole file, what a line of `content` is: a line, a page or a paragraph
 
     def plain(self) -> str:
-        if self.kind == "html":
+        if self.markup == "html":
             import html_text
 
             return html_text.extract_text(self.content, guess_layout=False)
-        if self.kind == "mediawiki":
+        if self.markup == "mediawiki":
             from gensim.corpora.wikicorpus import filter_wiki
 
             return re.sub(r"'{2,}|={2,}|^[*#:;]+", "", filter_wiki(self.content), flags=re.MULTILINE)
         return self.content
 
 
-def _pieces(name: str, chunks: Iterator[str]) -> Iterator[Document]:
-    """Join chunks of at most PIECE characters, none of which spans two lines, at white space."""
-    rest = ""
-    for chunk in chunks:
+def _lines(name: str, stream: TextIO, unit: str = "line") -> Iterator[Document]:
+    """A long line comes in pieces, which end at white space and share its id."""
+    number, rest = 1, ""
+    while (chunk := stream.readline(PIECE)) or rest:
         text, rest = rest + chunk, ""
         if len(chunk) == PIECE and not chunk[-1].isspace():
             *start, rest = text.rsplit(maxsplit=1)
             text = "".join(start)
             if len(rest) > MAX_DOCUMENT_BYTES // 50:
                 raise InputError(f"{name} has a million characters without a space. Put spaces between words.")
-        yield Document(text)
-    yield Document(rest)
+        yield Document(text, id=f"{name}:{number}", place=f"{name}, {unit} {number}")
+        number += chunk.endswith("\n")
 
 
-def _lines(file: File) -> Iterator[Document]:
-    return _pieces(file.name, iter(lambda: file.text.readline(PIECE), ""))
+def _whole(file: File, lines: Iterable[str], unit: str = "line") -> Iterator[Document]:
+    yield Document(file.within_limit(_EMBEDDED.sub("", "\n".join(lines))), unit=unit)
 
 
 def has_records(file: File) -> bool:
@@ -65,18 +73,10 @@ def _text(file: File) -> Iterator[Document]:
         yield from _records(file)
     elif has_bare_tokens(file.opening(20_000).splitlines()):
         yield from (Document(row.values["text"]) for row in TABLES["bio"](file, {}))
-    elif file.is_small:
-        yield Document(file.text.read(), "file")
+    elif file.is_small or (file.suffix == ".md" and b";base64," in file.head):
+        yield from _whole(file, [file.text.read()])
     else:  # too large for one document, so a shard of a corpus
-        yield from _lines(file)
-
-
-def _pdf(file: File) -> Iterator[Document]:
-    yield Document("\n".join(pdf_pages(file)), "file")
-
-
-def _docx(file: File) -> Iterator[Document]:
-    yield Document(file.within_limit("\n".join(word_paragraphs(file))), "file")
+        yield from _lines(file.name, file.text)
 
 
 def _xml(file: File) -> Iterator[Document]:
@@ -141,32 +141,76 @@ def _mediawiki(file: File) -> Iterator[Document]:
 
 
 def text_column(file: File) -> Column:
-    return Column(file.source.text, "Set the source's text key to the column's name.")
+    return Column(file.source.text, 'Name the column of text "text", or in a study set the source\'s text key.')
+
+
+def id_column(file: File, usual: Sequence[str] = ID_NAMES) -> Column:
+    """The one that the source names, or else any with a usual name."""
+    if file.source.id:
+        return Column(file.source.id, "Set the source's id key to the column's name.")
+    return Column(usual[0], "", required=False, aliases=tuple(usual))
+
+
+def _record(file: File, row: Row) -> Document:
+    """Without an id of its own, the place "notes.csv, line 7" gives it the id notes.csv:7."""
+    name = row.values.get("id")
+    if not name:
+        if file.source.id and row.values["text"]:
+            raise InputError(f'{row.place} has no id in the column "{file.source.id}". Give each document its own.')
+        parts = row.place.removeprefix(f"{file.name}, ").split(", ")
+        name = ":".join([file.name, *(part.split(" ", 1)[-1].strip('"') for part in parts)])
+    return Document(row.values["text"], id=name, place=row.place)
 
 
 def _records(file: File) -> Iterator[Document]:
-    return (Document(row.values["text"]) for row in rows(file, {"text": text_column(file)}))
+    if file.format in COLLECTIONS:
+        found = COLLECTIONS[file.format](file)
+    else:
+        found = rows(file, {"text": text_column(file), "id": id_column(file)})
+    return (_record(file, row) for row in found)
 
 
 READERS: dict[str | None, Reader[Document]] = {
     "text": _text,
-    "lines": _lines,
+    "lines": lambda file: _lines(file.name, file.text),
     "html": _html,
     "xml": _xml,
-    "pdf": _pdf,
-    "docx": _docx,
+    "pdf": lambda file: _whole(file, pdf_pages(file), "page"),
+    "office": lambda file: _whole(file, office_paragraphs(file), "paragraph"),
+    "notebook": lambda file: _whole(file, notebook_cells(file)),
     "wikiextractor": _wikiextractor,
     "mediawiki": _mediawiki,
-    **dict.fromkeys(TABLES, _records),
+    **dict.fromkeys([*TABLES, *COLLECTIONS], _records),
 }
 
 
-def documents(source: Source, tally: Tally | None = None) -> Iterator[Document]:
-    """Stream the documents of a source, leaving out blank ones."""
-    found = read_files(source, lambda file: READERS.get(file.format), "text", tally)
+def file_documents(file: File) -> Iterator[Document]:
+    """Those that their reader gave no id are numbered. A file's only document has the file's name."""
+    found = READERS[file.format](file)
+    first = list(itertools.islice(found, 1))
+    if first and not first[0].id:
+        first += itertools.islice(found, 1)
+    for number, document in enumerate(itertools.chain(first, found), 1):
+        if document.id:
+            yield document
+        elif len(first) == 1:
+            yield document._replace(id=file.name, place=file.name)
+        else:
+            yield document._replace(id=f"{file.name}:{number}", place=f"{file.name}, document {number}")
+
+
+def documents(source: Source, tally: Tally | None = None, whole_files: bool = False) -> Iterator[Document]:
+    """Stream the documents of a source, leaving out blank ones.
+
+    Those of a source that is one file are its lines, pages or paragraphs, unless `whole_files` is set.
+    """
+
+    def choose(file: File) -> Reader[Document] | None:
+        return file_documents if file.format in READERS else None
+
+    found = read_files(source, choose, "text", tally, lenient=True)
     first = list(itertools.islice(found, 2))
-    if len(first) == 1 and first[0].kind == "file":  # the source is one text file, so its lines are the documents
-        lines = (line + "\n" for line in first.pop().content.split("\n"))
-        chunks = (line[at : at + PIECE] for line in lines for at in range(0, len(line), PIECE))
-        found = _pieces(str(source.path), chunks)
+    if len(first) == 1 and (unit := first[0].unit) and not whole_files:
+        lone = first.pop()
+        found = _lines(lone.id, io.StringIO(lone.content), unit)
     return (document for document in itertools.chain(first, found) if document.content.strip())

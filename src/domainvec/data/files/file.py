@@ -31,17 +31,25 @@ SUFFIXES = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "xlsx"),
     **dict.fromkeys((".arrow", ".feather"), "arrow"),
     **dict.fromkeys((".eml", ".mbox"), "mail"),
+    **dict.fromkeys((".docx", ".docm", ".dotx", ".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".epub"), "office"),
     ".csv": "csv",
     ".parquet": "parquet",
     ".pdf": "pdf",
-    ".docx": "docx",
+    ".ipynb": "notebook",
     ".kv": "kv",
 }
 OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html": "html", "<html": "html"}
-NOT_PROSE = (".rtf", ".css", ".js", ".ini", ".lnk")
+# Documents of other programs, which are zip files but no archives.
+NOT_CONVERTED = (".pages", ".key", ".numbers", ".odg", ".vsdx", ".xps", ".oxps")
+NOT_PROSE = (".css", ".js", ".ini", ".lnk", *NOT_CONVERTED)
+_OFFICE_STARTS = (b"\xd0\xcf\x11\xe0", b"PK")
 # What `datasets` saves beside the rows.
 _DESCRIBING = re.compile(r"dataset_(dict|infos?)\.json|cache-[0-9a-f]{16}.*\.arrow")
 _MAIL = re.compile(r"(from \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*){3,}")
+_COLLECTIONS = {
+    "trec": re.compile(r"<doc>.{0,500}<docno>|<top>.{0,500}<num>", re.DOTALL),
+    "smart": re.compile(r"\.i\s+\d+\s+\.[a-z]\s"),
+}
 
 
 class Unreadable(InputError):
@@ -94,9 +102,12 @@ class File:
         if _DESCRIBING.fullmatch(name) or (name == "state.json" and b'"_data_files"' in self.head):
             return None
         if known := self.source.format or SUFFIXES.get(self.suffix):
-            return known
-        if self.suffix == ".xls" and self.head.startswith((b"\xd0\xcf\x11\xe0", b"PK")):  # many others are text
+            return "office" if known == "docx" else known
+        if self.suffix == ".xls" and self.head.startswith(_OFFICE_STARTS):  # many others are text
             return "xlsx"
+        is_old_office = self.suffix in (".doc", ".dot", ".ppt", ".pps") and self.head.startswith(_OFFICE_STARTS)
+        if is_old_office or self.head.startswith(b"{\\rtf"):
+            return "office"
         if self.suffix in (".tsv", ".tab"):
             return "bio" if self._has_tagged_tokens() else "tsv"
         kind = mimetypes.types_map.get(self.suffix, "")
@@ -108,6 +119,8 @@ class File:
         start = self.opening(20_000).lstrip().lower()
         if self.suffix != ".txt" and (top := _MAIL.match(start)) and re.search("^from:.*@", top[0], re.MULTILINE):
             return "mail"
+        if found := next((name for name, opening in _COLLECTIONS.items() if opening.match(start)), None):
+            return found
         if start.startswith('{"') and (not self.suffix or self._starts_with_record()):
             return "jsonl"
         declared = start.startswith("<?xml")

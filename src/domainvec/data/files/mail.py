@@ -1,15 +1,19 @@
 """Mail, a message to a file or in an mbox: the text is subject and body, and each header is a column."""
 
+import codecs
 import email
 import email.policy
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
+from typing import Any
 
 from domainvec.data.files.columns import Columns, Record, each
 from domainvec.data.files.file import MAX_DOCUMENT_BYTES, File
 
-_ENVELOPE = re.compile(rb"From (\S* .*\d:\d\d:\d\d.*\d{4}|\s*$)")
+_ENVELOPE = re.compile(rb"From (\S* .*\d:\d\d.*\d{4}|\s*$)")
+# Mail programs name a charset, and write a wider one.
+WIDER = {"ascii": "utf-8", "iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
 
 
 def _split(file: File) -> Iterator[bytes]:
@@ -25,13 +29,29 @@ def _split(file: File) -> Iterator[bytes]:
     yield bytes(message)
 
 
-def _body(file: File, message: EmailMessage) -> str:
-    if not (part := message.get_body(("plain", "html"))) or not isinstance(raw := part.get_payload(decode=True), bytes):
-        return ""
+def _decoded(file: File, part: EmailMessage) -> str:
+    raw: Any = part.get_payload(decode=True)
     try:
-        text = raw.decode(file.source.encoding or part.get_content_charset("utf-8"))
+        charset = codecs.lookup(part.get_content_charset("utf-8")).name
+        if charset == "iso2022_jp":  # Windows adds signs such as ①, which only the later set of characters has
+            return raw.replace(b"\x1b$B", b"\x1b$(Q").decode("iso2022_jp_2004", "replace")
+        return raw.decode(file.source.encoding or WIDER.get(charset, charset))
     except (LookupError, UnicodeError):  # the sender's program named the wrong one
-        text = raw.decode(File.of(file.name, raw, file.source).detected or "utf-8", "replace")
+        return raw.decode(file.source.encoding or File.of(file.name, raw, file.source).detected or "utf-8", "replace")
+
+
+def _body(file: File, part: Any) -> str:
+    """All the text that a mail program shows, and that of forwarded messages."""
+    if part.get_content_type() == "message/rfc822":
+        return "\n".join(f"{_header(inner, 'subject')}\n{_body(file, inner)}" for inner in part.get_payload()).strip()
+    if part.is_multipart():
+        texts = filter(None, (_body(file, inner) for inner in part.get_payload()))
+        return next(texts, "") if part.get_content_subtype() == "alternative" else "\n".join(texts)
+    if part.is_attachment() or part.get_content_type() not in ("text/plain", "text/html"):
+        if part.get_content_maintype() != "image" and part.get_filename():
+            file.remark = "has an attachment. None is read, in this or any other mail, unless it is saved as a file."
+        return ""
+    text = _decoded(file, part)
     if part.get_content_subtype() == "html":
         import html_text
 

@@ -8,14 +8,14 @@ import logging
 import lzma
 import tarfile
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeVar
 
 from domainvec.data.files.damage import damage_named
-from domainvec.data.files.file import HEAD_BYTES, File, Unreadable
+from domainvec.data.files.file import HEAD_BYTES, NOT_CONVERTED, SUFFIXES, File, Unreadable
 from domainvec.data.files.locate import hidden_in, is_hidden, paths
 from domainvec.errors import InputError
 from domainvec.study import Source
@@ -35,7 +35,7 @@ COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\x28\xb5\x2f\xfd": _zstd,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
-ZIPPED_DOCUMENTS = (".xlsx", ".docx", ".pptx", ".odt", ".epub")
+NAMED = 50  # skipped files of one kind, in a warning; the log has them all
 
 
 @dataclass
@@ -61,58 +61,95 @@ T = TypeVar("T")
 Reader = Callable[[File], Iterator[T]]
 
 
+def _warn_of_strays(names: list[str]) -> None:
+    """By kind, so that a thousand pictures do not hide one document."""
+    kinds = defaultdict(list)
+    for name in names:
+        kinds[PurePosixPath(name.lower()).suffix].append(name)
+    for found in kinds.values():
+        more = f" and {len(found) - NAMED:,} more" if len(found) > NAMED else ""
+        log.warning(
+            f"Skipped {', '.join(found[:NAMED])}{more}. To have such a file read, save it as PDF, docx or text."
+        )
+
+
 def read_files(
-    source: Source, choose: Callable[[File], Reader[T] | None], wanted: str, tally: Tally | None = None
+    source: Source,
+    choose: Callable[[File], Reader[T] | None],
+    wanted: str,
+    tally: Tally | None = None,
+    lenient: bool = False,
 ) -> Iterator[T]:
-    """Run the reader that `choose` gives on each file of a source. A file that has none is a stray."""
+    """Run the reader that `choose` gives on each file of a source. A file that has none is a stray.
+
+    With `lenient`, no fault in one file of a folder or archive stops the others, and warnings name the strays too.
+    """
     tally = tally or Tally()
     read, skipped = tally.read, len(tally.skipped)
+    hidden: list[str] = []
+    strays: list[str] = []
+    faults: list[InputError] = []
 
-    def visit(name: str, stream: IO[bytes], member: str) -> Iterator[T]:
-        with damage_named(name):
-            file = File(name, _decompressed(stream), source)
-            if (members := _members(file)) is not None:
-                for inner, content in members:
-                    if is_hidden(inner):
-                        skip(f"{name}/{inner}")
-                    else:
-                        yield from visit(f"{name}/{inner}", content, inner)
-            elif source.members and member and not any(fnmatch.fnmatchcase(member, p) for p in source.patterns):
-                return
-            elif reader := choose(file):
-                tally.read += 1
-                try:
-                    yield from reader(file)
-                except InputError as error:
-                    if member and isinstance(error, Unreadable):
-                        log.warning(f"Skipped: {error}")
-                        tally.read -= 1
-                        tally.skipped.append(name)
-                        return
-                    hint = " To leave this file out, set the source's members." if member and not source.members else ""
-                    raise InputError(f"{error}{hint}") from None
-                finally:
-                    tally.note(file)
-            else:
-                skip(name)
+    def contents(name: str, stream: IO[bytes], member: str) -> Iterator[T]:
+        file = File(name, _decompressed(stream), source)
+        if (members := _members(file)) is not None:
+            for inner, content in members:
+                if is_hidden(inner):
+                    skip(f"{name}/{inner}", hidden)
+                else:
+                    yield from visit(f"{name}/{inner}", content, inner)
+        elif source.members and member and not any(fnmatch.fnmatchcase(member, p) for p in source.patterns):
+            return
+        elif reader := choose(file):
+            try:
+                yield from reader(file)
+            except InputError as error:
+                if lenient or source.members or not member or isinstance(error, Unreadable):
+                    raise
+                raise InputError(f"{error} To leave this file out, set the source's members.") from None
+            finally:
+                tally.note(file)
+            tally.read += 1
+        else:
+            skip(name, strays)
 
-    def skip(name: str) -> None:
+    def visit(name: str, given: Path | IO[bytes], member: str) -> Iterator[T]:
+        started = False
+        try:
+            with damage_named(name), given.open("rb") if isinstance(given, Path) else given as stream:
+                for item in contents(name, stream, member):
+                    started = True
+                    yield item
+        except InputError as error:
+            if not (member and (lenient or isinstance(error, Unreadable))):
+                raise
+            log.warning(f"Skipped the rest of a file: {error}" if started else f"Skipped: {error}")
+            faults.append(error)
+            tally.skipped.append(name)
+
+    def skip(name: str, kind: list[str]) -> None:
         log.info(f"Skipped {name}")
+        kind.append(name)
         tally.skipped.append(name)
 
     root = Path(str(source.path))
     for path in paths(str(root)):
         member = "" if path == root else str(path.relative_to(root) if path.is_relative_to(root) else path)
         if hidden_in(root, path):
-            skip(str(path))
-            continue
-        with damage_named(str(path)), path.open("rb") as stream:
-            yield from visit(str(path), stream, member)
+            skip(str(path), hidden)
+        else:
+            yield from visit(str(path), path, member)
 
     if tally.read == read:
+        if faults:
+            raise faults[0]
         if source.members and len(tally.skipped) == skipped:
             raise InputError(f'No file in {root} matches members "{source.members}". Correct the pattern.')
         raise InputError(f"{root} does not hold {wanted}. Convert it, or set the source's format.")
+    if lenient:
+        _warn_of_strays(strays)
+        if hidden:
+            log.warning(f"Skipped {len(hidden):,} hidden file(s), such as {', '.join(hidden[:3])}.")
 
 
 def _decompressed(stream: Any) -> io.BufferedReader:
@@ -127,11 +164,8 @@ def _decompressed(stream: Any) -> io.BufferedReader:
 def _members(file: File) -> Iterator[tuple[str, IO[bytes]]] | None:
     if file.head.startswith((b"ustar\0", b"ustar  \0"), 257) or file.suffix in (".tar", ".tgz"):
         return _tar_members(file.stream)
-    if (
-        file.head.startswith(b"PK\x03\x04")
-        and file.suffix not in ZIPPED_DOCUMENTS
-        and file.format not in ("xlsx", "docx")
-    ):
+    is_zip = file.head.startswith(b"PK\x03\x04") and file.suffix not in NOT_CONVERTED
+    if is_zip and not {file.format, SUFFIXES.get(file.suffix)} & {"xlsx", "office"}:
         return _zip_members(file)
     return None
 

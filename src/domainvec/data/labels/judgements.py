@@ -1,5 +1,6 @@
-"""Read queries, and the judgements of which documents answer them: in BEIR's layout, as TREC qrels or as a table."""
+"""Read queries, and the judgements of which documents answer them: as BEIR, TREC or SMART has them, or as a table."""
 
+import csv
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,10 +8,10 @@ from typing import TypedDict
 
 from domainvec.data.files.checksums import SourceCard, describe
 from domainvec.data.files.columns import HEADER_WITHIN, KEPT, Column, Row, key
-from domainvec.data.files.documents import text_column
-from domainvec.data.files.entries import id_column
+from domainvec.data.files.documents import id_column, text_column
 from domainvec.data.files.file import File
 from domainvec.data.files.rows import TABLES, rows
+from domainvec.data.files.trec import COLLECTIONS
 from domainvec.data.files.walk import Reader, read_files
 from domainvec.errors import InputError
 from domainvec.model.passages import Passages
@@ -37,6 +38,8 @@ JUDGEMENTS: Names = {
 OTHER = Column("other", "", required=False, pattern=re.compile(".+"))  # it may hold the grades under another name
 OPTIONAL = ("id", "grade")
 WORDS, MAX_GRADE = {"true": 1, "yes": 1, "false": 0, "no": 0}, 100
+_SMART_LINE = re.compile(r"(\d+)\s+(?!Q?0\s)(\S+)\s+0\s+0[.0]*")  # it has two zeros and no grade
+_TREC_LINE = re.compile(r"(\S+)\s+Q?0\s+(.+?)\s+([+-]?\d+)")  # the document's id may hold spaces
 
 
 class Judged(TypedDict):
@@ -49,13 +52,21 @@ class Judged(TypedDict):
 JUDGED = FileFormat[Judged]()
 
 
+def _header(file: File, line: str, names: Names) -> set[str]:
+    """The cells of a line that names the columns. The query "question, answer and more" does not, nor does one word."""
+    cells = {key(cell) for cell in re.split(r'[,;\t|"]', line)} - {""}
+    named = {field for field in names if not cells.isdisjoint(map(key, names[field]))}
+    in_columns = file.format == "csv" or ("\t" in line and "," not in line) or len(cells) == 1
+    is_first = file.format == "csv" or (file.opening(1000).lstrip().startswith(line) and not re.search(r"\d", line))
+    return cells if "text" in named and (len(named) > 1 or (in_columns and is_first)) else set()
+
+
 def _with_header(file: File, names: Names) -> Iterator[Row] | None:
     """None for a file of lines, near the top of which no column is named."""
     top: set[str] = set()
     if file.format in ("text", "csv", "tsv") and not file.opening(1000).lstrip().startswith(("{", "[")):
         lines = file.opening(100_000).strip().splitlines()[:HEADER_WITHIN]
-        top = {key(cell) for line in lines for cell in re.split(r'[,;\t|"]', line)}
-        if top.isdisjoint(map(key, names["text"])):
+        if not (top := next(filter(None, (_header(file, line, names) for line in lines)), set())):
             return None
     columns = {}
     for field, known in names.items():
@@ -67,6 +78,8 @@ def _with_header(file: File, names: Names) -> Iterator[Row] | None:
 
 def _queries(file: File) -> Iterator[Row]:
     """Without a header, a line is a query, after its id and a tab if it has one."""
+    if file.format in COLLECTIONS:
+        return COLLECTIONS[file.format](file)
     if file.source.text != "text" or file.source.id:
         text = text_column(file)._replace(aliases=tuple(QUERIES["text"]) if file.source.text == "text" else ())
         return rows(file, {"text": text, "id": id_column(file, QUERIES["id"])})
@@ -80,10 +93,18 @@ def _queries(file: File) -> Iterator[Row]:
     )
 
 
+def _cells(line: str) -> list[str]:
+    """Spaces separate the cells only where nothing else does."""
+    if found := _SMART_LINE.fullmatch(line) or _TREC_LINE.fullmatch(line):
+        return list(found.groups())
+    separator = next((mark for mark in "\t;," if mark in line), " ")
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator)) if cell.strip()]
+
+
 def _qrels(file: File) -> Iterator[Row]:
     """TREC's four columns, or the same without the second, which means nothing, or without the grade as well."""
     for number, line in file.lines():
-        if line.lstrip().startswith("#") or not (cells := re.findall(r'[^\s,;"]+', line)):
+        if line.lstrip().startswith("#") or not (cells := _cells(line.strip())):
             continue
         if not 2 <= len(cells) <= 4:
             raise InputError(
@@ -100,7 +121,9 @@ def _judgements(file: File) -> Iterator[Row]:
 
 def _rows(sources: Sequence[Source], reader: Reader[Row], wanted: str) -> Iterator[Row]:
     for source in sources:
-        found = read_files(source, lambda file: reader if file.format in ("text", *TABLES) else None, wanted)
+        found = read_files(
+            source, lambda file: reader if file.format in ("text", *TABLES, *COLLECTIONS) else None, wanted
+        )
         yield from (row for row in found if any(row.values.values()))
 
 
@@ -166,22 +189,35 @@ def _check_apart(queries: Sequence[Row], passages: Passages) -> None:
 
 
 def _spelled(name: str, known: Mapping[str, object]) -> str:
-    """pandas writes the id 7 as 7.0 once its column has had a gap."""
-    return name.removesuffix(".0") if name not in known and name.removesuffix(".0") in known else name
+    """pandas writes the id 7 as 7.0 once its column has had a gap, and old collections write it as 07 or 007."""
+    number = name.removesuffix(".0")
+    spellings = (name, number, number.lstrip("0"), number.zfill(3)) if number.isdecimal() else (name, number)
+    return next((spelling for spelling in spellings if spelling in known), name)
+
+
+def _by_position(asked: dict[str, Row], named: set[str]) -> bool:
+    """Cranfield's judgements count the queries from 1, whatever their own numbers are."""
+    positions = set(map(str, range(1, len(asked) + 1)))
+    return named == positions and all(map(str.isdecimal, asked)) and {name.lstrip("0") for name in asked} != named
 
 
 def judged(queries: Sequence[Source], judgements: Sequence[Source], passages: Passages) -> Judged:
     sources = {"queries": [*map(describe, queries)], "judgements": [*map(describe, judgements)]}
     asked, documents = read_queries(queries), dict.fromkeys(str(passage.id) for passage in passages)
     _check_apart(list(asked.values()), passages)
+    graded = read_grades(judgements)
+    warnings = []
+    if _by_position(asked, {query.lstrip("0") for query, _ in graded}):
+        asked = {str(number): row for number, row in enumerate(asked.values(), 1)}
+        warnings.append(f"The judgements name the queries 1 to {len(asked):,}, so these are numbered by position.")
     relevant = [
         (_spelled(query, asked), _spelled(document, documents), grade, place)
-        for (query, document), (grade, place) in read_grades(judgements).items()
+        for (query, document), (grade, place) in graded.items()
         if grade
     ]
     if not relevant:
         raise InputError("No judgement calls a document relevant. A relevant one needs a grade of 1 or more.")
-    warnings = _missing("query", [(query, place) for query, *_, place in relevant], asked, "They are left out.")
+    warnings += _missing("query", [(query, place) for query, *_, place in relevant], asked, "They are left out.")
     relevant = [row for row in relevant if row[0] in asked]
     named = [(document, place) for _, document, _, place in relevant]
     warnings += _missing("document", named, documents, "They count as missed, for every method.")

@@ -21,7 +21,7 @@ from domainvec.study import Source
 
 log = logging.getLogger(__name__)
 
-DOCUMENTS = ("text", "lines", "html", "xml", "pdf", "docx", "mail")
+DOCUMENTS = ("text", "lines", "html", "xml", "pdf", "office", "notebook", "mail")
 LINES = ("text", "lines", "jsonl", "bio")
 SPREADSHEETS = ("csv", "tsv", "xlsx")
 WANTED = "labelled sentences (a table, lines with labels, BIO tags, or a folder or file for each class)"

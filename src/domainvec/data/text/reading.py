@@ -91,8 +91,6 @@ def _store(
         raise InputError("The texts have no words to learn from. They are blank, or have only symbols such as emoji.")
     if not total:
         raise InputError(f"{names} holds no words. Check the path, and the text column if it is a table.")
-    if tally.skipped:
-        log.warning(f"Skipped {len(tally.skipped):,} stray file(s) in {names}, such as {tally.skipped[0]}.")
     counts = counts[: len(index)]
     read: Amount = {"documents": total, "words": int(counts[np.fromiter(map(is_word, index), bool)].sum())}
     log.info(f"Read {read['documents']:,} documents and {read['words']:,} words from {tally.read:,} files")

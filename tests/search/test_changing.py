@@ -1,0 +1,123 @@
+"""An index that gains and loses documents, and a search among some of them."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import domainvec
+from domainvec import DomainVectors, InputError, SearchIndex
+from domainvec.model.keywords import Keywords
+from domainvec.model.passages import Passage
+from domainvec.vectors import crops
+from support.files import write
+from support.searching import FILLER, pdf
+
+SECRET = "Ondine Vasquez owes 73519 guilders. " * 4
+
+
+@pytest.fixture(scope="module")
+def vectors():
+    return DomainVectors(dim=16, min_count=2).fit(FILLER)
+
+
+@pytest.fixture(params=["fitted", "loaded"])
+def index(request, vectors, tmp_path):
+    fitted = SearchIndex(vectors).fit(FILLER)
+    fitted.save(tmp_path / "first")
+    return fitted if request.param == "fitted" else domainvec.load(tmp_path / "first")
+
+
+def test_an_added_document_is_found_by_its_words_and_by_its_meaning_also_after_a_save(index, tmp_path):
+    index.add(["A quokka.", "zooba"], ids=["q", "z"]).save(tmp_path / "first")
+    for changed in (index, domainvec.load(tmp_path / "first")):
+        assert changed.search("quokka") == [("q", 0.5)]
+        assert changed.search("zooba")[0].id == "z"
+        assert changed.search("zooka", among=["z"])[0].score > 0
+
+
+def test_a_known_id_is_replaced_and_texts_without_ids_count_on(index):
+    index.add([f"{' '.join(FILLER)} quokka", "wombat"], ids=[7, "8"]).add(["numbat", " "], ids=["7", 8]).add(["bilby"])
+    assert [hit.id for hit in index.search("quokka wombat numbat bilby")] == ["7", 60]
+    assert len(index.search("zooba", 100)) == 60
+
+
+def test_a_change_that_fails_changes_nothing(index):
+    before = index.search("zooba", 100)
+    with pytest.raises(InputError, match="'nobody'"):
+        index.remove([3, "nobody"])
+    with pytest.raises(InputError, match='id "3"'):
+        index.add(["one", "two"], ids=[3, 3])
+    assert index.search("zooba", 100) == before
+
+
+def test_an_index_may_lose_every_document_and_gain_others(index, tmp_path):
+    index.add([]).remove([]).add([" "], ids="blank").remove(["blank", *range(60)]).save(tmp_path / "empty")
+    empty = domainvec.load(tmp_path / "empty")
+    assert empty.search("zooba") == []
+    assert empty.add(["quokka"]).search("quokka") == [(0, 0.5)]
+
+
+@pytest.mark.parametrize("query", ["zooba netba", '"zooba"', "the quokka"])
+def test_a_search_among_some_gives_their_hits_of_the_whole_search(index, query):
+    index.add(["quokka", "quokka"], ids=[100, 101])
+    some = {*range(0, 200, 4)}
+    assert index.search(query, 5, among=some) == [hit for hit in index.search(query, 100) if hit.id in some][:5] != []
+    assert index.search(query, among=[]) == []
+
+
+def test_a_changed_file_replaces_itself_in_the_index_of_its_folder(vectors, tmp_path):
+    path = write(tmp_path, {"a.txt": FILLER[0], "b.pdf": pdf("quokka")})
+    index = SearchIndex(vectors).fit(tmp_path)
+    path.write_bytes(pdf("wombat", "numbat"))
+    hits = index.add(path).search("quokka numbat")
+    assert [(hit.id, hit.place) for hit in hits] == [(str(path), f"{path}, page 2")]
+
+
+TEXTS = st.lists(st.lists(st.sampled_from(["ab", "cd", "ef", "gh", "ij", "the"])).map(" ".join), max_size=6)
+
+
+@given(TEXTS, TEXTS, st.lists(st.booleans(), min_size=6, max_size=6))
+def test_changed_keywords_are_those_of_the_texts_counted_anew(first, second, kept):
+    kept = np.array(kept[: len(first)], bool)
+    changed = Keywords.of(first, "english").only(kept) + Keywords.of(second, "english")
+    anew = Keywords.of([*np.array(first, object)[kept], *second], "english")
+    np.testing.assert_equal(changed.arrays(), anew.arrays())
+
+
+@pytest.mark.parametrize("change", [lambda index: index.remove([*"abc"]), lambda index: index.add([*"xyz"], [*"abc"])])
+def test_no_file_keeps_a_word_of_a_document_that_is_gone(tmp_path, change):
+    secrets = [f"{text} {SECRET}" for text in FILLER[:3]]
+    index = SearchIndex(DomainVectors(dim=16, min_count=1)).fit(
+        [*secrets, *FILLER[3:], "guilder"], [*"abc", *range(58)]
+    )
+    index.save(tmp_path / "index")
+    assert "ondine" in (tmp_path / "index/tokenizer.json").read_text()
+    loaded = domainvec.load(tmp_path / "index")
+    change(loaded).save(tmp_path / "index")
+    stored = b"".join(file.read_bytes().lower() for file in tmp_path.rglob("*") if file.suffix and file.stem != "index")
+    assert [word for word in (b"ondin", b"vasquez", b"73519", b"guilders") if word in stored] == []
+    np.testing.assert_array_equal(domainvec.load(tmp_path / "index").transform(FILLER[3:]), index.transform(FILLER[3:]))
+
+
+def test_a_teachers_row_does_not_learn_from_one_document(vectors):
+    texts = [text.replace("zooba", "") for text in FILLER]
+    passages = [Passage(at, "", text) for at, text in enumerate(texts)] + [Passage("x", "", f"zooba {FILLER[1]}")] * 5
+    before = vectors._fitted.encoder
+    after = crops.trained_on_crops(before, passages, taught=True)
+    rare, shared = np.sum(before.transform(["zooba", "zooka"]) * after.transform(["zooba", "zooka"]), axis=1)
+    assert rare == pytest.approx(1, abs=1e-6) and shared < 0.9999
+
+
+def test_a_server_changes_an_index_with_only_what_that_requires(vectors, tmp_path):
+    SearchIndex(vectors).fit(FILLER).save(tmp_path / "index")
+    absent = ("torch", "numba", "scipy", "sklearn", "snakemake", "pandas", "pydantic", "gensim", "chardet", "tqdm")
+    code = (
+        f"import sys; sys.modules.update(dict.fromkeys({absent})); import domainvec\n"
+        "domainvec.load('index').add(['quokka', 'паром'], ids=['q', 'p']).remove([0]).save('index')"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert domainvec.load(tmp_path / "index").search("quokka") == [("q", 0.5)]
