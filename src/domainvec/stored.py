@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from domainvec.errors import InputError
 
 Content = TypeVar("Content", bound=Mapping[str, Any])
+Loaded = TypeVar("Loaded")
 SEAL = "seal"
 
 
@@ -75,3 +76,25 @@ def read_own(folder: Path, name: str, files: Mapping[str, str]) -> bytes:
     if hashlib.sha256(content).hexdigest() != files.get(name):
         raise InputError(f"{folder / name} is not the file that the model was saved with. Copy the whole folder again.")
     return content
+
+
+def _state(card: Path) -> tuple[int, int] | None:
+    try:
+        status = card.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_ctime_ns
+
+
+def read_whole(card: Path, read: Callable[[Path], Loaded]) -> Loaded:
+    """Call `read` on a card's folder, and again if another save has taken its place in the meantime."""
+    while True:
+        before = _state(card)
+        try:
+            loaded = read(card.parent)
+        except (InputError, OSError):
+            if _state(card) == before:
+                raise
+        else:
+            if _state(card) == before:
+                return loaded

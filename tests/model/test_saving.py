@@ -4,6 +4,8 @@ import json
 import pickle
 import re
 import shutil
+import signal
+import stat
 
 import numpy as np
 import pytest
@@ -12,8 +14,10 @@ import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.evaluation import final_model
 from domainvec.model.classifier import ModelCard
+from domainvec.stored import FileFormat
 from domainvec.vectors import writing
 from support import models, world
+from support.stopping import in_child
 
 pytestmark = pytest.mark.slow
 TOPICS = ["zoo", "net"]
@@ -146,3 +150,65 @@ def test_word_vectors_replace_no_other_kind_of_file(model, tmp_path):
     (tmp_path / "notes.txt").write_text("mine\n")
     with pytest.raises(InputError, match="something other than word vectors"):
         model.vectors_.save(tmp_path / "notes.txt")
+
+
+def test_a_kill_at_any_step_of_a_save_leaves_a_whole_model_and_the_next_save_clears_the_rest(model, other, folder):
+    (folder / ".DS_Store").write_text("stray")
+    wanted = [each.predict(NEW).tolist() for each in (model, other)]
+    seen = []
+    while in_child(lambda: other.save(folder), kill_at=len(seen) + 1) == -signal.SIGKILL:
+        seen.append(domainvec.load(folder).predict(NEW).tolist())
+        model.save(folder)
+        assert [path.name for path in folder.parent.iterdir()] == ["best"]
+        assert [path.name for path in folder.glob(".*")] == [".DS_Store"]
+    assert wanted[0] != wanted[1] and {*map(tuple, seen)} == {*map(tuple, wanted)}
+
+
+def test_one_kind_of_model_is_not_saved_into_the_folder_of_another(model, folder, tmp_path):
+    model.vectors_.save_pretrained(tmp_path / "encoder")
+    before = contents(tmp_path)
+    for save, place in [
+        (model.vectors_.save_pretrained, folder),
+        (model.vectors_.save, folder / "vectors.bin"),
+        (model.save, tmp_path / "encoder"),
+    ]:
+        with pytest.raises(InputError, match="nothing is saved"):
+            save(place)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("in_working_folder", [False, True])
+def test_a_second_save_keeps_the_user_s_permissions(other, folder, monkeypatch, in_working_folder):
+    modes = {folder: 0o750, folder / "weights.npz": 0o640, folder / "model.json": 0o600}
+    for path, mode in modes.items():
+        path.chmod(mode)
+    if in_working_folder:
+        monkeypatch.chdir(folder)
+    other.save(folder)
+    assert {path: stat.S_IMODE(path.stat().st_mode) for path in modes} == modes
+    assert domainvec.load(folder).predict(NEW).tolist() == other.predict(NEW).tolist()
+
+
+def save_after_first_read(monkeypatch, save):
+    """Another process saves just when a load has read its card."""
+    read, waiting = FileFormat.read, [save]
+
+    def read_and_save(self, path):
+        card = read(self, path)
+        if waiting:
+            waiting.pop()()
+        return card
+
+    monkeypatch.setattr(FileFormat, "read", read_and_save)
+
+
+def test_a_classifier_that_is_saved_again_while_it_loads_is_whole(other, folder, monkeypatch):
+    save_after_first_read(monkeypatch, lambda: other.save(folder))
+    assert domainvec.load(folder).predict(NEW).tolist() == other.predict(NEW).tolist()
+
+
+@pytest.mark.parametrize("load", [domainvec.load])
+def test_an_encoder_that_is_saved_again_while_it_loads_is_whole(model, other, tmp_path, monkeypatch, load):
+    model.vectors_.save_pretrained(tmp_path)
+    save_after_first_read(monkeypatch, lambda: other.vectors_.save_pretrained(tmp_path))
+    np.testing.assert_allclose(load(tmp_path).transform(NEW), other.vectors_.transform(NEW), atol=1e-6)

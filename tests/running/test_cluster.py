@@ -24,6 +24,9 @@ def test_slurm_gives_the_local_scores(finished, tmp_path):
 
     local = set(re.findall(r"^localrule (\w+):", log.read_text(), re.M))
     assert local == {
+        "start",
+        "started",
+        "tidy",
         "folds",
         "check",
         "scores",

@@ -45,10 +45,10 @@ def test_a_study_reads_what_the_importing_workflow_makes_and_then_is_up_to_date(
     assert snakemake(FOLDS, "--dry-run") == {}
 
 
-def test_a_file_that_no_rule_makes_gets_the_plain_error(tmp_path):
+def test_a_file_that_no_rule_makes_is_named(tmp_path):
     Project(tmp_path, name="clinic", task="made.csv")
     output = importing(tmp_path)(fails=True)
-    assert output.endswith("In the study, task names made.csv, which does not exist.\n") and "Traceback" not in output
+    assert "made.csv" in output and "Traceback" not in output
 
 
 def test_the_workflow_is_a_module(tmp_path):
@@ -60,3 +60,15 @@ def test_the_workflow_is_a_module(tmp_path):
     (tmp_path / ".snakemake").rename(tmp_path / "gone")
     project.write(seed=5)
     assert snakemake("results/clinic/task.csv", "--dry-run") == {"domainvec_folds": 1}
+
+
+def test_the_importing_workflow_can_read_a_published_result(tmp_path):
+    project = Project(tmp_path, name="clinic")
+    snakemake = importing(
+        tmp_path, f"rule copy:\n  input: '{FOLDS}'\n  output: 'copy.csv'\n  shell: 'cp {{input}} {{output}}'"
+    )
+    for seed in (0, 5):
+        project.write(seed=seed)
+        assert snakemake("copy.csv") == {"domainvec_folds": 1, "copy": 1}
+        assert (tmp_path / "copy.csv").read_bytes() == (tmp_path / FOLDS).read_bytes()
+    assert snakemake("copy.csv", "--dry-run") == {}

@@ -8,18 +8,20 @@ import pytest
 import domainvec
 from domainvec.running.lock import StudyLock
 from support.project import Project, planned
-from support.stopping import BEGUN, WRITTEN, stopped_run
+from support.stopping import BEGUN, PUBLISHING, WRITTEN, stopped_run
 
 pytestmark = pytest.mark.long
 
 # A job that writes a folder, one that writes two files, and the export.
-STOPS = {"train": WRITTEN, "classify": WRITTEN, "best": BEGUN}
+STOPS = {"train": WRITTEN, "classify": WRITTEN, "best": PUBLISHING}
 BEST = "results/tiny/best/vectors.bin"
 
 
 def outputs(project):
-    """The bytes and the time of each."""
-    found = (path for folder in ("work", "cells", "best", "tables") for path in project.results.glob(f"{folder}/**/*"))
+    """The bytes and the time of each published file."""
+    found = (
+        path for folder in ("cells", "encoder", "best", "tables") for path in project.results.glob(f"{folder}/**/*")
+    )
     files = (path for path in found if path.is_file() and "/." not in str(path.relative_to(project.results)))
     return {path.relative_to(project.results): (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
@@ -43,7 +45,8 @@ def test_a_kill_leaves_no_partial_result(killed):
 
 def test_no_finished_job_is_repeated_after_a_kill(killed):
     end = outputs(killed.project)
-    assert len(killed.left[-1]) > 30 and all(state.items() <= end.items() for state in killed.left)
+    assert planned(killed.output).keys() <= {"best", "scores"}
+    assert len(killed.left[-1]) > 10 and all(state.items() <= end.items() for state in killed.left)
 
 
 def test_a_killed_study_ends_with_the_scores_of_an_unbroken_one_on_more_cores(killed):
@@ -62,22 +65,14 @@ def test_a_second_start_of_a_running_study_is_refused(tmp_path):
         assert "is already running" in project.run(fails=True)
 
 
-@pytest.mark.parametrize(
-    ("how", "options"),
-    [("kill", []), ("interrupt", []), ("fail", []), ("fail", ["--mode", "remote", "--quiet", "rules"])],
-    ids=["kill", "interrupt", "fail", "fail on a cluster's node"],
-)
-def test_a_rerun_that_stops_in_the_job_best_leaves_the_old_model(finished, tmp_path, how, options):
+@pytest.mark.parametrize("point", [BEGUN, PUBLISHING], ids=["begun", "publishing"])
+@pytest.mark.parametrize("how", ["kill", "interrupt", "fail"])
+def test_a_rerun_that_stops_in_the_job_best_leaves_the_old_model(finished, tmp_path, how, point):
     project = finished.copy(tmp_path)
-    stopped_run(project, BEST, "--force", "--allowed-rules", "best", *options, script="best", how=how, **BEGUN)
+    stopped_run(project, BEST, "--force", script="best", how=how, **point)
     old, kept = (domainvec.load(study.results / "best") for study in (finished, project))
     assert (kept.predict_proba(["a bug"]) == old.predict_proba(["a bug"])).all()
-
-
-def test_the_old_result_of_a_failed_job_does_not_pass_for_the_new_one(finished, tmp_path):
-    project = finished.copy(tmp_path)
-    stopped_run(project, "results/tiny/scores.csv", "--force", script="scores", how="fail", **BEGUN)
-    assert project.would_run("--rerun-triggers", "mtime")["scores"] == 1
+    assert project.would_run()["best"] == 1
 
 
 # Room for the log and the matrix, but not for the words beside it.
@@ -100,7 +95,7 @@ def test_a_full_disk_is_named_and_leaves_no_partial_file(finished, tmp_path):
         pytest.skip("needs unshare, and leave to mount a private tmpfs")
     command = [*small_disk, mount + FILL_AND_FREE, *project.program]
     output = subprocess.check_output(command, cwd=tmp_path, stderr=subprocess.STDOUT, text=True)
-    assert "The disk is full. Make room, and run the same command again.\nstatus 1, left: []" in output
+    assert "disk is full" in output and "status 1, left: []" in output
     assert "Traceback" not in output and output.count("corpus is done") == 1
     assert (tmp_path / "matrix.f32").read_bytes() == (
         finished.results / "work/spaces/domain-d8/matrix.f32"

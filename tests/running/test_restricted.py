@@ -59,3 +59,14 @@ def test_a_read_only_folder_gets_one_sentence(project, folder, command):
     finally:
         (project.folder / folder).chmod(0o755)
     assert output.splitlines()[-1].startswith(f"Cannot write to {project.folder}") and "Traceback" not in output
+
+
+def test_a_study_of_private_files_writes_nothing_that_others_can_read_but_its_models(tmp_path):
+    project = Project(tmp_path)
+    (tmp_path / "domain.txt").chmod(0o600)
+    project.run("index", FOLDS, umask=0o022)
+    files = (path.relative_to(project.results) for path in project.results.rglob("*") if path.is_file())
+    readable = {file.parts[0] for file in files if (project.results / file).stat().st_mode & 0o044}
+    assert (project.results / "index/index.json").exists() and "encoder" in readable
+    assert not readable & {"index", "task.csv", "logs"}
+    assert not any(folder.stat().st_mode & 0o077 for folder in (project.results / "work", tmp_path / ".snakemake"))

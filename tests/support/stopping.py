@@ -1,6 +1,10 @@
 """Stop a real run at an exact point. The job itself acts, from one of Python's audit events, so nothing is polled."""
 
+import itertools
+import multiprocessing
 import os
+import signal
+import sys
 
 from support.project import ROOT
 
@@ -53,3 +57,21 @@ def stopped_run(project, *arguments, script, event, text, how="kill", count=1, s
     assert (project.folder / "stopped").exists(), output
     (project.folder / "stopped").unlink()
     return output
+
+
+def in_child(action, kill_at=None):
+    """Act in a new process, which is killed before its change to the disk of that number. Gives the exit code."""
+    steps = itertools.count(1)
+
+    def watch(event, _):
+        if event in ("os.rename", "os.link", "os.remove", "os.rmdir", "os.mkdir") and next(steps) == kill_at:
+            signal.raise_signal(signal.SIGKILL)
+
+    def act():
+        sys.addaudithook(watch)
+        action()
+
+    process = multiprocessing.get_context("fork").Process(target=act)
+    process.start()
+    process.join()
+    return process.exitcode

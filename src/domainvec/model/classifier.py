@@ -25,7 +25,7 @@ from domainvec.model.texts import Learned, Texts, batches, fingerprints
 from domainvec.model.tokeniser import tokenise
 from domainvec.model.transformer import Transformer
 from domainvec.model.vector_file import VectorFile
-from domainvec.stored import FileFormat, read_own
+from domainvec.stored import FileFormat, read_own, read_whole
 
 CARD, VECTORS, WEIGHTS, TRANSFORMER = "model.json", "vectors.bin", "weights.npz", "encoder"
 TOKENISER = 3
@@ -77,6 +77,10 @@ class Model:
         Returns:
             The model, which no longer needs its folder.
         """
+        return read_whole(folder / CARD, cls._read)
+
+    @classmethod
+    def _read(cls, folder: Path) -> "Model":
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give results/NAME/best of a finished study with a task.")
         card = MODEL.read(folder / CARD)

@@ -13,7 +13,7 @@ from domainvec.model.arrays import Matrix, unit
 from domainvec.model.batch import Batch
 from domainvec.model.splitter import Splitter
 from domainvec.model.texts import TEXTS_AT_ONCE, Texts, batches
-from domainvec.stored import FileFormat, read_own
+from domainvec.stored import FileFormat, read_own, read_whole
 
 CARD, TABLE, TOKENISER = "domainvec.json", "model.safetensors", "tokenizer.json"
 
@@ -58,6 +58,10 @@ class StaticEncoder:
         Returns:
             The encoder.
         """
+        return read_whole(folder / CARD, cls._read)
+
+    @classmethod
+    def _read(cls, folder: Path) -> "StaticEncoder":
         card = read_card(folder)
         tokeniser, content = (read_own(folder, name, card["files"]) for name in (TOKENISER, TABLE))
         start = 8 + int.from_bytes(content[:8], "little")  # after the header of safetensors comes our one tensor

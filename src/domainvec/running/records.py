@@ -88,8 +88,8 @@ class Records:
 
     def read(self) -> dict[str, JobRecord]:
         """By output."""
-        records = {}
-        for file in self.records.glob("*.json"):
+        records: dict[str, JobRecord] = {}
+        for file in self.records.glob("[!.]*.json"):
             with suppress(InputError):
                 record = RECORD.read(file)
                 records |= {output: record for output in record["outputs"] if self._file(output) == file}
@@ -108,7 +108,7 @@ class Records:
 
     def are_known(self) -> bool:
         """Whether `.snakemake/` saw the work being done, and it has not been copied over or put back since."""
-        files = list(self.records.glob("*.json"))
+        files = list(self.records.glob("[!.]*.json"))
         return bool(files) and all(self._twin(file).exists() for file in files)
 
     def first_output(self) -> Path:

@@ -68,7 +68,7 @@ def _without_frames(study: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Path
 def _write_changed(files: Mapping[Path, bytes]) -> None:
     for path, content in files.items():
         if not (path.is_file() and path.read_bytes() == content):
-            save_file(path, partial(Path.write_bytes, data=content))  # type: ignore[arg-type]
+            save_file(path, partial(Path.write_bytes, data=content))
 
 
 def run(study: Mapping[str, Any] | str | Path, cores: int | None, quiet: bool) -> "pd.DataFrame":
