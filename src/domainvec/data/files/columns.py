@@ -66,6 +66,7 @@ class Row(NamedTuple):
     holds: bool | None = None
     classes: Sequence[str] | None = None
     unlabelled: str | None = None  # why the row is no example
+    file: str = ""
 
     @property
     def is_blank(self) -> bool:
@@ -73,7 +74,7 @@ class Row(NamedTuple):
 
 
 def as_string(value: Any) -> str:
-    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas marks a gap with NA or NaN
+    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas marks a gap with NA, NaT or NaN
         return ""
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
 

@@ -17,7 +17,7 @@ SHARD = re.compile(r"-\d{5}-of-\d{5}")  # of Hugging Face's, whose numbers are c
 MAX_JSON_BYTES = 500_000_000  # of a file that is one JSON value, which is read whole
 
 
-class Answers(list[Any]):
+class Votes(list[Any]):
     """In place of one label: what each annotator said."""
 
 
@@ -45,16 +45,16 @@ def _with_text(task: Fields, data: Fields) -> Fields:
 def _label_studio(task: Fields) -> Fields:
     """Each control is a column. An annotation that is marked as true overrules the others."""
     done = [one for one in task.get("annotations") or task.get("completions") or [] if not one.get("was_cancelled")]
-    questions: dict[str, Answers] = {}
+    questions: dict[str, Votes] = {}
     for annotation in [one for one in done if one.get("ground_truth")] or done:
         for result in annotation.get("result") or []:
             if (labels := chosen(result.get("value"))) is not None:
-                questions.setdefault(result.get("from_name", "label"), Answers()).append(labels)
+                questions.setdefault(result.get("from_name", "label"), Votes()).append(labels)
     return _with_text(task, task["data"]) | questions
 
 
-def _counted(responses: Iterable[tuple[Any, Any]]) -> Answers:
-    return Answers(value for value, status in responses if value is not None and status not in ("discarded", "draft"))
+def _counted(responses: Iterable[tuple[Any, Any]]) -> Votes:
+    return Votes(value for value, status in responses if value is not None and status not in ("discarded", "draft"))
 
 
 def _argilla(record: Fields) -> Fields:
@@ -72,7 +72,7 @@ def _argilla(record: Fields) -> Fields:
 
 def _prodigy(task: Fields) -> tuple[Fields, bool | None]:
     if isinstance(task.get("accept"), list):  # the options that were ticked
-        return {**task, "label": Answers([task["accept"]] if task["answer"] == "accept" else [])}, None
+        return {**task, "label": Votes([task["accept"]] if task["answer"] == "accept" else [])}, None
     return task, task["answer"] == "accept"
 
 
@@ -103,7 +103,7 @@ def interpreted(place: str, fields: Fields) -> Annotated:
 def completed(found: Sequence[Annotated], columns: Columns) -> Iterable[Annotated]:
     """Give each record the columns that others have. A file's only question is its label, whatever its name."""
     label = key(columns["label"].name)
-    questions = {key(name): name for one in found for name, value in one.fields.items() if isinstance(value, Answers)}
+    questions = {key(name): name for one in found for name, value in one.fields.items() if isinstance(value, Votes)}
     only = next(iter(questions.values())) if label == "label" and len(questions) == 1 else None
     question = only or questions.get(label.removesuffix(RESPONSES))
     known = {key(name) for name in {name for one in found for name in one.fields}}
@@ -112,7 +112,7 @@ def completed(found: Sequence[Annotated], columns: Columns) -> Iterable[Annotate
         if question or fields.get("answer") == "ignore":
             said = None if fields.get("answer") == "ignore" else fields.get(question or "", fields.get(label))
             fields = {name: value for name, value in fields.items() if key(name) != label}
-            fields[label] = Answers() if said is None else said
+            fields[label] = Votes() if said is None else said
         lacking = set(filter(None, wanted)) - set(map(key, fields))
         yield Annotated(place, fields | dict.fromkeys(lacking), holds if label == "label" else None)
 

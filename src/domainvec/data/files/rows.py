@@ -44,7 +44,7 @@ def _title(file: File, header: Cells, columns: Columns, found: dict[str, list[in
     return None
 
 
-def _row(record: Record, columns: Columns, found: dict[str, list[int]], title: int | None) -> Row:
+def _row(file: File, record: Record, columns: Columns, found: dict[str, list[int]], title: int | None) -> Row:
     place, header, cells = record[:3]
     cells = [*cells, *[None] * (len(header) - len(cells))]
     values = {
@@ -59,7 +59,7 @@ def _row(record: Record, columns: Columns, found: dict[str, list[int]], title: i
         label = label[0] if label and isinstance(label[0], list | dict) else None
     elif not columns["label"].repeated:
         label = {as_string(header[at]) or str(at + 1): cells[at] for at in found["label"]}
-    return Row(place, values, label, record.holds, record.classes)
+    return Row(place, values, label, record.holds, record.classes, file=file.name)
 
 
 def _rows(reader: Callable[[File, Columns], Iterator[Record]], file: File, columns: Columns) -> Iterator[Row]:
@@ -69,12 +69,12 @@ def _rows(reader: Callable[[File, Columns], Iterator[Record]], file: File, colum
     header = None
     for record in reader(file, columns):
         if not record.header:
-            yield Row(record.place, dict.fromkeys(columns, ""))
+            yield Row(record.place, dict.fromkeys(columns, ""), file=file.name)
             continue
         if record.header != header:
             header, found = record.header, positions(record.place, record.header, columns)
             title = _title(file, header, columns, found)
-        yield _row(record, columns, found, title)
+        yield _row(file, record, columns, found, title)
 
 
 def _bio(file: File, columns: Columns) -> Iterator[Row]:
@@ -87,7 +87,7 @@ def _bio(file: File, columns: Columns) -> Iterator[Row]:
                 if not BIO_TAG.fullmatch(tag):
                     raise InputError(f'{file.name}, line {line} ends in "{tag}". Give a tag such as O or B-Entity.')
             values["label"] = "relevant" if any(tag.upper() != "O" for _, tag in tags) else "irrelevant"
-        yield Row(f"{file.name}, line {sentence[0].line}", values)
+        yield Row(f"{file.name}, line {sentence[0].line}", values, file=file.name)
 
 
 TABLES: dict[str | None, Callable[[File, Columns], Iterator[Row]]] = {

@@ -1,4 +1,4 @@
-"""What the label of a row says, however a file or a caller writes it: none, one, several, or one for each annotator."""
+"""What the label of a row says, however a file writes it: none, one, several, or one for each annotator."""
 
 import ast
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from domainvec.data.files.columns import Row, as_string, key
-from domainvec.data.files.records import Answers, chosen
+from domainvec.data.files.records import Votes, chosen
 from domainvec.data.labels.classes import NO, YES, first_joined, joiner, spelling, split_at
 from domainvec.errors import InputError
 
@@ -19,14 +19,14 @@ GAPS = {"", "NA", "NULL", "Null", "null", r"\N", "<NA>", "NaN", "nan", "#N/A", "
 ANNOTATORS = ("annotator", "rater", "coder", "labeler", "labeller", "worker")
 MOST_ANNOTATORS = 10  # a longer list that repeats its labels has one for each token
 _FLAGS = dict.fromkeys((*YES, "x", "y", "t", "checked"), True) | dict.fromkeys((*NO, "n", "f", "unchecked"), False)
+_BRACKETED = re.compile(r"^[\[{]([^\[\]{}]*)[\]}]$")
 _ITEM = re.compile(r"""(?<![^\s,])('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+\.?\d*|True|False)(?![^\s,])""")
 
 
 @dataclass
-class Answer:
+class Annotation:
     """What one row, or one annotator in it, says of a text."""
 
-    file: str
     row: Row
     cell: Any  # a string, a list, or a value for each name
     annotator: str = ""
@@ -35,8 +35,16 @@ class Answer:
     says_none: bool = False  # by a 0 for each label
 
 
-def usable(answers: Sequence[Answer]) -> list[Answer]:
-    return [answer for answer in answers if not answer.unlabelled]
+class SeveralLabels(InputError):
+    """A text has several labels, in a task that is not said to be multilabel."""
+
+    @classmethod
+    def at(cls, place: str, shown: str, alternative: str) -> "SeveralLabels":
+        return cls(f'{place} has several labels, "{shown[:80]}". Set task.multilabel: true, or {alternative}.')
+
+
+def usable(annotations: Sequence[Annotation]) -> list[Annotation]:
+    return [one for one in annotations if not one.unlabelled]
 
 
 def is_gap(value: Any) -> bool:
@@ -48,10 +56,6 @@ def are_indicators(lists: Collection[Collection[Any]]) -> bool:
     sizes = {len(values) for values in lists}
     marks = {as_string(value) for values in lists for value in values}
     return len(sizes) == 1 and min(sizes) > 1 and set(map(spelling, marks)) <= {"0", "1", "true", "false"}
-
-
-def several_labels(place: str, shown: str) -> str:
-    return f'{place} has several labels, "{shown[:80]}". Set task.multilabel: true'
 
 
 def _parsed(cell: str) -> Any:
@@ -69,19 +73,21 @@ def _parsed(cell: str) -> Any:
     return value if isinstance(value, list | dict) else cell
 
 
+def _string(place: str, value: Any) -> str:
+    if isinstance(value, list | tuple | dict | bytes):
+        raise InputError(f"{place} has a {type(value).__name__} as its label. Give one string or number.")
+    return as_string(value).encode(errors="replace").decode()  # JSON can spell half of an emoji
+
+
 def _plain(place: str, cell: Any) -> Any:
     """With strings for its values."""
-
-    def one(value: Any) -> str:
-        if isinstance(value, list | tuple | dict | bytes):
-            raise InputError(f"{place} has a {type(value).__name__} as its label. Give one string or number.")
-        return as_string(value).encode(errors="replace").decode()  # JSON can spell half of an emoji
-
     if isinstance(cell, dict) and len(cell) == 1:
         cell = chosen(cell) or cell
     if isinstance(cell, dict):
-        return {one(name): one(value) for name, value in cell.items()}
-    return [one(name) for item in cell for name in chosen(item) or [item]] if isinstance(cell, list) else one(cell)
+        return {_string(place, name): _string(place, value) for name, value in cell.items()}
+    if isinstance(cell, list):
+        return [_string(place, name) for item in cell for name in chosen(item) or [item]]
+    return _string(place, cell)
 
 
 def _named(cell: Any, names: Sequence[str]) -> Any:
@@ -90,24 +96,27 @@ def _named(cell: Any, names: Sequence[str]) -> Any:
     return names[int(cell)] if cell.isdecimal() and int(cell) < len(names) else cell
 
 
-def _by_annotator(answer: Answer, cells: Collection[Any]) -> list[Answer]:
-    place = answer.row.place
-    found = [replace(answer, cell=_plain(place, cell), annotator=f"{place} {at}") for at, cell in enumerate(cells)]
-    return [one for one in found if not is_gap(one.cell)] or [replace(answer, unlabelled=NO_ANNOTATION)]
+def _by_annotator(shared: Annotation, cells: Collection[Any]) -> list[Annotation]:
+    place = shared.row.place
+    votes = [replace(shared, cell=_plain(place, cell), annotator=f"{place} {at}") for at, cell in enumerate(cells)]
+    return [vote for vote in votes if not is_gap(vote.cell)] or [replace(shared, unlabelled=NO_ANNOTATION)]
 
 
-def _answers(file: str, row: Row, multilabel: bool | None) -> list[Answer]:
+def _annotations(row: Row, multilabel: bool | None) -> list[Annotation]:
     cell = row.values.get("label", "") if row.label is None else row.label
-    answer = Answer(file, row, cell, row.values.get("annotator", ""), row.unlabelled)
-    if answer.annotator and key(row.values.get("status")) == "discarded":
-        answer.unlabelled = NO_ANNOTATION
-    if answer.unlabelled:
-        return [answer]
-    if isinstance(cell, Answers):
-        return _by_annotator(answer, cell)
-    cell = _plain(row.place, _parsed(cell) if isinstance(cell, str) and multilabel is not False else cell)
-    answer.cell = _named(cell, row.classes) if row.classes and not isinstance(cell, dict) else cell
-    return [answer]
+    one = Annotation(row, cell, row.values.get("annotator", ""), row.unlabelled)
+    if one.annotator and key(row.values.get("status")) == "discarded":
+        one.unlabelled = NO_ANNOTATION
+    if one.unlabelled:
+        return [one]
+    if isinstance(cell, Votes):
+        return _by_annotator(one, cell)
+    if isinstance(cell, str) and multilabel is not False:
+        cell = _parsed(cell)
+    one.cell = _plain(row.place, cell)
+    if row.classes and not isinstance(one.cell, dict):
+        one.cell = _named(one.cell, row.classes)
+    return [one]
 
 
 def _flag(value: str) -> bool | None:
@@ -119,9 +128,9 @@ def _filled(cell: list[str] | dict[str, str]) -> list[str]:
     return [value for value in (cell.values() if isinstance(cell, dict) else cell) if value not in GAPS]
 
 
-def _are_votes(answers: Sequence[Answer], flags: bool, multilabel: bool | None) -> bool:
+def _are_votes(annotations: Sequence[Annotation], flags: bool, multilabel: bool | None) -> bool:
     """Whether the values of a row are those of several annotators."""
-    cells = [answer.cell for answer in answers]
+    cells = [one.cell for one in annotations]
     by_column = all(isinstance(cell, dict) for cell in cells)
     if by_column and all(re.search(rf"({'|'.join(ANNOTATORS)})(?![a-z])", key(name)) for name in cells[0]):
         return True
@@ -132,64 +141,71 @@ def _are_votes(answers: Sequence[Answer], flags: bool, multilabel: bool | None) 
     is_usual = repeats and len(several) > len(cells) / 2
     if is_usual and not by_column and (multilabel or max(map(len, several)) > MOST_ANNOTATORS):
         raise InputError(
-            f"{answers[0].file} has lists that repeat a label, as tags of tokens do. "
+            f"{annotations[0].row.file} has lists that repeat a label, as tags of tokens do. "
             "Give each text's labels once, or lists of one length that hold only 0 and 1."
         )
     return (repeats and not multilabel) or (by_column and multilabel is False)
 
 
-def _unpack(answer: Answer, flags: bool, says_none: bool) -> None:
+def _unpack(one: Annotation, flags: bool, says_none: bool) -> None:
     """`says_none`: the task has a way to say that no label holds, so an empty cell does not say so."""
-    cell = answer.cell
+    cell = one.cell
     if isinstance(cell, str):
         if cell in GAPS:
-            answer.cell, answer.unlabelled = [], NO_LABEL if cell or says_none else None
+            one.cell = []
+            one.unlabelled = NO_LABEL if cell or says_none else None
     elif isinstance(cell, list) or not flags:
-        answer.cell = _filled(cell)
+        one.cell = _filled(cell)
     elif odd := next((value for value in _filled(cell) if _flag(value) is None), None):
-        raise InputError(f'{answer.row.place} has "{odd}" in a column of 0 and 1. Correct it.')
+        raise InputError(f'{one.row.place} has "{odd}" in a column of 0 and 1. Correct it.')
     else:
-        answer.cell = [name for name, value in cell.items() if _flag(value)]
-        answer.says_none = bool(_filled(cell)) and not answer.cell
-        answer.unlabelled = NO_LABEL if says_none and not _filled(cell) else None
+        one.cell = [name for name, value in cell.items() if _flag(value)]
+        one.says_none = bool(_filled(cell)) and not one.cell
+        one.unlabelled = NO_LABEL if says_none and not _filled(cell) else None
 
 
-def _unpacked(answers: list[Answer], multilabel: bool | None) -> list[Answer]:
-    """Turn a value for each label into a list, and a value for each annotator into as many answers."""
-    lists = [answer for answer in usable(answers) if isinstance(answer.cell, list) and _filled(answer.cell)]
-    if are_indicators([answer.cell for answer in lists]):
-        for answer in lists:
-            answer.cell = {str(at): value for at, value in enumerate(answer.cell)}
-    several = [answer for answer in usable(answers) if not isinstance(answer.cell, str)]
-    marks = [_flag(value) for answer in several if isinstance(answer.cell, dict) for value in _filled(answer.cell)]
-    flags = marks.count(None) < len(marks) / 10
+def _unpacked(annotations: list[Annotation], multilabel: bool | None) -> list[Annotation]:
+    """Turn a value for each label into a list, and a value for each annotator into as many annotations."""
+    lists = [one for one in usable(annotations) if isinstance(one.cell, list) and _filled(one.cell)]
+    if are_indicators([one.cell for one in lists]):
+        for one in lists:
+            one.cell = {str(at): value for at, value in enumerate(one.cell)}
+    several = [one for one in usable(annotations) if not isinstance(one.cell, str)]
+    marks = [_flag(value) for one in several if isinstance(one.cell, dict) for value in _filled(one.cell)]
+    flags = marks.count(None) < len(marks) / 10  # whether the columns hold yes and no
     if several and _are_votes(several, flags, multilabel):
-        votes = {id(answer): _by_annotator(answer, _filled(answer.cell)) for answer in several}
-        answers, flags = [one for answer in answers for one in votes.get(id(answer), [answer])], False
-    says_none = False in marks if flags else any(answer.cell == [] for answer in several)
-    for answer in usable(answers):
-        _unpack(answer, flags, says_none)
-    return answers
+        voted = []
+        for one in annotations:
+            is_single = one.unlabelled or isinstance(one.cell, str)
+            voted += [one] if is_single else _by_annotator(one, _filled(one.cell))
+        annotations = voted
+        flags = False
+    says_none = False in marks if flags else any(one.cell == [] for one in several)
+    for one in usable(annotations):
+        _unpack(one, flags, says_none)
+    return annotations
 
 
-def _split(answers: Sequence[Answer], multilabel: bool | None) -> None:
+def _split(annotations: Sequence[Annotation], multilabel: bool | None) -> None:
     """Make a list of each cell that is still a string."""
-    plain = [answer for answer in answers if isinstance(answer.cell, str)]
-    places = {answer.cell: answer.row.place for answer in reversed(plain)}
-    if multilabel is None and (cell := first_joined(list(reversed(places)))):
-        raise InputError(f"{several_labels(places[cell], cell)}, or false if that is the name of one class.")
-    bare = {cell: re.sub(r"^[\[{]([^\[\]{}]*)[\]}]$", r"\1", cell) if multilabel else cell for cell in places}
+    plain = [one for one in annotations if isinstance(one.cell, str)]
+    places: dict[str, str] = {}  # the first of each cell
+    for one in plain:
+        places.setdefault(one.cell, one.row.place)
+    if multilabel is None and (cell := first_joined(places)):
+        raise SeveralLabels.at(places[cell], cell, "false if that is the name of one class")
+    bare = {cell: _BRACKETED.sub(r"\1", cell) if multilabel else cell for cell in places}
     mark = joiner(bare.values()) if multilabel else None
-    for answer in plain:
-        answer.cell = split_at(mark, bare[answer.cell])
+    for one in plain:
+        one.cell = split_at(mark, bare[one.cell])
 
 
-def read_answers(found: Sequence[tuple[str, Row]], multilabel: bool | None) -> list[Answer]:
+def read_annotations(rows: Sequence[Row], multilabel: bool | None) -> list[Annotation]:
     """Each with its labels, or with why it has none. `multilabel` is None where the study does not say."""
-    answers = _unpacked([answer for file, row in found for answer in _answers(file, row, multilabel)], multilabel)
-    _split(usable(answers), multilabel)
-    for answer in usable(answers):
-        if answer.row.classes is not None and [*map(spelling, answer.cell)] == ["-1"]:
-            answer.unlabelled = MINUS_ONE
-        answer.labels = tuple({spelling(label): label for label in answer.cell}.values())
-    return answers
+    annotations = _unpacked([one for row in rows for one in _annotations(row, multilabel)], multilabel)
+    _split(usable(annotations), multilabel)
+    for one in usable(annotations):
+        if one.row.classes is not None and [*map(spelling, one.cell)] == ["-1"]:
+            one.unlabelled = MINUS_ONE
+        one.labels = tuple({spelling(label): label for label in one.cell}.values())
+    return annotations

@@ -9,17 +9,30 @@ from pathlib import PurePath
 
 from domainvec.data.files.columns import KEPT, Column, Columns
 from domainvec.data.files.walk import Tally
-from domainvec.data.labels.cells import ANNOTATORS, MINUS_ONE, NO_LABEL, Answer, read_answers, several_labels, usable
+from domainvec.data.labels.cells import (
+    ANNOTATORS,
+    MINUS_ONE,
+    NO_LABEL,
+    Annotation,
+    SeveralLabels,
+    read_annotations,
+    usable,
+)
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.layouts import labels_apart, labels_within
 from domainvec.data.labels.parts import TEST, part_within
-from domainvec.data.labels.votes import one_for_each_text
+from domainvec.data.labels.votes import REJECTED, one_for_each_text
 from domainvec.errors import InputError
 from domainvec.study import Source
 
 log = logging.getLogger(__name__)
 
 NO_TEXT = "have no text"
+# What to tell a user whose table lacks the column.
+IN_A_STUDY = {
+    "text": "Set task.text in the study.",
+    "label": "Set task.label in the study. If each label has a column, give it the list of those.",
+}
 _ANNOTATOR = (
     *(name + end for name in ANNOTATORS for end in ("", "_id", " id", "id")),
     "_annotator_id",
@@ -37,7 +50,7 @@ _TELLING = re.compile(
 
 
 @dataclass(frozen=True)
-class Sentence:
+class Example:
     text: str
     labels: tuple[str, ...]  # one, unless the task is multilabel
     place: str  # file and line
@@ -58,14 +71,11 @@ class Notes:
     classes: Sequence[str] = ()  # the names that a file gives its class numbers
 
 
-def _columns(source: Source, split: str | None) -> Columns:
+def _columns(source: Source, split: str | None, ways_out: Mapping[str, str]) -> Columns:
+    has_one_name = isinstance(source.label, str) or len(source.label) == 1
     columns = {
-        "text": Column(source.text, "Set task.text in the study."),
-        "label": Column(
-            source.label,
-            "Set task.label in the study. If each label has a column, give it the list of those.",
-            repeated=bool(source.multilabel) and (isinstance(source.label, str) or len(source.label) == 1),
-        ),
+        "text": Column(source.text, ways_out["text"]),
+        "label": Column(source.label, ways_out["label"], repeated=bool(source.multilabel) and has_one_name),
     }
     if split in ("grouped", "given"):
         name = "group" if split == "grouped" else "split"
@@ -76,73 +86,78 @@ def _columns(source: Source, split: str | None) -> Columns:
     return columns if split else columns | {KEPT: Column("", "", required=False, pattern=_TELLING)}
 
 
-def _hide_test_labels(answers: Sequence[Answer]) -> None:
+def _hide_test_labels(annotations: Sequence[Annotation]) -> None:
     """Where every label of a test part is -1, the labels were held back."""
     parts = defaultdict(list)
-    for answer in answers:
-        values = answer.row.values
-        parts[answer.file, values.get("split") or values.get(f"{KEPT}split") or PurePath(answer.file).name].append(
-            answer
-        )
+    for one in annotations:
+        row = one.row
+        name = row.values.get("split") or row.values.get(f"{KEPT}split") or PurePath(row.file).name
+        parts[row.file, name].append(one)
     for (_, name), found in parts.items():
-        if part_within(name) == TEST and all(answer.labels == ("-1",) for answer in found):
-            for answer in found:
-                answer.unlabelled = MINUS_ONE
+        if part_within(name) == TEST and all(one.labels == ("-1",) for one in found):
+            for one in found:
+                one.unlabelled = MINUS_ONE
 
 
-def _settle_one_label(answers: Sequence[Answer]) -> None:
+def _settle_one_label(annotations: Sequence[Annotation]) -> None:
     """To reject the only label is to give the other class. Among several, it does not say which is right."""
-    only = len({spelling(label) for answer in answers for label in answer.labels}) == 1
-    for answer in answers:
-        if not answer.labels:
-            answer.unlabelled = NO_LABEL
-        elif len(answer.labels) > 1:
-            raise InputError(f"{several_labels(answer.row.place, ', '.join(answer.labels))}, or keep one.")
-        elif answer.row.holds is False and only:
-            answer.labels = (f"not {answer.labels[0]}",)
-        elif answer.row.holds is False:
-            answer.unlabelled = "have a label that was rejected"
+    only = len({spelling(label) for one in annotations for label in one.labels}) == 1
+    for one in annotations:
+        if not one.labels:
+            one.unlabelled = NO_LABEL
+        elif len(one.labels) > 1:
+            raise SeveralLabels.at(one.row.place, ", ".join(one.labels), "keep one")
+        elif one.row.holds is False and only:
+            one.labels = (f"not {one.labels[0]}",)
+        elif one.row.holds is False:
+            one.unlabelled = REJECTED
 
 
-def _sentence(answer: Answer) -> Sentence:
-    place, values = answer.row.place, answer.row.values
+def _example(annotation: Annotation) -> Example:
+    row = annotation.row
+    values = row.values
     for name in ("group", "split"):
         if values.get(name) == "":
-            raise InputError(f"{place} has no {name}. Fill it in, or delete the row.")
+            raise InputError(f"{row.place} has no {name}. Fill it in, or delete the row.")
     cells = {name.removeprefix(KEPT): value for name, value in values.items() if name.startswith(KEPT)}
-    return Sentence(values["text"], answer.labels, place, answer.file, values.get("group"), values.get("split"), cells)
+    return Example(
+        values["text"], annotation.labels, row.place, row.file, values.get("group"), values.get("split"), cells
+    )
 
 
 def read_sentences(
-    sources: Sequence[Source], split: str | None = "random", notes: Notes | None = None
-) -> list[Sentence]:
+    sources: Sequence[Source],
+    split: str | None = "random",
+    notes: Notes | None = None,
+    ways_out: Mapping[str, str] = IN_A_STUDY,
+) -> list[Example]:
     notes = notes or Notes()
     multilabel = max((source.multilabel for source in sources if source.multilabel is not None), default=None)
-    found = []
+    rows = []
     for source in sources:
         read = labels_apart if source.labels else labels_within
-        found += read(source, _columns(source, split), notes.tally)
-    for _, row in found:
+        rows += read(source, _columns(source, split, ways_out), notes.tally)
+    for row in rows:
         if not row.values.get("text") and (row.unlabelled or row.values.get("label") not in ("", "[]", None)):
             notes.left_out[row.unlabelled or NO_TEXT] += 1
-    notes.classes = next((row.classes for _, row in found if row.classes), ())
-    answers = read_answers([(file, row) for file, row in found if row.values.get("text")], multilabel)
-    if multilabel is None and any(isinstance(source.label, list) and source.label[1:] for source in sources):
+    notes.classes = next((row.classes for row in rows if row.classes), ())
+    annotations = read_annotations([row for row in rows if row.values.get("text")], multilabel)
+    if multilabel is None and any(isinstance(source.label, list) and len(source.label) > 1 for source in sources):
         # To list the columns says as much as the key, unless they are annotators' or each row has one label.
-        multilabel = any(len(answer.labels) > 1 or answer.says_none for answer in usable(answers)) or None
+        multilabel = any(len(one.labels) > 1 or one.says_none for one in usable(annotations)) or None
     notes.multilabel = bool(multilabel)
-    _hide_test_labels(usable(answers))
+    _hide_test_labels(usable(annotations))
     if not multilabel:
-        _settle_one_label(usable(answers))
-    answers = [answer for answer in answers if answer.unlabelled] + one_for_each_text(usable(answers), multilabel)
+        _settle_one_label(usable(annotations))
+    annotations = [one for one in annotations if one.unlabelled] + one_for_each_text(usable(annotations), multilabel)
 
-    sentences = [_sentence(answer) for answer in usable(answers)]
-    labelled = {sentence.text for sentence in sentences}
-    notes.left_out.update(answer.unlabelled for answer in answers if answer.unlabelled)
-    notes.unlabelled += [text for answer in answers if (text := answer.row.values["text"]) not in labelled]
+    examples = [_example(one) for one in usable(annotations)]
+    labelled = {example.text for example in examples}
+    notes.left_out.update(one.unlabelled for one in annotations if one.unlabelled)
+    notes.unlabelled += [text for one in annotations if (text := one.row.values["text"]) not in labelled]
     for reason, count in notes.left_out.items():
         log.warning(f"Left out {count:,} row(s) that {reason}.")
-    if not sentences:
+    if not examples:
         way_out = "Fill in some labels." if notes.unlabelled else "Add rows with a text and a label."
         raise InputError(f"{sources[0].path} holds no labelled sentences. {way_out}")
-    return sentences
+    return examples

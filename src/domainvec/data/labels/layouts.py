@@ -27,12 +27,11 @@ SPREADSHEETS = ("csv", "tsv", "xlsx")
 WANTED = "labelled sentences (a table, lines with labels, BIO tags, or a folder or file for each class)"
 LEAST_LINES = 5  # in the usual file of a class; with fewer, the files are rather documents
 
-Found = tuple[str, Row]  # a row, and its file
 ID = Column("id", "", required=False, aliases=("file", "filename", "file_name", "file name", "name", "path"))
 
 
 @dataclass
-class Held:
+class LooseFile:
     """A file that is no table by its format. What it is depends on the files beside it."""
 
     name: str
@@ -41,11 +40,14 @@ class Held:
     source: Source
     tally: Tally
 
-    def read(self, reader: Reader[Row]) -> list[Found]:
-        file = File.of(self.name, self.content, self.source)
+    def opened(self) -> File:
+        return File.of(self.name, self.content, self.source)
+
+    def read(self, reader: Reader[Row]) -> list[Row]:
+        file = self.opened()
         try:
             with damage_named(self.name):
-                return [(self.name, row) for row in reader(file)]
+                return list(reader(file))
         except Unreadable as error:
             log.warning(f"Skipped: {error}")
             return []
@@ -56,14 +58,14 @@ class Held:
 def each_line(file: File) -> Iterator[Row]:
     if file.format == "mail":
         return rows(file, {"text": Column("text", "")})
-    return (Row(f"{file.name}, line {number}", {"text": line.strip()}) for number, line in file.lines())
+    return (Row(f"{file.name}, line {number}", {"text": line.strip()}, file=file.name) for number, line in file.lines())
 
 
 def whole(file: File) -> Iterator[Row]:
     if file.format == "mail":
         return each_line(file)
     text = "\n".join(document.plain() for document in READERS[file.format](file)).strip()
-    return iter([Row(file.name, {"text": text}, unlabelled=None if text else "are empty files")])
+    return iter([Row(file.name, {"text": text}, unlabelled=None if text else "are empty files", file=file.name)])
 
 
 def _check_damage(file: File, found: list[Row]) -> None:
@@ -86,38 +88,37 @@ def _remove_apostrophes(found: list[Row]) -> None:
                 values[field] = from_text(values[field]).strip()
 
 
-def walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[Path] = ()) -> list[list[Found] | Held]:
-    def tables(file: File) -> Iterator[list[Found] | Held]:
+def _walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[Path] = ()) -> list[Row | LooseFile]:
+    """The rows of the source's tables, and its other files."""
+
+    def table(file: File) -> Iterator[Row | LooseFile]:
         found = list(rows(file, columns))
         if file.format in SPREADSHEETS:
             _check_damage(file, found)
             _remove_apostrophes(found)
-        yield [(file.name, row) for row in found]
+        yield from found
 
-    def hold(file: File) -> Iterator[list[Found] | Held]:
-        yield Held(file.name, file.format, file.stream.read(), source, tally)
+    def loose(file: File) -> Iterator[Row | LooseFile]:
+        yield LooseFile(file.name, file.format, file.stream.read(), source, tally)
 
-    def choose(file: File) -> Reader[list[Found] | Held] | None:
+    def choose(file: File) -> Reader[Row | LooseFile] | None:
         if Path(file.name).absolute() in leave_out:
             return None
         # One document among thousands may look like JSON or like tagged tokens.
         by_its_looks = file.format in TABLES and file.suffix in ("", ".txt") and not (source.format or source.labels)
         if is_table(file) and not by_its_looks and file.format != "mail":
-            return tables
-        return hold if by_its_looks or file.format in DOCUMENTS else None
+            return table
+        return loose if by_its_looks or file.format in DOCUMENTS else None
 
     return list(read_files(source, choose, WANTED, tally))
 
 
-def _are_tables(files: Sequence[Held], columns: Columns) -> bool:
+def _are_tables(files: Sequence[LooseFile], columns: Columns) -> bool:
     """By a few of them, spread over the source."""
 
-    def is_one(held: Held) -> bool:
+    def is_one(file: LooseFile) -> bool:
         try:
-            return (
-                held.format in LINES
-                and next(rows(File.of(held.name, held.content, held.source), columns), None) is not None
-            )
+            return file.format in LINES and any(rows(file.opened(), columns))
         except (InputError, UnicodeError):
             return False
 
@@ -125,7 +126,7 @@ def _are_tables(files: Sequence[Held], columns: Columns) -> bool:
     return sum(map(is_one, sample)) > len(sample) / 2
 
 
-def _class_folders(files: Sequence[Held], columns: Columns) -> list[Found]:
+def _class_folders(files: Sequence[LooseFile], columns: Columns) -> list[Row]:
     """The class is the first folder in which the paths differ, unless that one says train, dev or test."""
     folders = {file.name: PurePath(file.name).parts[:-1] for file in files}
     parts = None
@@ -140,14 +141,14 @@ def _class_folders(files: Sequence[Held], columns: Columns) -> list[Found]:
     if _are_tables(files, columns):
         return []
     deep = [file for file in files if len(folders[file.name]) > level]
-    found = [item for file in deep for item in file.read(whole)]
+    found = [row for file in deep for row in file.read(whole)]
     log.warning(f"Each of {len(found):,} texts is one example, labelled by its folder, such as {min(names)}.")
     if strays := [name for name, path in folders.items() if len(path) <= level]:
         log.warning(f"Skipped {len(strays):,} file(s) in no class's folder, such as {strays[0]}.")
-    for name, row in found:
-        row.values["label"] = folders[name][level]
+    for row in found:
+        row.values["label"] = folders[row.file][level]
         if parts is not None:
-            row.values["split"] = folders[name][parts]
+            row.values["split"] = folders[row.file][parts]
     return found
 
 
@@ -156,70 +157,68 @@ def _shared(lists: Sequence[Sequence[str]]) -> int:
     return len(list(itertools.takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))
 
 
-def _class_files(files: Sequence[Held], columns: Columns) -> list[Found]:
+def _class_files(files: Sequence[LooseFile], columns: Columns) -> list[Row]:
     """The class is what differs between the names of the files, train, dev and test aside."""
     files = list(filter(_has_rows, files))
     names = (re.findall(r"[ ._-]*[^ ._-]+", PurePath(file.name).name) for file in files)
     words = [[word for word in name if part_within(word) is None] for name in names]
-    start, end = (_shared([name[::way] for name in words]) for way in (1, -1))
+    start = _shared(words)
+    end = _shared([name[::-1] for name in words])
     labels = ["".join(name[start : len(name) - end]).lstrip(" ._-") for name in words]
     # Names that differ only in a number are those of documents or shards.
     are_names = all(labels) and len({re.sub(r"\d", "", label) for label in labels}) == len(set(labels)) > 1
     if not are_names or columns["label"].names != "label" or _are_tables(files, columns):
         return []
-    lines = [[row for _, row in file.read(each_line) if not row.is_blank] for file in files]
+    lines = [[row for row in file.read(each_line) if not row.is_blank] for file in files]
     has_labels = any(len({row.values["text"] for row in found}) < len(found) / 2 for found in lines)
     if has_labels or sorted(map(len, lines))[len(lines) // 2] < LEAST_LINES:
         return []
     log.warning(
         f"Each of {len(files):,} files is a class, such as {labels[0]}, and each line or mail in it an example."
     )
-    return [
-        (file.name, row._replace(values={**row.values, "label": label}))
-        for file, label, found in zip(files, labels, lines, strict=True)
-        for row in found
-    ]
+    for label, found in zip(labels, lines, strict=True):
+        for row in found:
+            row.values["label"] = label
+    return [row for found in lines for row in found]
 
 
-def labels_within(source: Source, columns: Columns, tally: Tally) -> list[Found]:
-    files = walk(source, columns, tally)
-    held = [file for file in files if isinstance(file, Held)]
-    if len(held) == len(files) > 1 and (found := _class_folders(held, columns) or _class_files(held, columns)):
+def labels_within(source: Source, columns: Columns, tally: Tally) -> list[Row]:
+    walked = _walk(source, columns, tally)
+    loose = [item for item in walked if isinstance(item, LooseFile)]
+    has_tables = len(loose) < len(walked)
+    if len(loose) > 1 and not has_tables and (found := _class_folders(loose, columns) or _class_files(loose, columns)):
         return found
     # Beside tables, a text file that the source does not name is a stray.
-    named = source.format or source.members or len(held) == len(files)
+    named = source.format or source.members or not has_tables
     found = []
-    for file in files:
-        if not isinstance(file, Held):
-            found += file
-        elif file.format in ("jsonl", "bio") or (named and _has_rows(file)):
-            found += file.read(lambda file: rows(file, columns))
+    for item in walked:
+        if isinstance(item, Row):
+            found.append(item)
+        elif item.format in ("jsonl", "bio") or (named and _has_rows(item)):
+            found += item.read(lambda file: rows(file, columns))
         else:
-            log.info(f"Skipped {file.name}")
+            log.info(f"Skipped {item.name}")
     return found
 
 
-def _has_rows(file: Held) -> bool:
+def _has_rows(file: LooseFile) -> bool:
     is_note = file.name != file.source.path and PurePath(file.name).stem.lower() in ("readme", "license", "licence")
     return file.format in (*LINES, "mail") and not is_note
 
 
 def _label_files(source: Source, label: Column, tally: Tally) -> dict[str, list[Row]]:
     """`labels` is a path on disk, or else a pattern for members of the source."""
-    where = (
-        {"path": source.labels} if any(paths(str(source.labels))) else {"path": source.path, "members": source.labels}
-    )
-    columns = {"label": label, "id": ID}
+    on_disk = any(paths(str(source.labels)))
+    where = {"path": source.labels} if on_disk else {"path": source.path, "members": source.labels}
 
     def read(file: File) -> Iterator[tuple[str, list[Row]]]:
-        has_header = key(file.opening(1000).lstrip().partition("\n")[0]) == key(label.name)
-        is_list = (
-            not re.search("[,;\t{]", file.opening(1000)) if file.format in ("csv", "tsv") else file.format == "text"
-        )
+        start = file.opening(1000)
+        has_header = key(start.lstrip().partition("\n")[0]) == key(label.name)
+        is_list = file.format == "text" or (file.format in ("csv", "tsv") and not re.search("[,;\t{]", start))
         if is_list and not has_header and not label.number:
             yield file.name, [row._replace(values={"label": row.values["text"]}) for row in each_line(file)]
         else:
-            yield file.name, list(rows(file, columns))
+            yield file.name, list(rows(file, {"label": label, "id": ID}))
 
     def choose(file: File) -> Reader[tuple[str, list[Row]]] | None:
         return read if file.format in ("text", *TABLES) and file.name != source.path else None
@@ -229,7 +228,7 @@ def _label_files(source: Source, label: Column, tally: Tally) -> dict[str, list[
     try:
         return dict(read_files(labels, choose, "labels", tally))
     except InputError:
-        if tally.read > before or "members" not in where:
+        if tally.read > before or on_disk:
             raise
         raise InputError(
             f'task.labels names "{source.labels}", which is no file of labels, on disk or in {source.path}. Correct it.'
@@ -240,59 +239,65 @@ def _with_label(text: Row, label: Row | None) -> Row:
     if label is None:
         return text._replace(unlabelled="are not in the file of labels") if text.values["text"] else text
     values = {**text.values, "label": label.values["label"]}
-    return label._replace(place=text.place if values["label"] else label.place, values=values)
+    return label._replace(place=text.place if values["label"] else label.place, values=values, file=text.file)
 
 
-def _by_position(name: str, texts: list[Row], other: str, labels: list[Row]) -> list[Found]:
-    """Line by line. Where the lengths differ, blank lines are spacing."""
+def _without_blank_end(found: list[Row]) -> list[Row]:
+    return found[: max((at for at, row in enumerate(found, 1) if not row.is_blank), default=0)]
+
+
+def _by_position(name: str, texts: list[Row], other: str, labels: list[Row]) -> list[Row]:
+    """Line by line. Where the lengths differ, blank lines are spacing: those at the end, or else all."""
     if len(texts) != len(labels):
-        filled = [row for row in texts if row.values["text"]], [row for row in labels if row.values["label"]]
-        ends = [max((at for at, row in enumerate(side, 1) if not row.is_blank), default=0) for side in (texts, labels)]
-        texts, labels = (texts[: ends[0]], labels[: ends[1]]) if ends[0] == ends[1] else filled
+        texts = _without_blank_end(texts)
+        labels = _without_blank_end(labels)
+    if len(texts) != len(labels):
+        texts = [row for row in texts if not row.is_blank]
+        labels = [row for row in labels if not row.is_blank]
     if len(texts) != len(labels):
         raise InputError(
             f"{name} has {len(texts):,} texts, but {other} has {len(labels):,} labels. Give one label for each text."
         )
-    return [(name, _with_label(text, label)) for text, label in zip(texts, labels, strict=True)]
+    return list(map(_with_label, texts, labels))
 
 
-def _by_id(texts: Sequence[Found], labels: Sequence[Row]) -> list[Found]:
+def _by_id(texts: Sequence[Row], labels: Sequence[Row]) -> list[Row]:
     known: dict[str, Row] = {}
     for row in labels:
         if known.setdefault(row.values["id"], row).values != row.values:
             raise InputError(f'{row.place} gives "{row.values["id"]}" a second label. Keep one row for each text.')
     found, used = [], set()
-    for name, row in texts:
-        path = PurePath(name)
+    for row in texts:
+        path = PurePath(row.file)
         tails = ["/".join(path.parts[at:]) for at in range(len(path.parts))]
         names = [row.values["id"]] if "id" in row.values else [*tails, path.stem]
         match = next((name for name in names if name in known), None)
         used.add(match)
-        found.append((name, _with_label(row, known.get(match or ""))))
+        found.append(_with_label(row, known.get(match or "")))
     if lost := next((row for name, row in known.items() if name not in used), None):
         raise InputError(f'{lost.place} labels "{lost.values["id"]}", but there is no such text. Correct or delete it.')
     return found
 
 
-def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Found]:
+def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Row]:
     labels = _label_files(source, columns["label"], tally)
     wanted = {field: column for field, column in columns.items() if field != "label"} | {"id": ID}
-    files = walk(source, wanted, tally, leave_out={Path(name).absolute() for name in labels})
+    walked = _walk(source, wanted, tally, leave_out={Path(name).absolute() for name in labels})
+    tabled = [item for item in walked if isinstance(item, Row)]
+    loose = [item for item in walked if isinstance(item, LooseFile)]
     filled = [row for found in labels.values() for row in found if any(row.values.values())]
     have_ids = all(row.values.get("id") for row in filled)
-    tables = [item for file in files if not isinstance(file, Held) for item in file]
-    held = [file for file in files if isinstance(file, Held)]
-    if have_ids and len(held) > len(labels) and not tables:
-        return _by_id([item for file in held for item in file.read(whole)], filled)
-    if have_ids and tables and all("id" in row.values for _, row in tables):
-        return _by_id(tables, filled)
+    if have_ids and len(loose) > len(labels) and not tabled:
+        return _by_id([row for file in loose for row in file.read(whole)], filled)
+    if have_ids and tabled and all("id" in row.values for row in tabled):
+        return _by_id(tabled, filled)
     texts: dict[str, list[Row]] = {}
-    for name, row in tables or [item for file in held for item in file.read(each_line)]:
-        texts.setdefault(name, []).append(row)
+    for row in tabled or [row for file in loose for row in file.read(each_line)]:
+        texts.setdefault(row.file, []).append(row)
     if len(texts) != len(labels):
         raise InputError(
             f"{source.path} has {len(texts):,} file(s) of texts, but task.labels names {len(labels):,}. They are "
             "paired in the order of their names, so set members and labels to as many of each."
         )
     pairs = zip(sorted(texts), sorted(labels), strict=True)
-    return [item for name, other in pairs for item in _by_position(name, texts[name], other, labels[other])]
+    return [row for name, other in pairs for row in _by_position(name, texts[name], other, labels[other])]

@@ -14,9 +14,9 @@ from domainvec.data.files.checksums import describe
 from domainvec.data.files.columns import as_string
 from domainvec.data.files.locate import paths
 from domainvec.data.labels.classes import positive_class, spelling
-from domainvec.data.labels.labelled import NO_TEXT, Sentence
+from domainvec.data.labels.labelled import NO_TEXT, Example
 from domainvec.data.labels.parts import DEV, TRAIN
-from domainvec.data.labels.splitting import Examples, Numbers, Splitting, by_groups, choose, crossing, read_task
+from domainvec.data.labels.splitting import Examples, Integers, Splitting, by_groups, crossing, read_task
 from domainvec.data.labels.task import Task, TaskCard
 from domainvec.data.labels.values import SEVERAL, given_labels, labels_in, one_for_each
 from domainvec.errors import InputError
@@ -29,7 +29,7 @@ LISTS = "The list of texts"
 NAMED = 10
 
 
-def _numbered(splits: Any, size: int) -> Numbers:
+def _numbered(splits: Any, size: int) -> Integers:
     folds = np.empty(size, np.int64)
     with warnings.catch_warnings(action="ignore"):  # of a small stratum
         for fold, (_, members) in enumerate(splits):
@@ -37,27 +37,31 @@ def _numbered(splits: Any, size: int) -> Numbers:
     return folds
 
 
-def _dealt(strata: Numbers, units: Numbers, count: int, seed: int) -> Numbers:
+def _dealt(strata: Integers, units: Integers, count: int, seed: int) -> Integers:
     """For what scikit-learn refuses. Each unit, the largest first, goes to the fold that has least of its classes.
 
     A run holds back two neighbouring folds, so a class's few examples keep away from each other.
     """
     units = np.unique(units, return_inverse=True)[1]
     held = sparse.csr_array((np.ones(len(units)), (units, strata)))
-    sizes, totals = np.bincount(units), np.bincount(strata)
-    shares, filled, folds = np.zeros((len(totals), count)), np.zeros(count), np.empty(len(sizes), np.int64)
-    before, after = np.roll(np.arange(count), 1), np.roll(np.arange(count), -1)
+    sizes = np.bincount(units)
+    totals = np.bincount(strata)
+    shares = np.zeros((len(totals), count))  # of each class in each fold
+    filled = np.zeros(count)
+    folds = np.empty(len(sizes), np.int64)
     for unit in np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -sizes)):
         span = slice(*held.indptr[unit : unit + 2])
         own, amounts = held.indices[span], held.data[span]
         crowding = amounts @ shares[own]
-        fold = folds[unit] = np.lexsort((filled, crowding[before] + crowding[after], crowding, filled > 0))[0]
+        beside = np.roll(crowding, 1) + np.roll(crowding, -1)
+        fold = np.lexsort((filled, beside, crowding, filled > 0))[0]  # the last key decides first
+        folds[unit] = fold
         shares[own, fold] += amounts / totals[own]
         filled[fold] += sizes[unit]
     return folds[units]
 
 
-def _random(strata: Numbers, copies: Numbers, seed: int) -> Numbers:
+def _random(strata: Integers, copies: Integers, seed: int) -> Integers:
     firsts, owner = np.unique(copies, return_inverse=True)
     if np.unique(strata[firsts], return_counts=True)[1].min() < FOLDS:
         return _dealt(strata[firsts], firsts, FOLDS, seed)[owner]
@@ -65,7 +69,7 @@ def _random(strata: Numbers, copies: Numbers, seed: int) -> Numbers:
     return _numbered(splitter.split(firsts, strata[firsts]), len(firsts))[owner]
 
 
-def _grouped(strata: Numbers, groups: Numbers, count: int, seed: int) -> Numbers:
+def _grouped(strata: Integers, groups: Integers, count: int, seed: int) -> Integers:
     if count == FOLDS and np.bincount(strata).max() >= FOLDS:
         splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
         folds = _numbered(splitter.split(strata, strata, groups), len(strata))
@@ -74,18 +78,19 @@ def _grouped(strata: Numbers, groups: Numbers, count: int, seed: int) -> Numbers
     return _dealt(strata, groups, count, seed)
 
 
-def _given(strata: Numbers, parts: Numbers, copies: Numbers, seed: int) -> Numbers:
+def _given(strata: Integers, parts: Integers, copies: Integers, seed: int) -> Integers:
     folds = parts.copy()
     if DEV not in folds:
         log.warning("The given split has no dev part, so a tenth of each training class serves as one.")
-        random, training = np.random.default_rng(seed), np.flatnonzero(folds == TRAIN)
+        random = np.random.default_rng(seed)
+        training = np.flatnonzero(folds == TRAIN)
         firsts = np.sort(training[np.unique(copies[training], return_index=True)[1]])
         chosen = [random.permutation(firsts[strata[firsts] == stratum])[1::FOLDS] for stratum in np.unique(strata)]
         folds[training[np.isin(copies[training], copies[np.concatenate(chosen)])]] = DEV
     return folds
 
 
-def draw(examples: Examples, splitting: Splitting, seed: int) -> Numbers:
+def _draw(examples: Examples, splitting: Splitting, seed: int) -> Integers:
     if splitting.kind == "given":
         return _given(examples.strata, splitting.units, examples.copies, seed)
     if splitting.kind == "grouped":
@@ -93,7 +98,7 @@ def draw(examples: Examples, splitting: Splitting, seed: int) -> Numbers:
     return _random(examples.strata, splitting.units, seed)
 
 
-def described(examples: Examples, splitting: Splitting, folds: Numbers, way_out: str) -> str:
+def _described(examples: Examples, splitting: Splitting, folds: Integers, way_out: str) -> str:
     """How the text was split, and what a score on it covers. `way_out` tells the user how to give groups."""
     column = f'"{splitting.column}"'
     if splitting.kind == "given":
@@ -119,7 +124,7 @@ def described(examples: Examples, splitting: Splitting, folds: Numbers, way_out:
     return f"{how}. {covers}"
 
 
-def _warn(examples: Examples, split: str, folds: Numbers) -> None:
+def _warn(examples: Examples, split: str, folds: Integers) -> None:
     """Of what could mislead in a score."""
     members = {name: found for name, found in examples.members.items() if found}
     if rare := sorted((len(found), name) for name, found in members.items() if len(found) < FOLDS):
@@ -145,9 +150,9 @@ def _task(
     seed: int,
     way_out: str,
 ) -> Task:
-    folds, needed = draw(examples, splitting, seed), splitting.labels_needed(examples)
-
-    members, multilabel = examples.members, examples.multilabel
+    folds = _draw(examples, splitting, seed)
+    members = examples.members
+    multilabel = examples.multilabel
     counts = {name: len(found) for name, found in members.items()}
     labels = np.zeros((len(examples), len(members)) if multilabel else len(examples), np.int64)
     for number, found in enumerate(members.values()):
@@ -157,7 +162,8 @@ def _task(
             labels[found] = number
     if multilabel:
         unused = "" if positive is None else ", so positive is not used"
-        label, measure = None, f"Scores are macro F1 over {len(counts)} labels, several to a sentence{unused}."
+        label = None
+        measure = f"Scores are macro F1 over {len(counts)} labels, several to a sentence{unused}."
     else:
         label, measure = positive_class(counts, positive)
     card: TaskCard = {
@@ -166,9 +172,9 @@ def _task(
         "positive": label,
         "measure": measure,
         "split": splitting.kind,
-        "folds": described(examples, splitting, folds, way_out),
+        "folds": _described(examples, splitting, folds, way_out),
         "fold_count": splitting.fold_count,
-        "labels_needed": needed,
+        "labels_needed": splitting.labels_needed(examples),
         "unlabelled": len(unlabelled),
         "repeated_across_folds": crossing(examples.copies, folds),
         "distinct": len(np.unique(examples.copies)),
@@ -236,14 +242,14 @@ def task_from_lists(
         held = tuple(map(as_string, labels_in(label)))
         if (held or isinstance(label, SEVERAL)) and counts[number - 1]:
             kept.append(counts[number - 1])
-            sentences.append(Sentence(text, held, f"Text {number}", LISTS, group))
+            sentences.append(Example(text, held, f"Text {number}", LISTS, group))
         else:
             unlabelled.append(text)
     if blank := len(texts) - len(sentences) - len(unlabelled):
         log.warning(f"Left out {blank:,} row(s) that {NO_TEXT}.")
     examples = Examples.of(LISTS, sentences, multilabel, columns)
     if groups is None:
-        splitting = choose(examples, "random")
+        splitting = Splitting("random", examples.copies)
     else:
         splitting = by_groups(examples, [sentence.group or "" for sentence in sentences])
     task = _task(examples, splitting, unlabelled, positive, seed, "give fit each row's source as groups")

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +13,15 @@ from scipy import sparse
 
 from domainvec.data.labels.cells import MINUS_ONE, NO_LABEL
 from domainvec.data.labels.classes import classes, spelling
-from domainvec.data.labels.labelled import SPLIT_COLUMN, Notes, Sentence, read_sentences
+from domainvec.data.labels.labelled import SPLIT_COLUMN, Example, Notes, read_sentences
 from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_named, part_of, part_within
-from domainvec.data.text.near_copies import firsts, near_copies
+from domainvec.data.text.near_copies import near_copies
 from domainvec.errors import InputError
 from domainvec.study import FOLDS, Source
 
 log = logging.getLogger(__name__)
 
-Numbers = NDArray[np.int64]
+Integers = NDArray[np.int64]
 
 SPREAD = 40  # examples that are enough for a score although no two classes reach every fold
 MIN_GROUPS = 3  # to train, to tune and to test on
@@ -31,13 +31,13 @@ MIN_GROUPS_UNASKED = 5  # with fewer, a run would train on half of the task or l
 @dataclass(frozen=True)
 class Examples:
     origin: str
-    sentences: Sequence[Sentence]
+    sentences: Sequence[Example]
     members: dict[str, list[int]]  # the sentences of each class
-    copies: Numbers  # for each sentence, the position of the first of its near copies
+    copies: Integers  # for each sentence, the position of the first of its near copies
     multilabel: bool
 
     @classmethod
-    def of(cls, origin: str, sentences: Sequence[Sentence], multilabel: bool, order: Iterable[str] = ()) -> "Examples":
+    def of(cls, origin: str, sentences: Sequence[Example], multilabel: bool, order: Iterable[str] = ()) -> "Examples":
         """`order` names the classes, where they are known beforehand. Some may then have no sentence."""
         written = [label for sentence in sentences for label in sentence.labels]
         names = classes(written)
@@ -54,14 +54,15 @@ class Examples:
     def __len__(self) -> int:
         return len(self.sentences)
 
-    def spread(self, units: Numbers) -> Numbers:
+    def spread(self, units: Integers) -> Integers:
         """For each class, over how many different units its sentences lie."""
         return np.array([len(np.unique(units[found])) for found in self.members.values()])
 
     @cached_property
-    def strata(self) -> Numbers:
+    def strata(self) -> Integers:
         """Each sentence counts under the rarest class that it or a copy has, so that rare ones reach every fold."""
-        strata, members = np.full(len(self), len(self.members)), list(self.members.values())
+        strata = np.full(len(self), len(self.members))
+        members = list(self.members.values())
         for number in np.argsort(-self.spread(self.copies), kind="stable"):
             strata[self.copies[members[number]]] = number
         return strata[self.copies]
@@ -70,15 +71,16 @@ class Examples:
         """How many more examples would give a score, if each went to the class that has fewest."""
         bare = self.copies[[not sentence.labels for sentence in self.sentences]]  # as good as a class, if multilabel
         counts = np.append(self.spread(self.copies), len(np.unique(bare)))
-        counts, needed = counts[counts > 0], 0
+        counts = counts[counts > 0]
         counts = np.pad(counts, (0, max(2 - len(counts), 0)))
+        needed = 0
         while not _is_enough(counts):
             counts[counts.argmin()] += 1
             needed += 1
         return needed
 
 
-def _is_enough(counts: Numbers) -> bool:
+def _is_enough(counts: Integers) -> bool:
     """A class's only example is never in training and test at once, and the largest class is the easy one."""
     others = np.sort(counts)[:-1]
     if 2 * np.sum(counts == 1) > counts.sum():
@@ -93,7 +95,7 @@ class Unfit(Exception):
 @dataclass(frozen=True)
 class Splitting:
     kind: str  # random, grouped or given
-    units: Numbers  # sentences with the same number share a fold; in a given split it is their part
+    units: Integers  # sentences with the same number share a fold; in a given split it is their part
     column: str | None = None  # the one that is followed
     passed_over: tuple[str, str] | None = None  # a column that is not, and why
 
@@ -111,19 +113,19 @@ class Splitting:
         return 0 if trained > 1 and (DEV in self.units or sizes.max() > 1) else len(examples.members)
 
 
-def crossing(copies: Numbers, units: Numbers) -> int:
+def crossing(copies: Integers, units: Integers) -> int:
     """How many sentences have a near copy in another unit."""
     return int(np.isin(copies, copies[units != units[copies]]).sum())
 
 
-def _groups(names: Sequence[str]) -> Numbers:
+def _groups(names: Sequence[str]) -> Integers:
     """A sentence with no name is a group of its own."""
     known, groups = np.unique([spelling(name) for name in names], return_inverse=True)
     groups = np.where([bool(name) for name in names], groups, len(known) + np.arange(len(names)))
     return np.unique(groups, return_inverse=True)[1]
 
 
-def _joined(groups: Numbers, copies: Numbers) -> Numbers:
+def _joined(groups: Integers, copies: Integers) -> Integers:
     """Groups that share a sentence become one, unless that would put over a fifth of the task into one.
 
     A greeting or a footer can link nearly all groups, and then none are joined.
@@ -136,8 +138,9 @@ def _joined(groups: Numbers, copies: Numbers) -> Numbers:
 
 
 def _as_grouped(examples: Examples, names: Sequence[str], column: str | None) -> Splitting:
-    if (groups := _groups(names)).max() + 1 < MIN_GROUPS:
-        raise Unfit(f"there are only {groups.max() + 1} group(s), and it takes {MIN_GROUPS} to train, tune and test")
+    groups = _groups(names)
+    if (count := groups.max() + 1) < MIN_GROUPS:
+        raise Unfit(f"there are only {count} group(s), and it takes {MIN_GROUPS} to train, tune and test")
     return Splitting("grouped", _joined(groups, examples.copies), column)
 
 
@@ -149,11 +152,12 @@ def by_groups(examples: Examples, names: Sequence[str]) -> Splitting:
         return Splitting("random", examples.copies, passed_over=("groups", str(reason)))
 
 
+@lru_cache
 def _named_part(name: str) -> int | None:
     return part_within(name) if (part := part_named(name)) is None else part
 
 
-def _parts_of_files(sentences: Sequence[Sentence]) -> dict[str, int | None]:
+def _parts_of_files(sentences: Sequence[Example]) -> dict[str, int | None]:
     """The folder that holds every file says nothing."""
     files = {file: Path(file).absolute() for file in {sentence.file for sentence in sentences}}
     shared = os.path.commonpath([path.parent for path in files.values()])
@@ -161,10 +165,13 @@ def _parts_of_files(sentences: Sequence[Sentence]) -> dict[str, int | None]:
 
 
 def _as_given(examples: Examples, hidden_test: bool, column: str | None) -> Splitting:
-    sentences, found = examples.sentences, []
-    files, named = _parts_of_files(sentences), {name: _named_part(name) for s in sentences if (name := s.split)}
+    """`hidden_test` says that rows were left out for want of labels, which may have been the test part."""
+    sentences = examples.sentences
+    files = _parts_of_files(sentences)
+    found = []
     for sentence in sentences:
-        found.append(part := named[sentence.split] if sentence.split else files[sentence.file])
+        part = _named_part(sentence.split) if sentence.split else files[sentence.file]
+        found.append(part)
         if part is None and sentence.split:
             raise InputError(f'{sentence.place} has the split "{sentence.split}". Write train, dev or test.')
         if part is None:
@@ -190,18 +197,20 @@ def _is_much_of_the_task(examples: Examples, chosen: Sequence[bool]) -> bool:
 
 def _following_parts(examples: Examples, column: str) -> Splitting:
     """A row with an empty cell, such as one that was labelled later, is for training."""
-    cells = [sentence.columns.get(column) for sentence in examples.sentences]
-    named = {name: _named_part(name) for name in dict.fromkeys(cells) if name}
-    if None in named.values():
-        raise Unfit("it holds values other than train, dev and test")
     files = _parts_of_files(examples.sentences)
-    found = (files[s.file] if c is None else named.get(c) for c, s in zip(cells, examples.sentences, strict=True))
-    parts = np.array([TRAIN if part is None else part for part in found])
+    found = []
+    for sentence in examples.sentences:
+        cell = sentence.columns.get(column)
+        part = files[sentence.file] if cell is None else _named_part(cell)
+        if cell and part is None:
+            raise Unfit("it holds values other than train, dev and test")
+        found.append(TRAIN if part is None else part)
+    parts = np.array(found)
     if TEST not in parts:
         parts[parts == DEV] = TEST
     if np.sum(parts == TEST) < min(FOLDS, len(parts) / FOLDS):
         raise Unfit("it leaves too few labelled rows to test on")
-    if _is_much_of_the_task(examples, [TRAIN not in parts[found] for found in examples.members.values()]):
+    if _is_much_of_the_task(examples, [TRAIN not in parts[members] for members in examples.members.values()]):
         raise Unfit("its training rows lack whole classes")
     if (splitting := Splitting("given", parts, column)).labels_needed(examples):
         raise Unfit("it leaves too few labelled rows to train on")
@@ -210,8 +219,9 @@ def _following_parts(examples: Examples, column: str) -> Splitting:
 
 def _following_groups(examples: Examples, column: str) -> Splitting:
     names = [sentence.columns.get(column, "") for sentence in examples.sentences]
-    sizes = np.bincount(groups := _groups(names))
-    if len(np.unique(firsts(zip(groups.tolist(), examples.copies.tolist(), strict=True)))) == len(sizes):
+    groups = _groups(names)
+    sizes = np.bincount(groups)
+    if len(set(zip(groups.tolist(), examples.copies.tolist(), strict=True))) == len(sizes):
         raise Unfit("no two different texts share a value in it")
     if sizes.max() == len(names):
         raise Unfit("all rows have the same value in it")
@@ -242,30 +252,27 @@ def _following_columns(examples: Examples) -> Splitting:
     return Splitting("random", examples.copies, passed_over=next(iter(passed_over), None))
 
 
-def choose(examples: Examples, split: str | None, column: str | None = None, hidden_test: bool = False) -> Splitting:
-    """`split` and `column` are what the study says. `hidden_test`: a test part was left out, for want of labels."""
+def read_task(sources: Sequence[Source], split: str | None) -> tuple[Examples, Splitting, Notes]:
+    """Read a study's task as far as its folds. With `split` unset, its columns decide."""
+    notes = Notes()
+    sentences = read_sentences(sources, split, notes)
+    examples = Examples.of(str(sources[0].path), sentences, notes.multilabel)
     if split is None:
-        return _following_columns(examples)
+        return examples, _following_columns(examples), notes
     if split == "random":
-        return Splitting("random", examples.copies)
+        return examples, Splitting("random", examples.copies), notes
     if split == "given":
-        return _as_given(examples, hidden_test, column)
+        column = next((source.split for source in sources if source.split), "split")
+        has_column = any(sentence.split for sentence in sentences)
+        hidden_test = MINUS_ONE in notes.left_out or NO_LABEL in notes.left_out
+        return examples, _as_given(examples, hidden_test, column if has_column else None), notes
+    column = next((source.group for source in sources if source.group), "group")
+    has_column = any(sentence.group for sentence in sentences)
+    names = [sentence.group or sentence.file for sentence in sentences]
     try:
-        return _as_grouped(examples, [sentence.group or sentence.file for sentence in examples.sentences], column)
+        return examples, _as_grouped(examples, names, column if has_column else None), notes
     except Unfit as reason:
         raise InputError(
             f"In {examples.origin}, {reason}. "
             "Set task.group to the column that names each sentence's document, or use split: random."
         ) from None
-
-
-def read_task(sources: Sequence[Source], split: str | None) -> tuple[Examples, Splitting, Notes]:
-    """With `split` unset, the task's columns decide."""
-    notes = Notes()
-    sentences = read_sentences(sources, split, notes)
-    examples = Examples.of(str(sources[0].path), sentences, notes.multilabel)
-    key, column = "group" if split == "grouped" else "split", None
-    if any(getattr(sentence, key) for sentence in sentences):
-        column = next((name for source in sources if (name := getattr(source, key))), key)
-    hidden_test = MINUS_ONE in notes.left_out or NO_LABEL in notes.left_out
-    return examples, choose(examples, split, column, hidden_test), notes

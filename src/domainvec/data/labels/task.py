@@ -44,14 +44,6 @@ def read_card(path: str | Path) -> TaskCard:
     return card
 
 
-def _indicators(held: Sequence[Sequence[int]], classes: int) -> NDArray[np.int64]:
-    """A row for each sentence, with 1 in the columns of its classes."""
-    matrix = np.zeros((len(held), classes), np.int64)
-    for row, numbers in zip(matrix, held, strict=True):
-        row[list(numbers)] = 1
-    return matrix
-
-
 class Split(NamedTuple):
     train: NDArray[np.intp]
     dev: NDArray[np.intp]
@@ -126,16 +118,12 @@ class Task:
         with Path(table).open(encoding="utf-8", newline="") as stream:
             rows = list(csv.DictReader(stream))
         if facts.get("multilabel"):
-            labels = _indicators([[numbers[name] for name in json.loads(row["label"])] for row in rows], len(numbers))
+            held = (set(json.loads(row["label"])) for row in rows)
+            labels = np.array([[name in names for name in numbers] for names in held], np.int64)
         else:
             labels = np.array([numbers[from_text(row["label"])] for row in rows])
         copies = np.arange(len(rows))
         for cluster in facts.pop("copies", []):
             copies[cluster] = cluster[0]
-        return cls(
-            [from_text(row["text"]) for row in rows],
-            labels,
-            np.array([int(row["fold"]) for row in rows]),
-            facts,
-            copies,
-        )
+        texts = [from_text(row["text"]) for row in rows]
+        return cls(texts, labels, np.array([int(row["fold"]) for row in rows]), facts, copies)

@@ -2,107 +2,120 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from pathlib import PurePath
 
 from domainvec.data.files.columns import KEPT, key
-from domainvec.data.labels.cells import Answer, several_labels
+from domainvec.data.labels.cells import Annotation, SeveralLabels
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.parts import part_within
-from domainvec.errors import InputError
 
 log = logging.getLogger(__name__)
 
 TIED = "have annotators who disagree"
+REJECTED = "have a label that was rejected"
 LEAST, SHARE = 3, 0.1  # of the texts; if fewer stand under different labels, those are slips and no layout
 
-
-def _said(answer: Answer) -> frozenset[str]:
-    return frozenset(map(spelling, answer.labels))
+Repeats = Sequence[Annotation]  # all those of one text
 
 
-def _by_text(answers: Sequence[Answer]) -> list[list[Answer]]:
-    """Rows in different parts or groups stay apart."""
-    parts = cache(lambda file: tuple(part for part in map(part_within, PurePath(file).parts) if part is not None))
-    texts = defaultdict(list)
-    for answer in answers:
-        cells = (key(answer.row.values.get(field)) for field in ("text", "group", "split", f"{KEPT}split"))
-        texts[parts(answer.file), *cells].append(answer)
-    return list(texts.values())
+@lru_cache
+def _parts(file: str) -> tuple[int, ...]:
+    return tuple(part for part in map(part_within, PurePath(file).parts) if part is not None)
 
 
-def _majority(answers: Sequence[Answer]) -> Answer:
-    (said, count), *others = Counter(map(_said, answers)).most_common(2)
-    labels = next(answer.labels for answer in answers if _said(answer) == said)
-    return replace(answers[0], labels=labels, unlabelled=TIED if others and others[0][1] == count else None)
+def _identity(annotation: Annotation) -> Hashable:
+    """What the rows of one text share. Rows in different parts or groups stay apart."""
+    row = annotation.row
+    return _parts(row.file), *(key(row.values.get(field)) for field in ("text", "group", "split", f"{KEPT}split"))
 
 
-def _each_label(answers: Sequence[Answer], asked: set[str]) -> Answer:
-    """Each label has its own vote. To leave one out is to vote against it, unless a row asks about one label alone."""
-    voters = {answer.annotator for answer in answers if answer.row.holds is None}
+def _said(annotation: Annotation) -> frozenset[str]:
+    return frozenset(map(spelling, annotation.labels))
+
+
+def _is_mixed(repeats: Repeats) -> bool:
+    return len(repeats) > 1 and len(set(map(_said, repeats))) > 1
+
+
+def _majority(repeats: Repeats) -> Annotation:
+    (winner, count), *others = Counter(map(_said, repeats)).most_common(2)
+    labels = next(one.labels for one in repeats if _said(one) == winner)
+    is_tied = any(other == count for _, other in others)
+    return replace(repeats[0], labels=labels, unlabelled=TIED if is_tied else None)
+
+
+def _majority_for_each_label(repeats: Repeats, asked: set[str]) -> Annotation:
+    """To leave a label out is to vote against it, unless a row asks about one label alone."""
+    voters = {one.annotator for one in repeats if one.row.holds is None}
     margins = {}
-    for label in dict.fromkeys(label for answer in answers for label in answer.labels):
-        about = [answer for answer in answers if spelling(label) in _said(answer)]
-        yes = {answer.annotator for answer in about if answer.row.holds is not False}
-        margins[label] = len(yes) - len((voters | {answer.annotator for answer in about}) - yes)
+    for label in dict.fromkeys(label for one in repeats for label in one.labels):
+        about = [one for one in repeats if spelling(label) in _said(one)]
+        ayes = {one.annotator for one in about if one.row.holds is not False}
+        noes = (voters | {one.annotator for one in about}) - ayes
+        margins[label] = len(ayes) - len(noes)
     labels = tuple(label for label, margin in margins.items() if margin > 0)
     reason = TIED if 0 in margins.values() else None
-    if not (labels or voters) and set(map(spelling, margins)) != asked:
-        reason = "have a label that was rejected"  # and others that may hold
-    return replace(answers[0], labels=labels, unlabelled=reason)
+    if not labels and not voters and set(map(spelling, margins)) != asked:
+        reason = REJECTED  # and the others may hold
+    return replace(repeats[0], labels=labels, unlabelled=reason)
 
 
-def _differ(answers: Sequence[Answer]) -> bool:
-    """Whether annotators gave different answers."""
+def _annotators_differ(repeats: Repeats) -> bool:
     said: dict[str, set[tuple[str, bool]]] = defaultdict(set)
-    for answer in answers:
-        said[answer.annotator] |= {(label, answer.row.holds is False) for label in _said(answer)}
+    for one in repeats:
+        said[one.annotator] |= {(label, one.row.holds is False) for label in _said(one)}
     return len(set(map(frozenset, said.values()))) > 1
 
 
-def _refuse_several_labels(mixed: Sequence[Sequence[Answer]], least: float) -> None:
+def _refuse_several_labels(mixed: Sequence[Repeats], least: float) -> None:
     """Annotators repeat each other. Rows that never do, and name no others, may as well be a text's several labels."""
-    several = [
-        rows for rows in mixed if len({a.annotator for a in rows}) == 1 and len({*map(_said, rows)}) == len(rows)
-    ]
+    anonymous = [repeats for repeats in mixed if len({one.annotator for one in repeats}) == 1]
+    several = [repeats for repeats in anonymous if len(set(map(_said, repeats))) == len(repeats)]
     if len(several) >= max(least, len(mixed) / 2):
-        shown = ", ".join(answer.labels[0] for answer in several[0])
-        raise InputError(
-            f"The text of {several_labels(several[0][0].row.place, shown)}, "
-            "or false if its rows are those of several annotators."
-        )
+        place = f"The text of {several[0][0].row.place}"
+        shown = ", ".join(one.labels[0] for one in several[0])
+        raise SeveralLabels.at(place, shown, "false if its rows are those of several annotators")
 
 
-def one_for_each_text(answers: Sequence[Answer], multilabel: bool | None) -> list[Answer]:
-    """A text that is merely repeated keeps its rows.
-
-    Rows are votes if they name their annotator. They also are if a tenth of the texts have rows that disagree, or if
-    some do and most texts are repeated.
-    """
-    texts = _by_text(answers)
-    mixed = [rows for rows in texts if len(rows) > 1 and len(set(map(_said, rows))) > 1]
+def _all_rows_are_votes(texts: Collection[Repeats], multilabel: bool | None) -> bool:
+    """They are if a tenth of the texts have rows that disagree, or if some do and most texts are repeated."""
+    mixed = list(filter(_is_mixed, texts))
+    if not mixed:
+        return False
+    if multilabel:  # a row for each label
+        return all(len(one.labels) < 2 for repeats in texts for one in repeats)
     least = max(LEAST, SHARE * len(texts))
     if multilabel is None:
         _refuse_several_labels(mixed, least)
-    if multilabel:
-        is_layout = bool(mixed) and all(len(answer.labels) < 2 for answer in answers)
+    repeated = sum(len(repeats) > 1 for repeats in texts)
+    return len(mixed) >= least or repeated > len(texts) / 2
+
+
+def one_for_each_text(annotations: Sequence[Annotation], multilabel: bool | None) -> list[Annotation]:
+    """The result of a vote takes the place of its first row. A text that is merely repeated keeps its rows."""
+    texts = defaultdict(list)
+    for one in annotations:
+        texts[_identity(one)].append(one)
+    if _all_rows_are_votes(texts.values(), multilabel):
+        voted = set(texts)
     else:
-        is_layout = len(mixed) >= least or (bool(mixed) and sum(len(rows) > 1 for rows in texts) > len(texts) / 2)
-    asked = {spelling(label) for answer in answers if answer.row.holds is not None for label in answer.labels}
-    decided: dict[int, Answer | None] = {}  # in place of the first row, so that the order stays
-    disputed, slips = 0, []
-    for rows in texts:
-        differ = len(rows) > 1 and len(set(map(_said, rows))) > 1
-        if is_layout or any(answer.annotator or answer.row.holds is not None for answer in rows):
-            decided |= dict.fromkeys(map(id, rows))
-            decided[id(rows[0])] = _each_label(rows, asked) if multilabel else _majority(rows)
-            disputed += _differ(rows) if multilabel else differ
-        elif differ:
-            slips.append(rows[0].row.place)
-    if disputed:
+        voted = {_identity(one) for one in annotations if one.annotator or one.row.holds is not None}
+
+    differ = _annotators_differ if multilabel else _is_mixed
+    if disputed := sum(differ(texts[text]) for text in voted):
         log.warning(f"The rows of {disputed:,} sentence(s) disagreed, so the majority gives the label.")
-    if slips:
+    if slips := [repeats[0].row.place for text, repeats in texts.items() if text not in voted and _is_mixed(repeats)]:
         log.warning(f"{len(slips):,} sentence(s) stand again with another label, such as that of {slips[0]}.")
-    return [kept for answer in answers if (kept := decided.get(id(answer), answer))]
+
+    asked = {label for one in annotations if one.row.holds is not None for label in _said(one)}
+    kept = []
+    for one in annotations:
+        text = _identity(one)
+        if text not in voted:
+            kept.append(one)
+        elif one is texts[text][0]:
+            kept.append(_majority_for_each_label(texts[text], asked) if multilabel else _majority(texts[text]))
+    return kept
