@@ -74,7 +74,7 @@ def load(folder: str | Path) -> Any:
         from domainvec.model.index import Index  # only an index needs a stemmer
         from domainvec.searcher import Searcher
 
-        return Searcher(Index.load(folder))
+        return Searcher(Index.load(folder), folder)
     return StaticEncoder.load(folder) if (folder / CARD).is_file() else Model.load(folder)
 
 

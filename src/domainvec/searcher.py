@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from domainvec.data.permissions import Barriers, barriers
 from domainvec.data.saving import save_folder
 from domainvec.errors import InputError, whole_number
 from domainvec.model.arrays import Matrix
@@ -31,11 +32,21 @@ def passages_given(documents: Iterable[str] | str | Path, ids: Any, beside: Pass
     return read_passages([source], whole_files=whole_files)
 
 
+def barriers_of(documents: Iterable[str] | str | Path) -> Barriers:
+    if not isinstance(documents, str | Path):
+        return {}
+    from domainvec.data.files.locate import visible_files
+
+    return barriers(visible_files(str(Path(documents).expanduser())))
+
+
 class Searcher:
     """A search index. A change replaces `_index` in one step, so a search in another thread sees none or all of it."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, folder: Path) -> None:
+        """The index was loaded from `folder`."""
         self._index = index
+        self._barriers = barriers([folder / CARD])
 
     def _current(self) -> Index:
         return self._index
@@ -72,6 +83,7 @@ class Searcher:
         with _CHANGING:
             index = self._current()
             passages = passages_given(documents, ids, index.passages)
+            self._barriers = self._barriers | barriers_of(documents)
             self._index = index.changed(passages.ids, indexed(passages, index.encoder, index.keywords.language))
         return self
 
@@ -106,7 +118,9 @@ class Searcher:
     def save(self, folder: str | Path) -> None:
         """Write the index, for `domainvec.load` and `domainvec search`. It holds the documents' whole text.
 
+        It is as private as the files that it was read from.
+
         Args:
             folder: Where to write. An earlier save there is replaced.
         """
-        save_folder(Path(folder).expanduser(), CARD, self._current().write)
+        save_folder(Path(folder).expanduser(), CARD, self._current().write, self._barriers)

@@ -200,7 +200,9 @@ def save_folder(folder: Path, card: str, write: Callable[[Path], None], barriers
         write(new)
         saved = _saved_files(folder, card)
         _refuse_to_overwrite(folder, new, saved)
-        if mask := mask_for(new, barriers or {}):
+        # An index may be saved to where it was loaded from, and there the permissions stay as they are.
+        outside = {path: group for path, group in (barriers or {}).items() if path not in (folder, folder / card)}
+        if mask := mask_for(new, outside):
             write_mask(new, mask)
             withhold(new, mask)
             if mask & ~read_mask(folder):  # the earlier text was public, and its permissions must not be inherited

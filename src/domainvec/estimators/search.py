@@ -12,7 +12,7 @@ from domainvec.errors import whole_number
 from domainvec.estimators.vectors import MAX_SEED, DomainVectors, vectors_for
 from domainvec.model.index import Index
 from domainvec.model.languages import language_named
-from domainvec.searcher import Searcher, passages_given
+from domainvec.searcher import Searcher, barriers_of, passages_given
 from domainvec.vectors.indexing import build_index
 
 
@@ -50,6 +50,7 @@ class SearchIndex(Searcher, BaseEstimator):
         fitted = self.vectors_._fitted
         with threadpool_limits(1):
             self._index = build_index(passages, fitted.encoder, bool(fitted.distilled), language, seed)
+        self._barriers = barriers_of(documents)
         self.language_ = self._index.keywords.language
         return self
 

@@ -24,7 +24,7 @@ from domainvec.model.requirements import REQUIREMENTS, search_requirements
 from domainvec.model.splitter import token_ids
 from domainvec.model.static_encoder import TOKENISER, StaticEncoder, summed
 from domainvec.model.tokeniser import is_word, tokenise
-from domainvec.stored import FileFormat, digests, read_own
+from domainvec.stored import FileFormat, digests, read_own, read_whole
 
 CARD, TABLE, VECTORS, KEYWORDS = "index.json", "table.npy", "vectors.npy", "keywords.npz"
 MAX_COUNT = 2**31 - 1
@@ -76,17 +76,9 @@ def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, abov
         wanted *= 8
 
 
-def _read_whole(folder: Path) -> tuple[IndexCard, dict[str, bytes]]:
-    """A card and the content of its own files. If another save lands in the meantime, that one is read."""
-    while True:
-        before = (folder / CARD).stat()
-        card = INDEX.read(folder / CARD)
-        try:
-            return card, {name: read_own(folder, name, card["files"]) for name in card["files"] if name != REQUIREMENTS}
-        except (InputError, FileNotFoundError):
-            after = (folder / CARD).stat()
-            if (after.st_ino, after.st_ctime_ns) == (before.st_ino, before.st_ctime_ns):
-                raise
+def _read_files(folder: Path) -> tuple[IndexCard, dict[str, bytes]]:
+    card = INDEX.read(folder / CARD)
+    return card, {name: read_own(folder, name, card["files"]) for name in card["files"] if name != REQUIREMENTS}
 
 
 def _matrix(content: bytes) -> Matrix:
@@ -114,7 +106,7 @@ class Index:
     def load(cls, folder: Path) -> "Index":
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give a study's folder index, or what SearchIndex.save wrote.")
-        card, files = _read_whole(folder)
+        card, files = read_whole(folder / CARD, _read_files)
         if DOCUMENTS in files:
             passages = Passages.parse(files.__getitem__)
             keywords = Keywords.from_arrays(parse_arrays(files[KEYWORDS]), card["language"])

@@ -133,6 +133,7 @@ class Teacher:
             with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
                 file = Path(scratch, f"{uuid.uuid4().hex}.npz")
                 np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
+                file.chmod(0o600)
                 file.replace(self._cache / file.name)
 
     def __call__(self, texts: Sequence[str], unit: str = "sentences") -> Halves:
