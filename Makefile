@@ -26,7 +26,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 test: $(INSTALLED)
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
-# Leaves out the tests that tests/support/quick.py finds slow, so it never starts Snakemake.
+# Leaves out the tests that tests/conftest.py finds slow.
 test-quick: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m 'not slow'
 

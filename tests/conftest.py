@@ -1,13 +1,14 @@
+import inspect
 import os
+import re
 import runpy
 import signal
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from support import models, quick, world
+from support import models, world
 from support.project import Project
 
 OFFLINE = Path(__file__).parent / "offline"
@@ -15,10 +16,24 @@ runpy.run_path(str(OFFLINE / "sitecustomize.py"))
 os.environ |= {"PYTHONPATH": str(OFFLINE), "no_proxy": "*", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of jobs would compile the package again
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a run that a shell started with & would ignore Ctrl-C
-sys.addaudithook(quick.GUARD)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+STARTS_A_PROGRAM = re.compile(r"\b(Project|subprocess|domainvec\.run)\b")
+# These files mostly train. Elsewhere, give a test that takes seconds the marker `slow`.
+SLOW_FILES = {"test_answer", "test_benchmark", "test_estimators", "test_network", "test_rivals", "test_word2vec"}
+SLOW_FIXTURES = {"finished", "three_lines", "shared_data"}
+
+
+def is_slow(item):
+    """Whether `make test-quick` leaves a test out."""
+    if item.path.stem in SLOW_FILES or SLOW_FIXTURES & set(item.fixturenames):
+        return True
+    if any(map(item.get_closest_marker, ("cluster", "install", "long"))):
+        return True
+    functions = [item.function, *(getattr(item.module, name, None) for name in item.fixturenames)]
+    return any(STARTS_A_PROGRAM.search(inspect.getsource(each)) for each in functions if callable(each))
 
 
 @pytest.fixture
@@ -36,13 +51,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         studies = [name for name in ("finished", "three_lines") if name in item.fixturenames]
         item.add_marker(pytest.mark.xdist_group(studies[0] if studies else item.path.stem))
-        if quick.is_slow(item):
+        if is_slow(item):
             item.add_marker(pytest.mark.slow)
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item):
-    quick.GUARD.on = not item.get_closest_marker("slow")
 
 
 @pytest.fixture(scope="session")

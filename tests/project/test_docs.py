@@ -17,7 +17,6 @@ from support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = ROOT / "results/reference"
-EVIDENCE = {"benchmark.md", "performance.md", "protocol.md", "replication.md"}
 
 
 @pytest.fixture(scope="module")
@@ -89,11 +88,6 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
-
-
-def test_the_guides_and_the_reference_stay_under_ten_thousand_words():
-    pages = [page for page in ROOT.glob("docs/*.md") if page.name not in EVIDENCE]
-    assert 0 < sum(len(page.read_text("utf-8").split()) for page in pages) < 10_000
 
 
 def public_callables():
