@@ -1,19 +1,18 @@
 """The `domainvec` command: init, run, neighbors, predict, evaluate, suggest, search."""
 
 import argparse
+import codecs
 import io
 import logging
-import re
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import domainvec
-from domainvec.data.spreadsheets import as_text
 from domainvec.errors import InputError, PrintableFormatter, plain_errors
 from domainvec.model.requirements import missing
 from domainvec.running.commands import TARGETS, init, run
@@ -25,56 +24,62 @@ def _output() -> TextIO:
     return sys.stdout
 
 
+def _path(given: str) -> Path:
+    return Path(given).expanduser()
+
+
+def _encoding(given: str) -> str:
+    try:
+        codecs.lookup(given)
+    except LookupError:
+        raise InputError(f'There is no encoding "{given}". Try utf-8 or cp1252.') from None
+    return given
+
+
+def _source(options: argparse.Namespace, **keys: Any) -> Any:
+    from domainvec.data.files.texts import given_source
+    from domainvec.running.predict import check_apart
+
+    check_apart(options.file, sys.stdout)
+    return given_source(options.file, text=options.text or "text", encoding=options.encoding, **keys)
+
+
 def neighbors(options: argparse.Namespace) -> None:
     from domainvec.evaluation.neighbors import SURVEY
     from domainvec.report.layout import terminal
     from domainvec.report.tables import table3
 
     found = domainvec.neighbors(options.results, options.word, options.count)
-    cell = SURVEY.read(options.results.expanduser() / "neighbors.json")["cell"]
+    cell = SURVEY.read(options.results / "neighbors.json")["cell"]
     print(terminal(table3(cell, {options.word: found})).removeprefix("Table 3: "))
 
 
 def predict(options: argparse.Namespace) -> None:
     from domainvec.model.classifier import Model
-    from domainvec.running.predict import check_apart, read_records, write_predictions
+    from domainvec.running.predict import check_apart, read_inputs, write_predictions
 
     check_apart(options.file, sys.stdout)
-    found = read_records(options.file, options.text or "text", options.encoding, options.keep)
-    write_predictions(
-        Model.load(options.model.expanduser()), found, options.keep, options.all, _output(), options.jsonl
-    )
+    model = Model.load(options.model)
+    inputs = read_inputs(options.file, options.text or "text", options.encoding, options.keep)
+    write_predictions(model, inputs, options.keep, options.all, _output(), options.jsonl)
 
 
 def suggest(options: argparse.Namespace) -> None:
-    from domainvec.running.predict import check_apart, write_table
-    from domainvec.running.suggest import suggestions
+    from domainvec.running.suggest import write_suggestions
 
-    check_apart(options.file, sys.stdout)
-    column = options.text or "text"
-    texts = suggestions(options.results.expanduser(), options.file, column, options.encoding, options.count)
-    write_table([["text", "label"], *([as_text(text), ""] for text in texts)], _output())
+    write_suggestions(options.results, _source(options), options.count, _output(), options.labels, options.documents)
 
 
 def search(options: argparse.Namespace) -> None:
     from domainvec.running.search import write_hits
 
-    write_hits(options.results.expanduser(), " ".join(options.query), options.count, _output())
+    write_hits(options.results, " ".join(options.query), options.count, _output())
 
 
-def score(options: argparse.Namespace) -> None:
-    from domainvec.data.files.texts import check_file
-    from domainvec.running.predict import check_apart, evaluate
-    from domainvec.study import Source
+def evaluate(options: argparse.Namespace) -> None:
+    from domainvec.running.evaluate import evaluate
 
-    check_file(options.file, options.encoding)
-    check_apart(options.file, sys.stdout)
-    text, label = options.text or "text", options.label or "label"
-    source = Source(path=options.file, text=text, label=label, encoding=options.encoding)
-    try:
-        print(evaluate(options.model.expanduser(), source))
-    except InputError as error:  # the readers speak of a study's keys, which here are flags
-        raise InputError(re.sub(r"task\.(text|label)\b(?: in the study)?", r"--\1", str(error))) from None
+    print(evaluate(options.model, _source(options, label=options.label or "label")))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -93,13 +98,13 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     command = commands.add_parser("neighbors", help="show a word in the spaces of Table 3")
-    command.add_argument("results", type=Path, help="results/NAME")
+    command.add_argument("results", type=_path, help="results/NAME")
     command.add_argument("word")
     command.add_argument("--count", type=int, default=10, choices=range(1, 1001), metavar="N", help="default: 10")
     command.set_defaults(action=neighbors)
 
     command = commands.add_parser("predict", help="label sentences, and print text,label,probability")
-    command.add_argument("model", type=Path, help="results/NAME/best")
+    command.add_argument("model", type=_path, help="results/NAME/best")
     command.add_argument("file", help="a sentence per line, or a table; - reads lines from standard input")
     command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy a column; may be repeated")
     command.add_argument("--all", action="store_true", help="add each class's probability, as p_CLASS")
@@ -107,22 +112,24 @@ def _parser() -> argparse.ArgumentParser:
     command.set_defaults(action=predict)
 
     scoring = commands.add_parser("evaluate", help="score a model on new labelled sentences")
-    scoring.add_argument("model", type=Path, help="results/NAME/best")
+    scoring.add_argument("model", type=_path, help="results/NAME/best")
     scoring.add_argument("file", help="labelled sentences, as a study's task has them")
     scoring.add_argument("--label", action="append", metavar="COLUMN", help="default: label; may be repeated")
-    scoring.set_defaults(action=score)
+    scoring.set_defaults(action=evaluate)
 
-    asking = commands.add_parser("suggest", help="choose the texts to label next, and print text,label")
-    asking.add_argument("results", type=Path, help="results/NAME")
-    asking.add_argument("file", help="the texts to choose from: a text per line, a table, or a folder of such files")
+    asking = commands.add_parser("suggest", help="choose the texts to label next, and print text,label,place")
+    asking.add_argument("results", type=_path, help="results/NAME")
+    asking.add_argument("file", help="the texts to choose from: a file, a table, or a folder of them")
     asking.add_argument("--count", type=int, default=50, metavar="N", help="default: 50")
+    asking.add_argument("--labels", nargs="+", default=[], metavar="FILE", help="fit a quick model to these labels")
+    asking.add_argument("--documents", action="store_true", help="offer whole files, not their lines or sentences")
     asking.set_defaults(action=suggest)
     for reader in (command, scoring, asking):
         reader.add_argument("--text", action="append", metavar="COLUMN", help="default: text; may be repeated")
-        reader.add_argument("--encoding", help="otherwise a file's is detected, and standard input is UTF-8")
+        reader.add_argument("--encoding", type=_encoding, help="by default a file's is detected, and a pipe is UTF-8")
 
     command = commands.add_parser("search", help="search a study's documents, and print id,score,place,passage")
-    command.add_argument("results", type=Path, help="results/NAME, or a saved index")
+    command.add_argument("results", type=_path, help="results/NAME, or a saved index")
     command.add_argument("query", nargs="+")
     command.add_argument("--count", type=int, default=10, metavar="N", help="default: 10")
     command.set_defaults(action=search)

@@ -10,12 +10,11 @@ import pyarrow.ipc
 import pytest
 
 from domainvec.data.files.documents import documents
-from domainvec.data.files.texts import records
+from domainvec.data.files.texts import read_texts
 from domainvec.data.labels.labelled import read_sentences
 from domainvec.data.labels.prepare import prepare_task
-from domainvec.data.spreadsheets import as_text
+from domainvec.data.spreadsheets import as_text, write_table
 from domainvec.errors import InputError
-from domainvec.running.predict import write_table
 from domainvec.study import Source
 from support import world
 from support.files import arrow, write
@@ -111,7 +110,7 @@ def test_a_mail_may_use_more_characters_than_its_charset_has(tmp_path, named, co
 def test_a_mail_with_faulty_headers_is_read(tmp_path):
     content = 'From: <@\nSubject: Größe\nContent-Type: text/plain; charset="none"\n\nZu groß'
     path = write(tmp_path, {"a.eml": content})
-    assert list(records(str(path), keep=["From", "cc"])) == [("Größe\nZu groß", ["<@", ""])]
+    assert list(read_texts(str(path), keep=["From", "cc"])) == [("Größe\nZu groß", ["<@", ""])]
 
 
 def test_mail_takes_its_class_from_its_folder_or_its_mbox(tmp_path):
@@ -179,7 +178,7 @@ def test_a_table_with_colour_codes_is_text(tmp_path):
 
 def test_a_whole_number_in_a_sheet_has_no_point(tmp_path):
     pd.DataFrame({"id": [7, 7.5], "text": ["a", "b"]}).to_excel(tmp_path / "a.xlsx")
-    assert list(records(str(tmp_path / "a.xlsx"), keep=["id"])) == [("a", ["7"]), ("b", ["7.5"])]
+    assert list(read_texts(str(tmp_path / "a.xlsx"), keep=["id"])) == [("a", ["7"]), ("b", ["7.5"])]
 
 
 TITLED = [("Storm", "No ferry sails."), ("Fog", ""), ("", "All is well."), ("Ice", "Ice blocks the port.")]

@@ -15,11 +15,11 @@ from matplotlib.figure import Figure
 
 from domainvec.data.files import file
 from domainvec.data.files.documents import documents
-from domainvec.data.files.piped import piped_lines
-from domainvec.data.files.texts import records
+from domainvec.data.files.texts import read_texts
 from domainvec.data.text.corpus import Corpus
 from domainvec.data.text.reading import read_corpus
 from domainvec.errors import InputError
+from domainvec.running.predict import piped_lines
 from domainvec.study import Source
 from support import world
 from support.files import SAVED, write, zipped
@@ -201,7 +201,7 @@ def test_a_workbook_with_broken_xml_is_named(tmp_path):
     ],
 )
 def test_every_row_is_given_to_predict_with_its_kept_columns(tmp_path, name, content, keep, kept):
-    found = list(records(str(write(tmp_path, {name: content})), keep=keep))
+    found = list(read_texts(str(write(tmp_path, {name: content})), keep=keep))
     assert found == list(zip(["one", "", "three"], kept, strict=True))
 
 
@@ -216,7 +216,7 @@ def test_standard_input_takes_an_encoding(monkeypatch):
 
 def test_standard_input_may_be_a_table(monkeypatch):
     pipe(monkeypatch, "id,text\n1,да")
-    assert list(records("-", encoding="koi8-r", keep=["id"])) == [("да", ["1"])]
+    assert list(read_texts("-", encoding="koi8-r", keep=["id"])) == [("да", ["1"])]
 
 
 def test_standard_input_that_is_not_utf_8_is_named(monkeypatch):

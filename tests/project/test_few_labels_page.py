@@ -43,7 +43,7 @@ def rows(table):
 def walk(tmp_path_factory):
     folder = tmp_path_factory.mktemp("few")
     study, task = blocks("yaml")
-    learn, suggest, train, suggest_more, predict = blocks("sh")
+    learn, suggest, suggest_more, train, predict = blocks("sh")
     notes = {f"notes/{n}.txt": "\n".join(TEXTS[n::4]) for n in range(4)}
     write(folder, {"study.yaml": study, "new.txt": "\n".join(NEW), **notes})
     models.write_sentence_encoder(folder / yaml.safe_load(study)["base_model"])  # a folder wins over the hub
@@ -67,12 +67,12 @@ def walk(tmp_path_factory):
 
     first = run(learn)
     shell(suggest)
-    suggested = rows((folder / "labels-1.csv").read_text())
+    suggested = rows((folder / "labels-1.csv").read_text("utf-8-sig"))
     world.write_csv(folder / "labels-1.csv", [(row["text"], topic(row["text"])) for row in suggested])
     (folder / "study.yaml").write_text(study + task)
-    second = run(train)
     shell(suggest_more)
-    more, predicted = rows((folder / "labels-2.csv").read_text()), rows(shell(predict).stdout)
+    second = run(train)
+    more, predicted = rows((folder / "labels-2.csv").read_text("utf-8-sig")), rows(shell(predict).stdout)
     return SimpleNamespace(
         folder=folder, first=first, second=second, suggested=suggested, more=more, predicted=predicted
     )

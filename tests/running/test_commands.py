@@ -19,8 +19,9 @@ import domainvec
 from domainvec.errors import InputError, printable
 from domainvec.model.requirements import FOR_MODELS, serving_requirements
 from domainvec.report.layout import Table, entries, markdown, terminal
+from domainvec.running.evaluate import evaluate
 from domainvec.running.lock import StudyLock
-from domainvec.running.predict import evaluate, write_predictions
+from domainvec.running.predict import write_predictions
 from domainvec.study import Source
 from support import world
 from support.project import ROOT

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from domainvec.running.predict import evaluate
+from domainvec.running.evaluate import evaluate
 from domainvec.study import Source
 from support import world
 from support.project import ROOT

@@ -136,9 +136,9 @@ def test_the_summary_and_answer_json_hold_no_labelled_sentence(finished):
     assert not any(text in said for text in pd.read_csv(finished.results / "task.csv")["text"])
 
 
-def test_predict_refuses_a_missing_text_and_vectors_of_another_model(finished, tmp_path):
-    with pytest.raises(domainvec.InputError, match="Text 2 is nan, not a string"):
-        list(domainvec.predict(finished.results / "best", ["fine", float("nan")]))
+def test_predict_refuses_a_number_as_text_and_vectors_of_another_model(finished, tmp_path):
+    with pytest.raises(domainvec.InputError, match="Text 2 is 7"):
+        list(domainvec.predict(finished.results / "best", ["fine", 7]))
     folder = shutil.copytree(finished.results / "best", tmp_path / "best")
     (folder / "vectors.bin").write_bytes((folder / "vectors.bin").read_bytes()[:-4] + bytes(4))
     with pytest.raises(domainvec.InputError, match="not the file that the model was saved with"):

@@ -1,32 +1,110 @@
-"""What `domainvec suggest` chooses from."""
+"""What `domainvec suggest` chooses from, and the table that it writes."""
+
+import csv
+import io
 
 import pytest
 
 from domainvec import DomainVectors, InputError
-from domainvec.running.suggest import suggestions
+from domainvec.data.labels.prepare import prepare_task
+from domainvec.running.suggest import write_suggestions
+from domainvec.study import Source
 from support import world
+from support.files import write
 
 pytestmark = pytest.mark.slow
-TEXTS = [text.capitalize() for text in world.documents(0, ["zoo", "net"], 60, words=8)]
+TEXTS = [text.capitalize() for text in world.documents(0, ["zoo", "net"], 120, words=8)]
+LABELS = ["zoo", "net"] * 60
+LABELLED = list(zip(TEXTS[:12], LABELS, strict=False))
+MIXED = [f"{zoo} {net}" for zoo, net in zip(*(world.documents(1, [t], 20, words=4) for t in LABELS[:2]), strict=True)]
 
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("results")
-    DomainVectors(dim=4).fit(TEXTS).save_pretrained(folder / "encoder")
+    DomainVectors(dim=8).fit(world.documents(2, ["zoo", "net"], 600)).save_pretrained(folder / "encoder")
     return folder
+
+
+def written(results, pool, count, **options):
+    write_suggestions(results, Source(path=str(pool)), count, stream := io.StringIO(), **options)
+    return stream.getvalue().encode()
+
+
+def suggested(results, pool, count, **options):
+    return list(csv.DictReader(io.StringIO(written(results, pool, count, **options).decode("utf-8-sig"))))
+
+
+def texts(results, pool, count, **options):
+    return sorted(row["text"] for row in suggested(results, pool, count, **options))
+
+
+def lines(folder, found):
+    (folder / "pool.txt").write_text("\n".join(found), encoding="utf-8")
+    return folder / "pool.txt"
 
 
 def test_a_web_page_gives_its_sentences(results, tmp_path):
     (tmp_path / "page.html").write_text(f"<html><body><p>{' '.join(TEXTS[:10])}</p></body></html>")
-    assert sorted(suggestions(results, str(tmp_path), "text", None, 10)) == sorted(TEXTS[:10])
+    assert texts(results, tmp_path, 10) == sorted(TEXTS[:10])
 
 
 def test_a_row_that_has_a_label_in_the_file_is_not_suggested(results, tmp_path):
     table = world.write_csv(tmp_path / "pool.csv", zip(TEXTS, ["zoo", "", "NA", "net"], strict=False))
-    assert sorted(suggestions(results, str(table), "text", None, 2)) == sorted(TEXTS[1:3])
+    found = {row["text"]: row["place"] for row in suggested(results, table, 2)}
+    assert found == {TEXTS[1]: f"{table}, line 3", TEXTS[2]: f"{table}, line 4"}
+
+
+def test_the_table_has_the_mark_by_which_excel_knows_utf_8(results, tmp_path):
+    pool = lines(tmp_path, ["", "电梯 zooba"])
+    assert written(results, pool, 1) == b"\xef\xbb\xbf" + f'text,label,place\n电梯 zooba,,"{pool}, line 2"\n'.encode()
+
+
+def test_whole_documents_are_offered_as_far_as_a_cell_holds_them(results, tmp_path):
+    write(tmp_path, {"a.txt": "zooba\nzoobe\n", "b.html": "<p>netba.</p> <p>netbe.</p>", "c.txt": "skyba " * 9000})
+    found = {row["place"]: row["text"] for row in suggested(results, tmp_path, 3, whole=True)}
+    assert (found[f"{tmp_path}/a.txt"], found[f"{tmp_path}/b.html"]) == ("zooba zoobe", "netba. netbe.")
+    assert 25_000 < len(found[f"{tmp_path}/c.txt"]) < 2**15
+
+
+@pytest.mark.parametrize(("files", "split"), [(1, "random"), (15, "grouped")])
+def test_the_filled_table_is_a_task_that_keeps_each_document_in_one_fold(results, tmp_path, files, split):
+    write(tmp_path, {f"notes/{n}.txt": "\n".join(TEXTS[n::files]) for n in range(files)})
+    rows = suggested(results, tmp_path / "notes", 60)
+    filled = [(row | {"label": LABELS[TEXTS.index(row["text"])]}).values() for row in rows]
+    task = prepare_task([Source(path=str(world.write_csv(tmp_path / "a.csv", filled, rows[0])))], None, None, 0)
+    assert (task.texts, task.card["split"]) == ([row["text"] for row in rows], split)
+    if split == "grouped":
+        documents = [TEXTS.index(text) % files for text in task.texts]
+        assert len(set(zip(documents, task.folds, strict=True))) == len(set(documents))
+
+
+def test_labels_lead_to_the_texts_that_a_quick_model_is_unsure_of(results, tmp_path):
+    world.write_csv(tmp_path / "labels-1.csv", LABELLED[:6])
+    world.write_csv(tmp_path / "labels-2.csv", LABELLED[6:])
+    (tmp_path / "labels-3.csv").touch()  # as the shell makes it for the output
+    found = texts(results, lines(tmp_path, TEXTS + MIXED), 2, labels=[f"{tmp_path}/labels-*.csv"])
+    assert set(found) <= set(MIXED)
+
+
+@pytest.mark.parametrize("labels", [["zoo", "net"] * 2, ["zoo"] * 4, ["zoo", "net", "zoo|net", "net"]], ids=str)
+def test_no_text_is_offered_twice(results, tmp_path, labels):
+    table = world.write_csv(tmp_path / "labels.csv", zip(TEXTS, [*labels, ""], strict=False))
+    assert texts(results, lines(tmp_path, TEXTS[:9]), 4, labels=[str(table)]) == sorted(TEXTS[5:9])
+
+
+def test_the_labels_may_stand_in_the_table_of_all_texts(results, tmp_path):
+    table = world.write_csv(tmp_path / "all.csv", zip(TEXTS, [*LABELS[:6], "", ""], strict=False))
+    assert texts(results, table, 2, labels=[str(table)]) == sorted(TEXTS[6:8])
+
+
+def test_the_first_round_may_name_only_its_own_output(results, tmp_path):
+    (tmp_path / "labels-1.csv").touch()
+    assert len(texts(results, lines(tmp_path, TEXTS), 3, labels=[f"{tmp_path}/labels-*.csv"])) == 3
+    with pytest.raises(InputError, match="lables"):
+        written(results, tmp_path / "pool.txt", 3, labels=[f"{tmp_path}/lables-*.csv"])
 
 
 def test_a_study_that_has_not_run_is_named(tmp_path):
     with pytest.raises(InputError, match="has no folder encoder"):
-        suggestions(tmp_path, "pool.csv", "text", None, 2)
+        written(tmp_path, "pool.csv", 2)

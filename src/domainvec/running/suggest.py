@@ -1,40 +1,142 @@
 """The command `suggest`."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TextIO
 
-from domainvec.data.files.documents import READERS
+from domainvec.data.files.columns import Column
+from domainvec.data.files.documents import READERS, Document, file_documents, has_records
 from domainvec.data.files.file import File
-from domainvec.data.files.texts import records
-from domainvec.data.labels.cells import is_gap
-from domainvec.data.labels.task import Task
+from domainvec.data.files.locate import paths
+from domainvec.data.files.rows import rows
+from domainvec.data.files.texts import NAME_THE_TEXT, given_source, read_given
+from domainvec.data.labels.cells import SeveralLabels, is_gap
+from domainvec.data.labels.classes import classes
+from domainvec.data.labels.labelled import Example, Notes, read_sentences
+from domainvec.data.labels.task import texts_in
+from domainvec.data.spreadsheets import BOM, as_text, write_table
 from domainvec.data.text.sentences import sentences
 from domainvec.errors import InputError
+from domainvec.estimators import DomainVectors, TextClassifier
 from domainvec.evaluation.suggesting import suggest
 from domainvec.model import classifier, static_encoder
+from domainvec.study import Source
 from domainvec.vectors.fitted import Fitted
 
+log = logging.getLogger(__name__)
 
-def _sentences(file: File) -> Iterator[tuple[str, list[str]]]:
-    """Of a PDF, a web page or the like."""
-    return ((sentence, []) for document in READERS[file.format](file) for sentence in sentences(document.plain()))
+LONGEST = 30_000  # characters of a text; Excel spills a cell of over 32,767 into further rows
+QUICK_RUNS = 1  # the margins only rank the texts, so they need no finely fitted shares
+WAYS_OUT = {name: f'A file for --labels needs the column "{name}".' for name in ("text", "label")}
 
 
-def suggestions(results: Path, path: str, column: str | list[str], encoding: str | None, count: int) -> list[str]:
-    """Texts of a file that have a label neither there nor in the study's task."""
-    encoder, best, card = results / "encoder", results / "best", results / "work/task.json"
-    if not (encoder / static_encoder.CARD).is_file():
+class Candidate(NamedTuple):
+    text: str
+    place: str
+    document: str = ""  # that it is a part of
+    has_label: bool = False  # in its own table
+
+
+def _rows(file: File) -> Iterator[Candidate]:
+    columns = {"text": Column(file.source.text, NAME_THE_TEXT), "given": Column("label", "", required=False)}
+    for row in rows(file, columns):
+        label = row.values.get("given", "")
+        yield Candidate(row.values["text"], row.place, has_label=not is_gap(label) and label != "[]")
+
+
+def _parts(document: Document, is_text_file: bool) -> Iterator[Candidate]:
+    """The lines of a text file, and the sentences of any other."""
+    if not is_text_file and document.unit != "page":
+        yield from (Candidate(text, document.place, document.id) for text in sentences(document.plain()))
+        return
+    for number, line in enumerate(document.content.split("\n"), 1):
+        for text in [line.strip()] if is_text_file else sentences(line):
+            yield Candidate(text, f"{document.place}, {document.unit} {number}", document.id)
+
+
+def _candidates(file: File, whole: bool) -> Iterator[Candidate]:
+    if has_records(file):
+        yield from _rows(file)
+        return
+    is_text_file = file.format == "text"
+    for document in file_documents(file):
+        if whole or (is_text_file and not document.unit):  # the documents of a large text file are its lines
+            yield Candidate(" ".join(document.plain().split()), document.place)
+        else:
+            yield from _parts(document, is_text_file)
+
+
+def read_pool(source: Source, whole: bool = False) -> list[Candidate]:
+    """The texts to choose from. With `whole`, a document is one text."""
+    read = partial(_candidates, whole=whole)
+    found = read_given(source, lambda file: read if file.format in READERS else None, lenient=True)
+    return [one._replace(text=one.text[:LONGEST].rstrip()) for one in found if one.text]
+
+
+def _read_labels(patterns: Sequence[str]) -> tuple[list[Example], Notes]:
+    """The shell has made the output's file by now, so a pattern may match an empty one."""
+    sources = [given_source(pattern) for pattern in patterns]
+    sources = [source for source in sources if any(path.stat().st_size for path in paths(str(source.path)))]
+    notes = Notes()
+    if not sources:
+        return [], notes
+    try:
+        return read_sentences(sources, notes=notes, ways_out=WAYS_OUT), notes
+    except SeveralLabels:
+        notes = Notes()
+        sources = [source.model_copy(update={"multilabel": True}) for source in sources]
+        return read_sentences(sources, notes=notes, ways_out=WAYS_OUT), notes
+
+
+def _by_quick_model(encoder: Path, pool: Sequence[Candidate], count: int, patterns: Sequence[str]) -> list[Candidate]:
+    examples, notes = _read_labels(patterns)
+    labelled = {example.text for example in examples}
+    done = {one.text for one in pool if one.has_label}
+    # A row that was left empty is not offered again, unless the labels stand in a table of all the texts.
+    passed = set(notes.unlabelled)
+    if 2 * len(passed) < len({one.text for one in pool} - labelled):
+        done |= passed
+
+    model = TextClassifier(DomainVectors.from_pretrained(encoder), runs=QUICK_RUNS)
+    if len(classes([label for example in examples for label in example.labels])) > 1:
+        labels = [example.labels if notes.multilabel else example.labels[0] for example in examples]
+        model.fit([example.text for example in examples], labels)
+        done -= labelled  # the model leaves these out itself, with their near copies
+    elif examples:
+        log.warning("The labels have only one class, so the choice is spread over all the topics.")
+        done |= labelled
+    pool = [one for one in pool if one.text not in done]
+    return [pool[at] for at in model.suggest([one.text for one in pool], count)]
+
+
+def _by_study(results: Path, pool: Sequence[Candidate], count: int) -> list[Candidate]:
+    task = texts_in(results / "task.csv")
+    model = None
+    if (results / "best" / classifier.CARD).is_file():
+        model = classifier.Model.load(results / "best")
+        model.recall(task)
+    labelled = task + [one.text for one in pool if one.has_label]
+    chosen = suggest([one.text for one in pool], count, lambda: Fitted.load(results / "encoder"), model, labelled)
+    return [pool[at] for at in chosen]
+
+
+def write_suggestions(
+    results: Path, source: Source, count: int, stream: TextIO, labels: Sequence[str] = (), whole: bool = False
+) -> None:
+    """As a CSV that Excel opens, and that is a task once its labels are filled in.
+
+    Where the texts are parts of several documents, a column names those, so that a study keeps each in one fold.
+    """
+    if not (results / "encoder" / static_encoder.CARD).is_file():
         raise InputError(f"{results} has no folder encoder. Run the study, and give its results/NAME.")
-    rows = list(
-        records(path, column, encoding, labels=True, others=lambda f: _sentences if f.format in READERS else None)
-    )
-    texts, labelled = (
-        [text for text, _ in rows],
-        [text for text, label in rows if not all(is_gap(cell) or cell == "[]" for cell in label)],
-    )
-    model = classifier.Model.load(best) if (best / classifier.CARD).is_file() else None
-    if model and card.is_file():
-        task = Task.load(results / "task.csv", card)
-        model.recall(task.texts)
-        labelled += task.texts
-    return [texts[at] for at in suggest(texts, count, lambda: Fitted.load(encoder), model, labelled)]
+    pool = read_pool(source, whole)
+    chosen = _by_quick_model(results / "encoder", pool, count, labels) if labels else _by_study(results, pool, count)
+    header = ["text", "label", "place"]
+    if len({one.document for one in pool} - {""}) > 1:
+        header.append("document")
+    lines = ([as_text(one.text), "", as_text(one.place), as_text(one.document)] for one in chosen)
+    if not stream.isatty():
+        stream.write(BOM)
+    write_table([header, *(line[: len(header)] for line in lines)], stream)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from domainvec.errors import NO_ROOM, InputError
 
+STANDARD_INPUT = "standard input"  # its name in messages
 DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # by name, since a server need not have them
 

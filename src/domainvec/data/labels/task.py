@@ -44,6 +44,16 @@ def read_card(path: str | Path) -> TaskCard:
     return card
 
 
+def texts_in(table: Path) -> list[str]:
+    """Those of a study's `task.csv`. There are none if the file is missing, or another program's."""
+    csv.field_size_limit(2**31 - 1)
+    try:
+        with table.open(encoding="utf-8", newline="") as stream:
+            return [from_text(row["text"] or "") for row in csv.DictReader(stream)]
+    except (OSError, UnicodeError, KeyError):
+        return []
+
+
 class Split(NamedTuple):
     train: NDArray[np.intp]
     dev: NDArray[np.intp]
