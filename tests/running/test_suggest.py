@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from domainvec import DomainVectors, InputError
+from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.data.labels.prepare import prepare_task
 from domainvec.running.suggest import write_suggestions
 from domainvec.study import Source
@@ -91,6 +91,15 @@ def test_labels_lead_to_the_texts_that_a_quick_model_is_unsure_of(results, tmp_p
 def test_no_text_is_offered_twice(results, tmp_path, labels):
     table = world.write_csv(tmp_path / "labels.csv", zip(TEXTS, [*labels, ""], strict=False))
     assert texts(results, lines(tmp_path, TEXTS[:9]), 4, labels=[str(table)]) == sorted(TEXTS[5:9])
+
+
+def test_a_round_weighs_only_a_sample_of_many_texts(results, tmp_path, monkeypatch):
+    weighed = []
+    monkeypatch.setattr(TextClassifier, "suggest", lambda _, pool, count: weighed.append(set(pool)) or [0])
+    pool = lines(tmp_path, [f"zooba {number}" for number in range(30_000)])
+    for labelled in (LABELLED[:2], LABELLED[:4]):
+        written(results, pool, 1, labels=[str(world.write_csv(tmp_path / "labels.csv", labelled))])
+    assert list(map(len, weighed)) == [10_000, 10_000] and weighed[0] != weighed[1]
 
 
 def test_the_labels_may_stand_in_the_table_of_all_texts(results, tmp_path):

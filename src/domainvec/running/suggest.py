@@ -1,6 +1,7 @@
 """The command `suggest`."""
 
 import logging
+import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from domainvec.vectors.fitted import Fitted
 log = logging.getLogger(__name__)
 
 LONGEST = 30_000  # characters of a text; Excel spills a cell of over 32,767 into further rows
+WEIGHED = 10_000  # texts in a round; to judge more would take longer than to fit the model
 QUICK_RUNS = 1  # the margins only rank the texts, so they need no finely fitted shares
 WAYS_OUT = {name: f'A file for --labels needs the column "{name}".' for name in ("text", "label")}
 
@@ -108,6 +110,10 @@ def _by_quick_model(encoder: Path, pool: Sequence[Candidate], count: int, patter
         log.warning("The labels have only one class, so the choice is spread over all the topics.")
         done |= labelled
     pool = [one for one in pool if one.text not in done]
+    size = max(WEIGHED, 100 * count)
+    if len(pool) > size:
+        drawn = random.Random(len(examples)).sample(pool, size)  # each round draws others
+        pool = drawn + [one for one in pool if one.text in labelled]
     return [pool[at] for at in model.suggest([one.text for one in pool], count)]
 
 
