@@ -8,5 +8,5 @@ with job(snakemake) as out:
     results = Results.around(out.names)
     records = Records(results.folder).behind(snakemake.input)
     current = results.names(output for record in records for output in record["outputs"])
-    results.tidy(current)
+    results.tidy(current, snakemake.params.asked_for)
     out.names.write_text("\n".join(current), encoding="utf-8")

@@ -40,7 +40,7 @@ if sys.orig_argv[-1].endswith(".{script}.py"):
     {setup}
     sys.addaudithook(watch)
 """
-BEGUN = {"event": "os.mkdir", "text": "/work/"}  # the job makes the folder of its output
+BEGUN = {"event": "open", "text": "/logs/"}
 WRITTEN = {"event": "os.rename", "text": "/records/"}  # all is written, and nothing is published
 PUBLISHING = {"event": "os.rename", "text": ".receipt"}  # the copy is whole, but not yet in place
 

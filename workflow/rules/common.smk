@@ -51,7 +51,7 @@ TASK = {"table": RESULTS / "task.csv", "card": WORK / "task.json"}
 MODELS = {"model": (MODEL, study.base_model), "teacher": (TEACHER if TEACHER != MODEL else None, study.teacher)}
 MISSING_MODELS = {key: (found.folder, named) for key, (found, named) in MODELS.items() if found and found.missing}
 MODEL_DOWNLOADS = [folder for folder, _ in MISSING_MODELS.values()]
-asked_for = set()  # the targets that change what other rules read
+asked_for = set()  # the target curves, and the results that are targets by name
 
 
 wildcard_constraints:

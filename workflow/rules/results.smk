@@ -3,6 +3,8 @@
 
 rule start:
     """Begin with an empty work/, unless Snakemake saw it being filled."""
+    input:
+        anything_newer,
     output:
         stamp=WORK / "start/{number}",
     log:
@@ -47,7 +49,7 @@ rule restore:
 rule result:
     """Let a published file be a target, or the input of another workflow. `update` keeps Snakemake from deleting it."""
     input:
-        lambda wildcards: shown([original(wildcards.name)]),
+        by_name,
     output:
         update(FOLDER / "{name}"),
     wildcard_constraints:
@@ -57,7 +59,7 @@ rule result:
 
 rule result_folder:
     input:
-        lambda wildcards: shown([original(wildcards.name)]),
+        by_name,
     output:
         update(directory(FOLDER / "{name}")),
     wildcard_constraints:
@@ -79,5 +81,7 @@ rule tidy:
     threads: 1
     resources:
         mem_mb=500,
+    params:
+        asked_for=lambda wildcards, input: set(asked_for),  # with `input`, Snakemake reruns nothing for a change
     script:
         "../../scripts/tidy.py"

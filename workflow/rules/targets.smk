@@ -21,6 +21,11 @@ def trusted_start():
     return records.first_output()
 
 
+def anything_newer(wildcards):
+    """A reason to run `start`, if its output is missing. The working folder is newer than a backdated file."""
+    return ancient(".") if (WORK / "start" / wildcards.number).exists() else "."
+
+
 def original(name):
     """The job's output that stands for a path among the results."""
     top = Path(name).parts[0]
@@ -32,6 +37,11 @@ def original(name):
 def shown(files):
     """The inputs that have these outputs made, and their copies in place."""
     return [*files, *(WORK / "restored" / name for name in results.names(files) if results.is_missing(name))]
+
+
+def by_name(wildcards):
+    asked_for.add(wildcards.name)
+    return shown([original(wildcards.name)])
 
 
 def exported():

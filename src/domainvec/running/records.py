@@ -55,6 +55,12 @@ def software() -> Software:
     return {"platform": f"{platform.system()} {platform.machine()}", "versions": versions, "unused": unused}
 
 
+def _backdate(output: Path) -> None:
+    for path in [output, *output.glob("*")]:  # a folder's time is that of a file in it
+        with suppress(OSError):
+            os.utime(path, (1, 1))
+
+
 class Records:
     """A record has a *twin* in `.snakemake/`, which is an empty file that is named for the record and its time."""
 
@@ -112,9 +118,14 @@ class Records:
         return bool(files) and all(self._twin(file).exists() for file in files)
 
     def first_output(self) -> Path:
-        """That of the rule `start`. A new name makes it run, and with it every other rule."""
+        """That of the rule `start`. Unless the work is known, that rule must run, and with it every other."""
         made = list(self.work.glob("start/[!.]*")) if self.are_known() else []
-        return made[0] if made else self.work / "start" / uuid.uuid4().hex[:8]
+        if made:
+            return made[0]
+        with suppress(OSError):  # there is no work yet
+            (self.work / "started").touch()
+            _backdate(self.work / "started")  # Snakemake makes no missing file if what follows it looks current
+        return self.work / "start" / uuid.uuid4().hex[:8]
 
     def clear(self) -> None:
         """Delete all the work."""
@@ -133,6 +144,4 @@ class Records:
         """
         for output, record in self.read().items():
             if not all(map(os.path.exists, record["inputs"])):
-                for path in [Path(output), *Path(output).glob("*")]:  # a folder's time is that of a file in it
-                    with suppress(OSError):
-                        os.utime(path, (1, 1))
+                _backdate(Path(output))

@@ -122,11 +122,11 @@ class Results:
             outdated.chmod(outdated.stat().st_mode & ~mask)
         return folder
 
-    def tidy(self, current: Collection[str]) -> None:
+    def tidy(self, current: Collection[str], spared: Collection[str] = ()) -> None:
         """Show the current results, and move the others to outdated/. A model stays until another replaces it."""
         for name in filter(self.is_missing, current):
             self.publish(name)
-        others = [name for name in self.published() if name not in current and name not in MODELS]
+        others = sorted(set(self.published()) - {*current, *spared, *MODELS})
         if found := {name: ["."] for name in others if (self.folder / name).is_file()}:
             tops = ", ".join(sorted({Path(name).parts[0] for name in found}))
             log.warning(f"Moved what no longer fits the study to {self._keep(found)}, from: {tops}.")
