@@ -13,4 +13,4 @@ from domainvec.vectors.teacher_output import TeacherOutput
 with job(snakemake) as out:
     teacher, params = Teacher(Path(snakemake.input.model), process.device()), snakemake.params
     texts = (document.plain() for source in params.sources for document in documents(Source(**source)))
-    TeacherOutput.given(teacher, sample(texts, params.seed)).save(out.taught)
+    TeacherOutput.of(teacher, sample(texts, params.seed)).save(out.taught)

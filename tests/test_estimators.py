@@ -47,7 +47,7 @@ def test_vectors_learn_from_a_path_as_from_its_texts(tmp_path):
         with pytest.raises(InputError, match=r"no files at"):
             DomainVectors(dim=4).fit(mistyped)
     for start in ("", "~", "\0"):
-        assert "zoo" in " ".join(DomainVectors(dim=4).fit(start + " ".join(TEXTS)).words_)
+        assert "zoo" in " ".join(DomainVectors(dim=4).fit(start + " ".join(TEXTS * 20)).words_)
 
 
 def test_a_saved_model_is_the_fitted_one_with_the_callers_labels_and_takes_new_words(vectors, tmp_path):
@@ -126,8 +126,8 @@ def test_a_long_document_and_a_long_token_are_normal_input(vectors, tmp_path):
 
 
 def test_fit_and_predict_read_past_100_000_tokens(vectors):
-    texts = [". " * 100_001 + TEXTS[0], *TEXTS[1:6]]
-    model = TextClassifier(vectors, runs=1, epochs=1).fit(texts, LABELS[:6])
+    texts = [". " * 100_001 + TEXTS[0], *TEXTS[1:30]]
+    model = TextClassifier(vectors, runs=1, epochs=1).fit(texts, LABELS[:30])
     zoo, net = model.predict_proba([". " * 100_001 + text for text in NEW[:2]])
     assert net[0] > zoo[0]  # of the class net
 
@@ -244,6 +244,15 @@ def test_markup_and_links_may_decide_the_class():
 
 def test_one_example_of_a_class_is_enough(vectors):
     assert TextClassifier(vectors).fit(["zooba", "netba", "skyba"], TOPICS).score(NEW, LABELS[:30]) > 0.9
+
+
+@pytest.mark.parametrize("labels", [("rare", "common"), (0, 1), (1, 0), (["rare"], ["common"])], ids=str)
+def test_one_example_is_enough_beside_thirty_of_another_class(vectors, labels):
+    """Half of each text is off the topic."""
+    draw = np.random.default_rng(0)
+    rare, common = ([f"{world.text(draw, t, 4)} {world.text(draw, 'sky', 4)}" for _ in range(80)] for t in TOPICS[:2])
+    model = TextClassifier(vectors).fit([rare[0], *common[:30]], [labels[0], *[labels[1]] * 30])
+    assert model.score(rare[30:], [labels[0]] * 50) > 0.8 and model.score(common[30:], [labels[1]] * 50) > 0.8
 
 
 def test_class_names_alone_fit_vectors_too(vectors):

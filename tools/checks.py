@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.lambda_one import FILE, GENERAL
+from domainvec.classifiers.measures import MEASURES
 from domainvec.evaluation.intervals import Interval, corrected_t
-from domainvec.evaluation.measures import MEASURES
 from domainvec.methods.axes import LAMBDA
 from domainvec.report.layout import Entry, Table, entries, markdown
 from tools.published import Published

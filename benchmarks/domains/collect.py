@@ -13,9 +13,9 @@ import pandas as pd
 from benchmarks.domains.costs import Cost, costs
 from benchmarks.domains.estimates import read_scores
 from benchmarks.domains.studies import OUTSIDE, task_of
+from domainvec.classifiers.measures import MEASURE, resampled_f1
 from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.measures import MEASURE, resampled_f1
 from domainvec.evaluation.results import CELL, predictions
 from domainvec.evaluation.scores import COLUMNS, Scores
 from domainvec.methods.plan import Plan

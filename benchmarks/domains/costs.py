@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.timing import per_second
+from domainvec.classifiers.measures import MEASURE
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.measures import MEASURE
 from domainvec.evaluation.results import CELL
 from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
@@ -52,7 +52,7 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     """A method stands at the setting that most runs chose. Reading the text is left out."""
     assert paths.base_model
     transformer = Teacher(paths.base_model).transformer
-    taught = TeacherOutput.load(paths.work / "teacher.npz").sentences
+    taught = TeacherOutput.load(paths.work / "teacher.npz").sample.sentences
 
     def transformer_speed(texts: list[str]) -> float:
         return per_second(transformer, texts[:: max(len(texts) // TIMED, 1)])

@@ -13,9 +13,9 @@ from benchmarks.few_labels.rivals import wordllama_vectors
 from benchmarks.timing import per_second, timed
 from domainvec.classifiers.learner import Predictor
 from domainvec.classifiers.logistic import LinearLearner
+from domainvec.classifiers.measures import MEASURE
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.loop import choose, record
-from domainvec.evaluation.measures import MEASURE
 from domainvec.model.arrays import unit
 from domainvec.vectors.space import Space
 

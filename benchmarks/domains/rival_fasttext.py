@@ -12,8 +12,8 @@ import fasttext
 import numpy as np
 
 from domainvec.classifiers.learner import Indices, OnPredictor
+from domainvec.classifiers.measures import MEASURE, decide, score
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.measures import MEASURE, decide, score
 from domainvec.model.decision import Labels, Probabilities
 from domainvec.model.tokeniser import tokenise
 from domainvec.vectors.space import Space

@@ -18,9 +18,9 @@ from benchmarks.few_labels.settings import TEACHER
 from benchmarks.packing import pack_batches
 from benchmarks.pieces import write_piece
 from domainvec.classifiers.learner import Indices
+from domainvec.classifiers.measures import decide
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.measures import decide
 from domainvec.model.decision import Probabilities
 
 # One task tries every rate. The others take the one with the best mean over the epochs, on that task's dev part.

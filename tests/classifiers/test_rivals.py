@@ -14,10 +14,9 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_union
 
 from domainvec.classifiers.cnn import CnnLearner
-from domainvec.classifiers.learner import Examples
 from domainvec.classifiers.logistic import C_VALUES, heads
+from domainvec.classifiers.measures import decide, f1, resampled_f1, score
 from domainvec.evaluation.loop import score_cell, share_of
-from domainvec.evaluation.measures import decide, f1, resampled_f1, score
 from domainvec.model.terms import Terms
 from domainvec.model.texts import Texts
 from domainvec.model.tokeniser import tokenise
@@ -141,5 +140,5 @@ def test_the_bootstrap_of_many_rare_classes_surrounds_its_score():
 def test_words_of_only_the_unknown_piece_count_as_lacking(tmp_path):
     pieces = read_table(models.write(tmp_path / "model"))
     space = Space(["netba"], pieces.rows(["netba"]), pieces)
-    coverage = CnnLearner(Examples(["netba netxa слово 🙂"] * 5, 2), space.subset).coverage
+    coverage = CnnLearner(["netba netxa слово 🙂"] * 5, 2, space.subset).coverage
     assert coverage == {"tokens": 0.5, "words": 0.5, "lacking": ["слово"]}

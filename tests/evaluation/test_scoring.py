@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
+from domainvec.classifiers.measures import MEASURES, best_threshold, f1
 from domainvec.evaluation.loop import score_cell
-from domainvec.evaluation.measures import MEASURES, best_threshold, f1
 from domainvec.evaluation.results import Scored
 from domainvec.evaluation.scores import Scores
 from domainvec.model.embedding import embed

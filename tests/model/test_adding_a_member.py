@@ -37,7 +37,7 @@ def added(tmp_path_factory):
     file = folder / re.search(r"Write `(.*?)`", steps)[1]
     file.write_text(module)
     table = file.with_name("__init__.py")
-    table.write_text(table.read_text().replace("ROWS = (\n", f"ROWS = (\n    {row}"))
+    table.write_text(table.read_text() + row)
 
     given = json.dumps([short_and_long(0, 30), ["short"] * 30 + ["long"] * 30, short_and_long(2, 2)])
     env = os.environ | {"PYTHONPATH": f"{folder / 'src'}{os.pathsep}{os.environ['PYTHONPATH']}"}

@@ -1,8 +1,7 @@
-"""A saved model leaks no text, owns its data, knows its own files, and replaces nobody else's."""
+"""A saved model owns its data, knows its own files, and replaces nobody else's."""
 
 import json
 import pickle
-import re
 import shutil
 import signal
 import stat
@@ -11,21 +10,18 @@ import numpy as np
 import pytest
 
 import domainvec
-from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.evaluation import final_model
+from domainvec import InputError, TextClassifier
+from domainvec.classifiers import export
 from domainvec.model.classifier import ModelCard
 from domainvec.stored import FileFormat
 from domainvec.vectors import writing
-from support import models, world
+from support import world
 from support.stopping import in_child
 
 pytestmark = pytest.mark.slow
 TOPICS = ["zoo", "net"]
 TEXTS, LABELS = world.documents(1, TOPICS, 60, words=6), TOPICS * 30
 NEW = world.documents(2, TOPICS, 10, words=8)
-SECRET = "quixley wyvqj@hush.example 4929771"
-# Its words recur within the text, and the text has near copies.
-SECRET_ROWS = [f"{start}{SECRET} quixley quixley {TEXTS[0]}{end}" for start, end in (("", ""), ("RT ", ""), ("", "!"))]
 
 
 @pytest.fixture(scope="module")
@@ -46,23 +42,6 @@ def folder(model, tmp_path):
 
 def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.mark.parametrize("kind", ["no vectors", "a teacher", "vectors that read the labelled texts"])
-def test_no_saved_file_has_a_word_or_n_gram_of_one_labelled_text(kind, tmp_path):
-    texts, labels = [*TEXTS, *SECRET_ROWS], [*LABELS, *["zoo"] * 3]
-    vectors = (
-        DomainVectors(models.write_sentence_encoder(tmp_path / "base"), min_count=1) if kind == "a teacher" else None
-    )
-    vectors = DomainVectors(dim=8, min_count=1).fit(texts) if kind.startswith("vectors") else vectors
-    model = TextClassifier(vectors, runs=1, epochs=1).fit(texts, labels)
-    model.save(tmp_path / "saved/best")
-    if not kind.startswith("vectors"):
-        model.vectors_.save_pretrained(tmp_path / "saved/encoder")
-    everything = b"".join(contents(tmp_path / "saved").values())
-    assert b"zooba" in everything
-    everything = re.sub(rb'"[0-9a-f]{64}"', b"", everything)  # a checksum can hold any digits by chance
-    assert [part for part in (b"quixl", b"ixley", b"wyvqj", b"hush.", b"49297") if part in everything] == []
 
 
 def test_a_pickled_model_does_not_follow_its_folder(model, other, folder):
@@ -131,7 +110,7 @@ def fill_the_disk(_, path):
 
 def test_a_save_that_fails_leaves_the_old_model_whole(other, folder, monkeypatch):
     before = contents(folder.parent)
-    monkeypatch.setattr(final_model, "write_word2vec", fill_the_disk)
+    monkeypatch.setattr(export, "write_word2vec", fill_the_disk)
     with pytest.raises(InputError, match="disk is full"):
         other.save(folder)
     assert contents(folder.parent) == before

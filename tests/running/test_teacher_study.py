@@ -13,25 +13,32 @@ from domainvec.data.files.base_model import place, teacher_of
 from support import models, world
 from support.project import Project
 
+DOMAIN = [*world.documents(2, ["zoo", "net", "sky", "art"], 300), *(text for text, _ in world.labelled())]
+ROWS = [*world.labelled(), *((text, None) for text in world.documents(6, ["law"], 20, words=6))]
+
 
 @pytest.fixture(scope="module")
 def taught(tmp_path_factory):
-    """It has one kind of word vectors, so Python gets the same ones from its folder encoder."""
+    """Its domain text has the labelled texts too, and its task has rows without a label."""
     unset = dict.fromkeys(("general", "lambdas", "repeats", "neighbors"))
     project = Project(tmp_path_factory.mktemp("taught"), teacher="model", word2vec={"seeds": 1}, **unset)
     models.write_static_encoder(project.folder / "model")
-    world.write_csv(project.folder / "labelled.csv", [*world.labelled(), ("lawba lawbe lawbi", "")])
+    (project.folder / "domain.txt").write_text("\n".join(DOMAIN))
+    world.write_csv(project.folder / "labelled.csv", ROWS)
     project.run("--cores", 2)
     return project
 
 
-def test_a_study_and_text_classifier_give_the_same_model(taught):
-    vectors, new = (
-        DomainVectors.from_pretrained(taught.results / "encoder"),
-        world.documents(4, ["zoo", "net", "law"], 30, 5),
-    )
-    model = TextClassifier(vectors, runs=2, epochs=12).fit(*zip(*world.labelled(), strict=True))
+@pytest.mark.parametrize("vectors", ["the study's", "fitted in Python"])
+def test_a_study_and_text_classifier_give_the_same_model(taught, vectors, monkeypatch):
+    monkeypatch.chdir(taught.folder)
+    if vectors == "the study's":
+        fitted = DomainVectors.from_pretrained(taught.results / "encoder")
+    else:
+        fitted = DomainVectors(teacher="model", dim=8).fit(DOMAIN)
+    model = TextClassifier(fitted, runs=2, epochs=12).fit(*zip(*ROWS, strict=True))
     exported = domainvec.load(taught.results / "best")
+    new = world.documents(4, ["zoo", "net", "law"], 30, 5)
     assert set(exported.members) == {"cnn", "mean", "tfidf", "distilled"}
     np.testing.assert_allclose(model.predict_proba(new), exported.predict_proba(new), atol=1e-4)
 
@@ -40,9 +47,10 @@ def test_distilled_is_a_default_rival_where_there_is_a_teacher(taught):
     assert pd.read_csv(taught.results / "scores.csv").query("method == 'distilled'")["test_f1"].mean() > 0.6
 
 
-def test_the_tasks_rows_without_a_label_are_distilled_and_its_labelled_ones_are_not(taught):
-    distilled = np.load(taught.results / "work/distilled/teacher.npz")["sentences"].tobytes().decode().split("\n")
-    assert "lawba lawbe lawbi" in distilled and not {text for text, _ in world.labelled()} & set(distilled)
+def test_the_classifiers_table_learns_from_the_rows_without_a_label(taught):
+    before = DomainVectors.from_pretrained(taught.results / "encoder")._fitted.pairs
+    after = domainvec.load(taught.results / "best").members["distilled"].embeddings.pairs
+    assert len(after.pairs) > len(before.pairs)
 
 
 def test_the_provenance_names_the_teacher(taught):

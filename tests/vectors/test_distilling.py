@@ -5,15 +5,18 @@ import shutil
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
+from sklearn.linear_model import LogisticRegression
 
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.data.text.sentences import sample
 from domainvec.model.batch import Batch
+from domainvec.model.splitter import token_ids
 from domainvec.model.transformer import Transformer
 from domainvec.vectors import teacher as teacher_module
-from domainvec.vectors.distillation import Student
-from domainvec.vectors.distilled import Distilled, distil, without_quotes
+from domainvec.vectors.distillation import distil_pairs
+from domainvec.vectors.distilled_tables import DistilledTables, distil
 from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.teacher_output import TeacherOutput
 from support import models, world
@@ -150,25 +153,55 @@ def test_no_dev_or_test_sentence_is_distilled_even_by_way_of_the_domain_text(bas
     teacher, task, train = Teacher(base), world.documents(7, ["art"], 10, words=12), np.arange(6)
     clean = [*DOCUMENTS[:100], *task[:6]]
     whole, wanted = (
-        TeacherOutput.given(teacher, sample(texts)) for texts in ([*clean, *map(written.format, task[6:])], clean)
+        TeacherOutput.of(teacher, sample(texts)) for texts in ([*clean, *map(written.format, task[6:])], clean)
     )
     distil(whole, 0, tmp_path / "distilled")
-    tables = Distilled(tmp_path / "distilled", task)
-    np.testing.assert_allclose(tables.for_run(train)(task), Student(wanted).distil()(task), atol=1e-3)
-    assert not np.allclose(tables.pairs(task), Student(wanted).distil()(task), atol=1e-2)
+    tables = DistilledTables(tmp_path / "distilled", task)
+    np.testing.assert_allclose(tables.for_run(train)[0](task), distil_pairs(wanted)[0](task), atol=1e-3)
+    assert not np.allclose(tables.pairs(task), distil_pairs(wanted)[0](task), atol=1e-2)
 
 
-def test_exclude_task_takes_the_tasks_sentences_out_of_the_sample(base):
-    taught = without_quotes(TeacherOutput.given(Teacher(base), sample([*DOCUMENTS[:5], f"RT {NEW[0]}"])), NEW)
-    assert sorted(taught.sentences) == sorted(DOCUMENTS[:5])
-    np.testing.assert_array_equal(taught.vectors, Teacher(base)(taught.sentences))
+def test_exclude_task_takes_the_tasks_sentences_out_of_the_sample(base, tmp_path):
+    distil(TeacherOutput.of(Teacher(base), sample([*DOCUMENTS[:5], f"RT {NEW[0]}"])), 0, tmp_path / "tables", NEW)
+    kept = TeacherOutput.load(tmp_path / "tables/teacher.npz").sample
+    assert sorted(kept.sentences) == sorted(DOCUMENTS[:5])
+    np.testing.assert_array_equal(kept.vectors, Teacher(base)(kept.sentences))
 
 
-def test_a_pair_of_tokens_needs_two_documents_that_are_no_near_copies(base):
-    texts = ["law art", "RT law art!", "zoo net sky", "of zoo net"]
-    pairs = Student(taught := TeacherOutput.given(Teacher(base), sample(texts))).distil()
-    ids = dict(zip(taught.sentences, taught.ids, strict=True))
-    assert [len(pairs.rows(Batch.of([ids[text]])).ids) - len(ids[text]) for text in texts[::2]] == [0, 1]
+def test_a_pair_of_tokens_needs_three_documents_that_are_no_near_copies(base):
+    texts = ["law art", "RT law art!", "of law art", "zoo net sky", "of zoo net", "the zoo net and"]
+    pairs, _ = distil_pairs(TeacherOutput.of(Teacher(base), sample(texts)))
+    rows = [pairs.rows(Batch.of(token_ids(pairs.tokeniser, [text]))).ids for text in ("law art", "zoo net")]
+    assert [len(found) for found in rows] == [2, 3]
+
+
+def test_the_vectors_of_a_teacher_with_a_narrow_cone_point_many_ways(tmp_path):
+    folder = models.write_static_encoder(tmp_path / "cone")
+    weights = folder / "0_StaticEmbedding/model.safetensors"
+    save_file({name: table + 10 for name, table in load_file(weights).items()}, weights)
+    vectors = DomainVectors(teacher=folder, dim=12).fit(DOCUMENTS)
+    assert np.linalg.norm(vectors.transform(NEW).mean(axis=0)) < 0.5
+    assert (
+        LogisticRegression()
+        .fit(vectors.transform(NEW[:4]), [*TOPICS, "zoo"])
+        .score(vectors.transform(NEW), TOPICS * 10)
+        > 0.9
+    )
+
+
+def test_the_teacher_reads_the_rows_without_a_label_also_for_vectors_that_were_saved(vectors, base, tmp_path):
+    """The domain text has neither topic."""
+    vectors.save_pretrained(tmp_path)
+    unlabelled, new = (world.documents(seed, ["law", "art"], count, words=8) for seed, count in ((5, 300), (6, 30)))
+    wanted = Transformer(base)(new)
+
+    def likeness(rows):
+        model = TextClassifier(DomainVectors.from_pretrained(tmp_path), epochs=1)
+        model.fit([*NEW[:3], *rows], [*TOPICS, *[None] * len(rows)])
+        ours = model._model.members["distilled"].embeddings.pairs(new)
+        return np.sum(ours * vectors._fitted.pair_training.projection(wanted), axis=1).mean()
+
+    assert likeness(unlabelled) > likeness([]) + 0.02
 
 
 def test_a_teacher_that_is_no_sentence_encoder_is_named(tmp_path):

@@ -92,7 +92,7 @@ def test_a_multilingual_model_knows_a_script_that_it_spells_in_letters_also_once
             check_scripts(spelling, dict.fromkeys(RUSSIAN, 1))
     monkeypatch.setattr(pruning, "WHOLE", 0)
     monkeypatch.setattr(pruning, "KEPT", 0)
-    smaller, _ = pruning.pruned(spelling, greek)
+    smaller, _ = pruning.pruned(spelling, greek, greek)
     check_scripts(smaller, greek, labelled=True)
     with pytest.raises(InputError, match="Devanagari"):
         check_scripts(smaller, hindi, labelled=True)
@@ -128,7 +128,7 @@ def test_a_classifier_is_not_fitted_to_texts_that_its_vectors_cannot_read(englis
 
 def test_the_frozen_encoder_is_not_scored_on_texts_that_it_cannot_read(english):
     with pytest.raises(InputError, match="cannot read 100% of the labelled text"):
-        METHODS["encoder"].learner(SimpleNamespace(texts=texts_of(HAN, "")), SimpleNamespace(model=english))
+        METHODS["encoder"].learner(texts_of(HAN, ""), 2, SimpleNamespace(model=english))
 
 
 def test_a_teachers_tokeniser_skips_colour_codes(english):
@@ -145,7 +145,7 @@ def test_a_byte_level_teacher_gives_a_word_the_same_token_wherever_it_stands(tmp
 
 
 def test_the_vocabulary_of_one_language_stays_whole():
-    assert pruning.pruned(tokeniser("unigram"), {"bada": 1})[0] == tokeniser("unigram")
+    assert pruning.pruned(tokeniser("unigram"), {"bada": 1}, {"bada"})[0] == tokeniser("unigram")
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def multilingual(monkeypatch):
 @pytest.mark.parametrize("kind", models.KINDS)
 def test_pruning_drops_other_scripts_and_splits_the_texts_own_as_before(kind):
     whole = tokeniser(kind)
-    smaller, ids = pruning.pruned(whole, dict.fromkeys(HAN, 1))
+    smaller, ids = pruning.pruned(whole, dict.fromkeys(HAN, 1), HAN)
     assert scripts("".join(pruning.spellings(smaller).values())) == {"Han", "Latin"}
     text = " ".join([*HAN, *OURS, "<mask>", "?"])
     assert ids[parse_tokeniser(smaller).encode(text).ids].tolist() == parse_tokeniser(whole).encode(text).ids
@@ -167,16 +167,16 @@ def test_pruning_drops_other_scripts_and_splits_the_texts_own_as_before(kind):
 @pytest.mark.usefixtures("multilingual")
 def test_of_one_script_the_pieces_that_look_like_the_text_stay_and_the_others_are_spelled(monkeypatch):
     monkeypatch.setattr(pruning, "KEPT", 13 + len(OTHER_LATIN))  # ten letters, the space and two special pieces
-    smaller = parse_tokeniser(pruning.pruned(tokeniser("unigram"), dict.fromkeys(OTHER_LATIN[::5], 1))[0])
+    smaller = parse_tokeniser(pruning.pruned(tokeniser("unigram"), dict.fromkeys(OTHER_LATIN, 1), OTHER_LATIN[::5])[0])
     assert smaller.encode(" ".join(OTHER_LATIN)).tokens == [f"▁{word}" for word in OTHER_LATIN]
     assert smaller.encode("bada").tokens == [*"▁bada"]
 
 
 @pytest.mark.usefixtures("multilingual")
-def test_no_piece_is_kept_for_the_sake_of_one_sentence(tmp_path, monkeypatch):
+def test_no_piece_is_kept_for_the_sake_of_one_or_two_sentences(tmp_path, monkeypatch):
     monkeypatch.setattr(pruning, "KEPT", 0)
     teacher = Teacher(static_model(tmp_path / "model", tokeniser("unigram")))
-    taught = TeacherOutput.given(teacher, {"bada kipu kipu": 0, "bada gede": 1})
+    taught = TeacherOutput.of(teacher, {"bada kipu kipu": 0, "bada gede": 1, "gede bada bada": 2})
     assert set(pruning.spellings(taught.tokeniser).values()) & {"bada", "kipu", "gede"} == {"bada"}
 
 

@@ -58,12 +58,22 @@ rule scores:
         "../../scripts/scores.py"
 
 
-VECTORS = [cell for cell in plan.cells if cell.has_vectors] or [plan.unevaluated]
+JUDGED = [cell for cell in plan.cells if cell.has_vectors]
+VECTORS = JUDGED or [plan.unevaluated]
 SETTINGS = {cell.method: cell.spec.settings(study) for cell in VECTORS}
-RECIPE = {
+BLEND_INPUTS = {
+    **TASK,
+    **paths.for_members(),
+    **({"teacher": TEACHER.folder} if TEACHER else {}),
+    "unlabelled": rules.folds.output.unlabelled,
+    "cells": paths.cells(JUDGED),
+}
+BLEND_PARAMS = {
+    "cell": None if JUDGED else str(plan.unevaluated),
     "settings": SETTINGS,
     "cap": study.export_general_words,
     "seed": study.seed,
+    "runs": study.runs,
     "epochs": study.classifier.epochs,
     "model": lambda _: model_digest(MODEL) if study.export_encoder else None,
 }
@@ -71,12 +81,10 @@ RECIPE = {
 if SCORED:
 
     rule blend:
-        """Score the exported recipe on each run, and fit its shares to the folds that they held out."""
+        """Score the blend on each run."""
         input:
-            **TASK,
+            **BLEND_INPUTS,
             **paths.all_trainings(*VECTORS),
-            **paths.for_members(),
-            cells=paths.cells(VECTORS),
         output:
             scores=RESULTS / "cells/blend.json",
             probabilities=RESULTS / "cells/blend.npz",
@@ -91,7 +99,8 @@ if SCORED:
             mem_mb=memory(exporting),
             runtime=minutes(exporting),
         params:
-            **RECIPE,
+            **BLEND_PARAMS,
+            scored_runs=study.run_count,
             code=digest("blend.py", *SETTINGS),
         script:
             "../../scripts/blend.py"
@@ -102,10 +111,8 @@ if study.task:
     rule best:
         """Train the blend on all the labels, and export it with its vectors."""
         input:
-            **TASK,
+            **BLEND_INPUTS,
             **paths.recipes(*VECTORS),
-            **paths.for_members(),
-            **({"blend": rules.blend.output.scores} if SCORED else {}),
         output:
             **({"encoder": directory(RESULTS / "best/encoder")} if study.export_encoder else {}),
             vectors=RESULTS / "best/vectors.bin",
@@ -125,8 +132,7 @@ if study.task:
             mem_mb=memory(exporting),
             runtime=minutes(exporting),
         params:
-            **RECIPE,
-            unevaluated=None if SCORED else str(plan.unevaluated),
+            **BLEND_PARAMS,
             code=digest("best.py", *SETTINGS),
         script:
             "../../scripts/best.py"

@@ -30,11 +30,10 @@ if TEACHER:
             "../../scripts/teacher.py"
 
     rule distil:
-        """Train the tables on that sample, and on the task's rows that have no label."""
+        """Train the tables on that sample."""
         input:
-            **({**TASK, "unlabelled": rules.folds.output.unlabelled} if study.task else {}),
+            **(TASK if study.corpus.exclude_task else {}),
             taught=rules.teacher.output.taught,
-            model=TEACHER.folder,
         output:
             tables=directory(paths.distilled),
         log:
@@ -49,7 +48,6 @@ if TEACHER:
             runtime=minutes(teaching),
         params:
             seed=study.seed,
-            exclude_task=study.corpus.exclude_task,
             code=digest("distil.py"),
         script:
             "../../scripts/distil.py"
@@ -58,7 +56,6 @@ if TEACHER:
 rule encoder:
     """Write all that was learned without labels, as a sentence encoder."""
     input:
-        **(TASK if study.task else {}),
         **({"distilled": paths.distilled, "teacher": TEACHER.folder} if TEACHER else {}),
         **({"base_model": MODEL.folder} if MODEL else {}),
         **paths.export(plan.unevaluated),

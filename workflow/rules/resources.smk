@@ -36,7 +36,7 @@ def exporting(wildcards, input, threads):
 
 
 def teaching(wildcards, input, threads):
-    return resources.teaching([input.model], [source.path for source in inputs.sources["domain"]])
+    return resources.teaching([TEACHER.folder], [source.path for source in inputs.sources["domain"]])
 
 
 def indexing(wildcards, input, threads):

@@ -7,7 +7,7 @@ import numpy as np
 
 from domainvec.classifiers.cnn_cpu import probabilities
 from domainvec.classifiers.cnn_training import default_epochs, fit
-from domainvec.classifiers.learner import Coverage, Examples, Indices, OnPredictor
+from domainvec.classifiers.learner import Coverage, Indices, OnPredictor
 from domainvec.model.cnn import Weights
 from domainvec.model.decision import Labels, Probabilities
 from domainvec.model.embedding import Matrix, Sentences, embed
@@ -20,6 +20,24 @@ FREQUENT, OFTEN = 100, 5  # a frequent word is among so many of the task's commo
 def scale_of(space: Space) -> float:
     """The root mean square of the entries, which the random vectors of unknown words imitate."""
     return float(np.sqrt(np.mean(np.square(space.matrix, dtype=np.float64)))) if space.words else 0.25
+
+
+def coverage_of(sentences: Sentences, space: Space) -> Coverage:
+    """How much of the sentences the space knows."""
+    words = sentences.words
+    known = np.array([word in space for word in words])
+    if pieces := space.pieces:  # a word that the tokeniser lacks counts only if it was trained
+        strange = [at for at, word in enumerate(words) if known[at] and not pieces.knows(word)]
+        spelled = [words[at] for at in strange]
+        known[strange] = ~np.isclose(space.rows(spelled), pieces.rows(spelled), atol=1e-5).all(axis=1)
+    counts = np.bincount(sentences.all.ids)
+    frequent = np.argsort(-counts, kind="stable")[:FREQUENT]
+    lacking = [words[at] for at in frequent if not known[at] and counts[at] >= OFTEN]
+    return {
+        "tokens": float(counts[known].sum() / counts.sum()),
+        "words": float(known.mean()),
+        "lacking": [word for word in lacking if is_word(word)],
+    }
 
 
 @dataclass(frozen=True)
@@ -38,29 +56,20 @@ class Network:
 class CnnLearner:
     setting = "epoch"
 
-    def __init__(self, examples: Examples, build: Callable[[list[str]], Space]) -> None:
-        self.examples, self.sentences = examples, Sentences(map(tokenise, examples.texts))
+    def __init__(
+        self, texts: Sequence[str], classes: int, build: Callable[[list[str]], Space], epochs: int | None = None
+    ) -> None:
+        self.classes = classes
+        self.epochs = epochs
+        self.sentences = Sentences(map(tokenise, texts))
         space = build(self.sentences.words)
-        self.scale = scale_of(space)
-        self.table = embed(self.sentences.words, space, self.scale)
-        known = np.array([word in space for word in self.sentences.words])
-        if pieces := space.pieces:  # a word that the tokeniser lacks counts only if it was trained
-            strange = [at for at, word in enumerate(self.sentences.words) if not pieces.knows(word)]
-            untrained = pieces.rows([self.sentences.words[at] for at in strange])
-            known[strange] &= ~np.isclose(self.table[strange], untrained, atol=1e-5).all(axis=1)
+        self.table = embed(self.sentences.words, space, scale_of(space))
         self.width: int | None = space.dim
-        counts = np.bincount(np.concatenate(self.sentences.ids))
-        frequent = np.argsort(-counts, kind="stable")[:FREQUENT]
-        lacking = [self.sentences.words[at] for at in frequent if not known[at] and counts[at] >= OFTEN]
-        self.coverage: Coverage | None = {
-            "tokens": float(counts[known].sum() / counts.sum()),
-            "words": float(known.mean()),
-            "lacking": [word for word in lacking if is_word(word)],
-        }
+        self.coverage: Coverage | None = coverage_of(self.sentences, space)
 
     def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         def after_epoch(epoch: int, weights: Weights) -> None:
             offer(epoch, Network(weights, self.table, self.sentences, multilabel=labels.ndim == 2))
 
-        epochs = self.examples.epochs or default_epochs(len(train))
-        fit(self.table, self.sentences, train, labels, self.examples.classes, epochs, seed, after_epoch)
+        epochs = self.epochs or default_epochs(len(train))
+        fit(self.table, self.sentences, train, labels, self.classes, epochs, seed, after_epoch)

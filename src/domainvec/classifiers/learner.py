@@ -1,22 +1,16 @@
 """What the scoring loop asks of a learner. It is given the labels of its training sentences, and no others."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypedDict
+from typing import Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.decision import Labels, Probabilities
 
-Indices = NDArray[np.intp]  # into the examples' texts
+Indices = NDArray[np.intp]  # into the task's texts
 Predictor = Callable[[Indices], Probabilities]
 OnPredictor = Callable[[float, Predictor], None]
-
-
-class Examples(NamedTuple):
-    texts: Sequence[str]
-    classes: int
-    epochs: int | None = None  # of the CNN; None lets it decide
 
 
 class Coverage(TypedDict):

@@ -36,6 +36,10 @@ class LabelTrainer:
     seed: Sequence[int]
     epochs: int | None = None
 
+    @property
+    def multilabel(self) -> bool:
+        return self.labels.ndim == 2
+
     def linear(self, features: Matrix | Sparse, c: float) -> Head:
         return next(heads(features, self.labels, self.classes, [c], self.weights))
 
@@ -53,5 +57,5 @@ class LabelTrainer:
                     mean[name] = mean[name] + (new - mean[name]) / number if name in mean else new
 
         fit(table, sentences, shown, self.labels[shown], self.classes, epochs, seed, average)
-        sizes = to_logits(class_shares(self.labels, self.classes, self.weights), self.labels.ndim == 2)
+        sizes = to_logits(class_shares(self.labels, self.classes, self.weights), self.multilabel)
         return {**mean, "output.bias": mean["output.bias"] - sizes.astype(np.float32)}

@@ -9,23 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
+from domainvec.classifiers.blend import BlendSettings, train_blend
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.labels.prepare import task_from_lists
 from domainvec.data.labels.values import given_labels, indicators, positive_among, values
 from domainvec.data.saving import save_folder
 from domainvec.errors import InputError, whole_number
 from domainvec.estimators.vectors import MAX_SEED, DomainVectors, takes_text, vectors_for
-from domainvec.evaluation.material import Material
-from domainvec.evaluation.privacy import TaskWords
 from domainvec.evaluation.suggesting import suggest
 from domainvec.model import classifier
 from domainvec.model.texts import checked
 from domainvec.model.transformer import Transformer
 from domainvec.study import FOLDS
-
-MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
@@ -68,7 +64,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         Args:
             X: The texts.
-            y: A label or a list of labels for each text, or a matrix of 0 and 1. None or NaN marks an unlabelled text.
+            y: A label or a list of labels for each text, or a matrix of 0 and 1. None or NaN marks an unlabelled text,
+                which the vectors' teacher reads.
             groups: Each text's document, author or patient. A group is held out as a whole.
             sample_weight: How much each text counts.
 
@@ -80,17 +77,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         texts = list(checked(X))
         labels = given_labels(y)
         task = task_from_lists(texts, labels, positive_among(y, self.positive), seed, groups, sample_weight)
-        usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
-        runs = min(usual if self.runs is None else whole_number("runs", self.runs, 1, FOLDS), task.fold_count)
+        runs = None if self.runs is None else whole_number("runs", self.runs, 1, FOLDS)
         if self.encoder and not getattr(self.vectors, "base_model", None):
             raise InputError("encoder=True needs vectors with a base_model.")
         vectors = vectors_for(self.vectors, texts, seed)
-        if self.vectors is None or not self.vectors._original():  # they know the labelled texts, and can be saved too
-            vectors._take(vectors._fitted.without(TaskWords(task, vectors._fitted.counts).private))
-        encoder = Transformer(model_folder(str(vectors.base_model), vectors.revision)) if self.encoder else None
-        material = Material.of_fitted(task, vectors._fitted, encoder)
-        with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
-            export = material.export(material.blend(runs, seed, epochs), vectors._fitted.cell)
+        teacher = vectors._teacher() if task.unlabelled else None
+        transformer = Transformer(model_folder(str(vectors.base_model), vectors.revision)) if self.encoder else None
+        export = train_blend(vectors._fitted, task, BlendSettings(seed, runs, epochs, teacher, transformer))
         if (given := values(labels, task.classes)) != task.classes:
             export = replace(export, card={**export.card, "values": given})
         self._export, self._model = export, export.model()

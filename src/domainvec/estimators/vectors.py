@@ -1,5 +1,6 @@
 """`DomainVectors`, and how the other estimators come by theirs."""
 
+import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,15 +18,17 @@ from domainvec.data.saving import save_folder
 from domainvec.data.text.reading import texts_given
 from domainvec.errors import InputError, whole_number
 from domainvec.methods.axes import DIM
-from domainvec.methods.from_texts import Fitting
+from domainvec.methods.domain_vectors import vectors_from_texts
 from domainvec.model import static_encoder
 from domainvec.model.arrays import Matrix
 from domainvec.model.texts import checked
 from domainvec.model.tokeniser import tokenise
 from domainvec.study import AUTO, Word2VecSettings
-from domainvec.vectors.fitted import Fitted
+from domainvec.vectors.fitted import FittedVectors
 from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.writing import save_word2vec
+
+log = logging.getLogger(__name__)
 
 MAX_SEED = 2**31 - 1
 
@@ -78,26 +81,48 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         """These vectors, or else the fitted ones that they were cloned from."""
         return self if hasattr(self, "words_") else getattr(self, "_earlier", None)
 
-    def _fitting(self) -> Fitting:
+    def _word2vec(self) -> Word2VecSettings:
         try:
-            settings = Word2VecSettings(
-                engine="numba", epochs=self.epochs, min_count=self.min_count, window=self.window
-            )
+            return Word2VecSettings(engine="numba", epochs=self.epochs, min_count=self.min_count, window=self.window)
         except ValidationError as invalid:
             fault = invalid.errors()[0]
             raise InputError(f"{fault['loc'][0]} is {fault['input']!r}: {fault['msg']}.") from None
-        seed, threads = whole_number("seed", self.seed, 0, MAX_SEED), whole_number("threads", self.threads, 1, 1024)
+
+    def _fit(self, texts: Iterable[str], any_size: bool = False) -> Self:
+        settings = self._word2vec()
+        seed = whole_number("seed", self.seed, 0, MAX_SEED)
+        threads = whole_number("threads", self.threads, 1, 1024)
         dim = None if self.dim is None else whole_number("dim", self.dim, 1, int(DIM.limits[1]))
         base_model = place(str(self.base_model), self.revision) if self.base_model else None
-        teacher = teacher_of(base_model, self.teacher)
+        found = teacher_of(base_model, self.teacher)
         table = base_model.cached(table_only=True) if base_model else None
-        return Fitting(settings, table, Teacher(teacher.cached(), self.device) if teacher else None, dim, seed, threads)
+        teacher = Teacher(found.cached(), self.device) if found else None
+        fitted = vectors_from_texts(
+            texts, settings, table, teacher, dim=dim, seed=seed, threads=threads, any_size=any_size
+        )
+        return self._take(fitted)
 
-    def _take(self, fitted: Fitted) -> Self:
-        self._fitted, self._settings, self._earlier = fitted, self.get_params(), None
+    def _take(self, fitted: FittedVectors) -> Self:
+        self._fitted = fitted
+        self._settings = self.get_params()
+        self._earlier = None
         self.words_: list[str] = fitted.space.words
         self.vectors_: Matrix = fitted.space.matrix
         return self
+
+    def _teacher(self) -> Teacher | None:
+        """The very model that these vectors were distilled from. A classifier can do without it."""
+        if not self._fitted.pairs:
+            return None
+        try:
+            if not self._fitted.pair_training:
+                raise InputError("An older domainvec saved the vectors. Fit them again.")
+            name = self.base_model if self.teacher == AUTO else self.teacher
+            commit = self._fitted.models["teacher"]["revision"]
+            return Teacher(place(str(name), commit, key="teacher").cached(), self.device)
+        except InputError as error:
+            log.warning(f"The teacher cannot read the texts that have no label, so they are left out. {error}")
+            return None
 
     def fit(self, X: Iterable[str] | Path, y: Any = None) -> Self:
         """Learn from unlabelled texts.
@@ -109,7 +134,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         Returns:
             These vectors, fitted.
         """
-        return self._take(self._fitting()(texts_given(X)))
+        return self._fit(texts_given(X))
 
     def fit_transform(self, X: Iterable[str] | Path, y: Any = None) -> Matrix:
         """Learn from texts, and turn them into vectors.
@@ -199,7 +224,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
             The fitted vectors.
         """
         folder = Path(folder).expanduser()
-        return cls(**static_encoder.read_card(folder)["settings"])._take(Fitted.load(folder))
+        return cls(**static_encoder.read_card(folder)["settings"])._take(FittedVectors.load(folder))
 
     def __sklearn_tags__(self) -> Any:
         return takes_text(super().__sklearn_tags__())
@@ -212,7 +237,7 @@ def vectors_for(given: Any, texts: Iterable[str], seed: int) -> DomainVectors:
     if not isinstance(vectors, DomainVectors):
         raise InputError(f"vectors should be DomainVectors, but is a {type(vectors).__name__}.")
     if (fitted := vectors._original()) is None:
-        return clone(vectors)._take(vectors._fitting()(texts, any_size=True))
+        return clone(vectors)._fit(texts, any_size=True)
     if fitted._settings != vectors.get_params():
         raise InputError("The vectors are fitted already, so new settings have no effect. Fit one for each setting.")
     return fitted

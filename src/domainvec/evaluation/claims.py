@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from domainvec.classifiers.measures import MEASURES
 from domainvec.evaluation import paper
 from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.intervals import Compare, Interval, Models
-from domainvec.evaluation.measures import MEASURES
 from domainvec.evaluation.scores import Scores
 from domainvec.evaluation.warnings import causes
 from domainvec.methods import METHODS

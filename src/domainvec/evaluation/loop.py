@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from domainvec.classifiers.learner import Examples, Indices, Learner, Predictor
+from domainvec.classifiers.learner import Indices, Learner, Predictor
+from domainvec.classifiers.measures import MEASURES, decide, f1_per_class, score
 from domainvec.data.labels.task import Task
 from domainvec.data.progress import Progress
 from domainvec.errors import InputError
-from domainvec.evaluation.measures import MEASURES, decide, f1_per_class, score
 from domainvec.evaluation.results import CellCard, RunCard, Scored, key
 from domainvec.methods.axes import LABELS
 from domainvec.methods.recipe import Recipe
@@ -17,12 +17,11 @@ from domainvec.model.decision import Decision, Probabilities
 
 
 def learner_for(recipe: Recipe, task: Task, epochs: int | None = None) -> Learner:
-    examples = Examples(task.texts, len(task.classes), epochs)
     if own := recipe.cell.spec.learner:
-        return own(examples, recipe.parts)
+        return own(task.texts, len(task.classes), recipe.parts)
     from domainvec.classifiers.cnn import CnnLearner
 
-    return CnnLearner(examples, recipe.build)
+    return CnnLearner(task.texts, len(task.classes), recipe.build, epochs)
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ import numpy as np
 
 from domainvec.classifiers import process
 from domainvec.data.labels.judgements import Judged
-from domainvec.evaluation.final_encoder import GENERAL_WORDS
 from domainvec.evaluation.retrieval import BM25, CROPS, DEPTH, HYBRID, Scored, scored
 from domainvec.methods.cell import Cell
+from domainvec.methods.domain_vectors import GENERAL_WORDS
 from domainvec.methods.recipe import Recipe, files_of
 from domainvec.model.arrays import Matrix
 from domainvec.model.index import Index, best_passages
 from domainvec.model.passages import Id, Passages
 from domainvec.model.transformer import Transformer
-from domainvec.vectors.distilled import Distilled
+from domainvec.vectors.distilled_tables import DistilledTables
 from domainvec.vectors.indexing import passage_vectors
 from domainvec.vectors.vocabulary import word_counts
 from domainvec.vectors.word_encoder import word_encoder
@@ -78,7 +78,7 @@ def judge_cells(cells: Iterable[str], files: Any, params: Any, passages: Passage
             space = Recipe.load(cell, own, params.settings[cell.method]).build_all(counts, GENERAL_WORDS)
             transform = word_encoder(space, counts).transform
         elif cell.spec.teacher:
-            transform = Distilled(own["model"]).encoder().transform
+            transform = DistilledTables(own["model"]).encoder().transform
         else:
             transformer = Transformer(Path(own["model"]), process.device())
             transform, of_queries = transformer.passages, transformer.queries

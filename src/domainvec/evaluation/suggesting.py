@@ -12,7 +12,7 @@ from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
 from domainvec.model.classifier import Model
 from domainvec.model.texts import fingerprints
-from domainvec.vectors.fitted import Fitted
+from domainvec.vectors.fitted import FittedVectors
 
 UNSURE, MOST_UNSURE = 8, 32  # candidates for each text that is chosen: half the number of classes, within these
 CLUSTERED = 20_000  # texts at most, or as many as those candidates
@@ -51,7 +51,7 @@ def _spread(vectors: Matrix, count: int, seed: int) -> list[int]:
 def suggest(
     texts: Sequence[str],
     count: int,
-    fitted: Callable[[], Fitted],
+    fitted: Callable[[], FittedVectors],
     model: Model | None = None,
     labelled: Sequence[str] = (),
     seed: int = 0,

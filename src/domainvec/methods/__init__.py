@@ -1,24 +1,17 @@
-"""The table of methods. A row names a module of this package, which defines `METHOD`."""
+"""The table of methods. A row names a module of this package, which defines its own `METHODS`."""
 
 from importlib import import_module
 
 from domainvec.methods.method import Method
 
 ROWS = (
-    "domain",
-    "general",
-    "concat",
-    "fusion",
+    "paper",
     "interpol",
-    "reverse",
-    "svd",
-    "cca",
-    "base",
+    "projections",
     "adapted",
-    "tfidf",
-    "distilled",
-    "encoder",
-    "blend",
+    "members",
 )
 
-METHODS: dict[str, Method] = {name: import_module(f"{__name__}.{name}").METHOD for name in ROWS}
+_BY_ROW = {row: import_module(f"{__name__}.{row}").METHODS for row in ROWS}
+METHODS: dict[str, Method] = {name: method for methods in _BY_ROW.values() for name, method in methods.items()}
+MODULE_OF = {name: row for row, methods in _BY_ROW.items() for name in methods}

@@ -1,4 +1,4 @@
-"""ADAPTED: start from BASE, or else from GENERAL, and go on with word2vec on the domain text."""
+"""BASE, the token table of a pretrained transformer that is never run, and ADAPTED, which goes on with word2vec."""
 
 from collections.abc import Mapping
 
@@ -8,12 +8,24 @@ from domainvec.errors import InputError
 from domainvec.methods.method import Map, Method, Parts, Settings, Training
 from domainvec.model.embedding import embed
 from domainvec.vectors.alignment import procrustes, shared_rows
+from domainvec.vectors.pruning import pruned_pieces
 from domainvec.vectors.reduction import reduction, scale_at
+from domainvec.vectors.scripts import check_scripts
 from domainvec.vectors.space import Fit, Space
 
 START = ("base", "general")
 PULL = 0.5  # how far the trained vectors are moved back toward BASE
 UNKNOWN_SCALE = 0.1  # of the others, for the random first vector of a word that GENERAL lacks
+
+
+def train_base(training: Training) -> Space:
+    """The domain text only says which rows and which directions of the table to keep."""
+    assert training.table and training.corpus
+    counts = dict(zip(training.words, training.counts.tolist(), strict=True))
+    check_scripts(training.table.tokeniser, counts)
+    pieces = pruned_pieces(training.table, counts, training.corpus)
+    wide = Space(training.words, training.table.rows(training.words), pieces)
+    return wide.mapped(reduction(wide.matrix, training.counts, training.dim))
 
 
 def train(training: Training) -> Space:
@@ -57,14 +69,24 @@ def build(parts: Parts, words: list[str]) -> Space:
     return both.subset(words)
 
 
-METHOD = Method(
-    "ADAPTED",
-    "starts from pretrained vectors, and goes on training them on the domain text",
-    curves=True,
-    texts=("domain",),
-    start=START,
-    train=train,
-    map=Map("adapted", fit),
-    build=build,
-    beats=("general", "domain", "base", "tfidf"),
-)
+METHODS = {
+    "base": Method(
+        "BASE",
+        "adds up a word's pieces in the token table of the base model",
+        base_model="table",
+        texts=("domain",),
+        train=train_base,
+        seeded=False,
+    ),
+    "adapted": Method(
+        "ADAPTED",
+        "starts from pretrained vectors, and goes on training them on the domain text",
+        curves=True,
+        texts=("domain",),
+        start=START,
+        train=train,
+        map=Map("adapted", fit),
+        build=build,
+        beats=("general", "domain", "base", "tfidf"),
+    ),
+}

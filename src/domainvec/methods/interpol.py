@@ -1,12 +1,14 @@
-"""INTERPOL, the paper's Equations 1 to 4."""
+"""INTERPOL, the paper's Equations 1 to 4, and REVERSE, which is its footnote: Equation 4 in the general space."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from domainvec.methods.axes import DIM, LAMBDA
 from domainvec.methods.method import Alias, Map, Method, Parts, Settings, Side
 from domainvec.study import Study
-from domainvec.vectors.alignment import align
-from domainvec.vectors.space import Matrix, Space
+from domainvec.vectors.alignment import SOLVERS, align, shared_rows
+from domainvec.vectors.space import Fit, Matrix, Space
 
 LOW = 0.5  # the paper finds that λ up to here does better
 
@@ -44,22 +46,45 @@ def vocabulary(study: Study) -> Settings:
 # The paper's W, which carries general vectors into the domain space.
 FORWARD = Map("forward", lambda spaces, settings: align(spaces["general"], spaces["domain"], **settings), solver)
 
-METHOD = Method(
-    "INTERPOL",
-    "maps the general vectors into the domain space, and mixes them in with the weight λ",
-    axes=(DIM, LAMBDA),
-    rival=False,
-    settings=vocabulary,
-    alias=Alias(LAMBDA, 0, "domain"),
-    spaces=("domain", "general"),
-    map=FORWARD,
-    build=build,
-    beats=("general", "domain", "concat", "fusion", "reverse"),  # the last is the footnote on direction
-    claims={
-        "lambda_1>general": (Side("interpol", lambda point: point[LAMBDA] == 1), Side("general")),
-        "low_lambda>high_lambda": (
-            Side("interpol", lambda point: point[LAMBDA] <= LOW, averaged=True),
-            Side("interpol", lambda point: point[LAMBDA] > LOW, averaged=True),
-        ),
-    },
-)
+
+def fit_reverse(spaces: Mapping[str, Space], settings: Settings) -> Fit:
+    domain, general = shared_rows(spaces["domain"], spaces["general"])
+    return {"matrix": SOLVERS[settings["method"]](domain, general, settings["seed"])}
+
+
+def build_reverse(parts: Parts, words: list[str]) -> Space:
+    """λ still weighs the general vectors."""
+    return interpolate(parts, parts.spaces["general"], parts.spaces["domain"], 1 - parts.point[LAMBDA], words)
+
+
+METHODS = {
+    "interpol": Method(
+        "INTERPOL",
+        "maps the general vectors into the domain space, and mixes them in with the weight λ",
+        axes=(DIM, LAMBDA),
+        rival=False,
+        settings=vocabulary,
+        alias=Alias(LAMBDA, 0, "domain"),
+        spaces=("domain", "general"),
+        map=FORWARD,
+        build=build,
+        beats=("general", "domain", "concat", "fusion", "reverse"),  # the last is the footnote on direction
+        claims={
+            "lambda_1>general": (Side("interpol", lambda point: point[LAMBDA] == 1), Side("general")),
+            "low_lambda>high_lambda": (
+                Side("interpol", lambda point: point[LAMBDA] <= LOW, averaged=True),
+                Side("interpol", lambda point: point[LAMBDA] > LOW, averaged=True),
+            ),
+        },
+    ),
+    "reverse": Method(
+        "REVERSE",
+        "is INTERPOL in the general space",
+        axes=(DIM, LAMBDA),
+        settings=vocabulary,
+        alias=Alias(LAMBDA, 1, "general"),
+        spaces=("domain", "general"),
+        map=Map("reverse", fit_reverse, solver),
+        build=build_reverse,
+    ),
+}

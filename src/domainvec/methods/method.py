@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.classifiers.learner import Examples, Learner
+from domainvec.classifiers.learner import Learner
+from domainvec.data.text.corpus import Corpus
 from domainvec.methods.axes import DIM, Axis, Point
 from domainvec.model.pieces import Pieces
 from domainvec.study import Study
@@ -41,6 +42,7 @@ class Training:
     word2vec: Callable[[Matrix | None], Space]  # trains on its texts, from random vectors or from these
     start: Space | None = None
     table: Pieces | None = None  # the base model's
+    corpus: Corpus | None = None  # the domain's
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,8 @@ class Method:
     map: Map | None = None
     build: Callable[[Parts, list[str]], Space] | None = None
 
-    # A whole model, in the place of vectors and the CNN.
-    learner: Callable[[Examples, Parts], Learner] | None = None
+    # A whole model, in the place of vectors and the CNN. It is given the task's texts and its number of classes.
+    learner: Callable[[Sequence[str], int, Parts], Learner] | None = None
 
     blends: bool = False  # it is made from the other cells' results, in every study
 

@@ -1,12 +1,13 @@
 """Build any cell's vectors from the stored spaces, for given words or for all."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from domainvec.methods import METHODS
 from domainvec.methods.axes import TRAINING
 from domainvec.methods.cell import Cell
 from domainvec.methods.method import Parts, Settings
@@ -49,8 +50,15 @@ class Recipe:
     def build_all(self, domain: Collection[str], cap: int | None = None, also: Collection[str] = ()) -> Space:
         """Every word of the cell. Of those outside `domain`, only the `cap` most frequent and those in `also`."""
         words = dict.fromkeys(word for space in self.parts.spaces.values() for word in space.words)
-        if any(space.pieces for space in self.parts.spaces.values()):
-            words |= dict.fromkeys(sorted(also))
         general_only = [word for word in words if word not in domain]
         dropped = set(general_only[cap:]).difference(also) if cap is not None else set()
         return self.build(word for word in words if word not in dropped)
+
+    def build_to_save(self, counts: Mapping[str, float], cap: int | None = None, also: Collection[str] = ()) -> Space:
+        """As `build_all`, as if the domain text lacked the words that have 0 in its `shared_counts`."""
+        spaces = dict(self.parts.spaces)
+        for name, space in spaces.items():
+            if "domain" in METHODS[name].texts:
+                spaces[name] = space.subset(word for word in space.words if counts.get(word) != 0)
+        shared = {word for word, count in counts.items() if count}
+        return replace(self, parts=replace(self.parts, spaces=spaces)).build_all(shared, cap, also)

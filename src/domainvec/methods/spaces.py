@@ -34,4 +34,4 @@ def train_space(
     def word2vec(first: Matrix | None) -> Space:
         return train(text, dim, settings, seed, threads, first, checkpoints)
 
-    return cell.spec.train(Training(text.words, text.counts, dim, word2vec, start, table))
+    return cell.spec.train(Training(text.words, text.counts, dim, word2vec, start, table, corpora.get("domain")))

@@ -16,7 +16,7 @@ from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
 from domainvec.model.decision import Decision, Probabilities
 from domainvec.model.embedding import Vectors, WordVectors
 from domainvec.model.members import MEMBERS
-from domainvec.model.members.member import Body
+from domainvec.model.members.member import Embeddings
 from domainvec.model.memo import Memo
 from domainvec.model.mix import Mix, mixed
 from domainvec.model.pair_encoder import PairEncoder
@@ -57,8 +57,9 @@ class Model:
         self.multilabel = self.decision.thresholds is not None
         groups = ungrouped(arrays)
         words = WordVectors(vectors, card["unknown_scale"], Pieces.of(groups["pieces"]) if "pieces" in groups else None)
-        body = Body(words, self.multilabel, PairEncoder.of(groups["pairs"]) if "pairs" in groups else None, encoder)
-        self.members = {name: MEMBERS[name](groups[name], body) for name in card["shares"]}
+        pairs = PairEncoder.of(groups["pairs"]) if "pairs" in groups else None
+        embeddings = Embeddings(self.multilabel, words, pairs, encoder)
+        self.members = {name: MEMBERS[name](groups[name], embeddings) for name in card["shares"]}
         self._saved = Learned.from_arrays(groups["learned"]) if "learned" in groups else None
         self.learned = self._saved  # None in formats 1 and 2
         self._tokens = Memo[str]()

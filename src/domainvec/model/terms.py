@@ -14,6 +14,7 @@ from domainvec.model.batch import Batch, Numbers
 from domainvec.model.embedding import Sentences
 from domainvec.model.head import Sparse
 from domainvec.model.memo import Memo
+from domainvec.model.sharing import shared_ids
 from domainvec.model.texts import Texts
 from domainvec.model.unspaced import is_unspaced, rejoined
 
@@ -50,7 +51,7 @@ class Terms:
 
     @classmethod
     def fit(cls, texts: Texts, classes: int, sources: Numbers | None = None) -> "Terms":
-        """The terms of these texts. With `sources`, a number for each text, only the terms that two sources have."""
+        """The terms of these texts. With `sources`, a number for each text, only the terms that three sources have."""
         words = sorted([*texts.sentences.words, *_pairs(texts.sentences)[0]])
         grams = sorted({gram for word in _spelled(texts).words for gram in _grams(word)})
         size = len(words) + len(grams)
@@ -58,10 +59,7 @@ class Terms:
         rows, columns = halves.owners // 2, halves.ids
         frequency = np.bincount(columns, minlength=size)
         if sources is not None:
-            least, most = np.full(size, sources.max()), np.full(size, sources.min())
-            np.minimum.at(least, columns, sources[rows])
-            np.maximum.at(most, columns, sources[rows])
-            frequency[least == most] = 0
+            frequency *= np.isin(np.arange(size), shared_ids(columns, sources[rows]))
         kept = np.sort(
             np.argsort(-frequency, kind="stable")[: min(np.count_nonzero(frequency), MAX_WEIGHTS // classes)]
         )

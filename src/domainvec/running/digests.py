@@ -18,7 +18,7 @@ from functools import cache
 from pathlib import Path
 
 from domainvec.data.files.locate import visible_files
-from domainvec.model.members import MEMBERS
+from domainvec.methods import MODULE_OF
 from domainvec.stored import sha256
 
 PACKAGE = Path(__file__).parents[1]
@@ -66,8 +66,8 @@ def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
 def _code(path: Path, seen: set[str]) -> Iterator[str]:
     code, imported = _parsed(path)
     yield code
-    if "model.members" in imported:  # its table imports each row by name
-        imported += tuple(f"model.members.{name}" for name in ("__init__", *MEMBERS))
+    if "model.members" in imported:
+        imported += ("model.members.__init__",)
     for name in imported:
         module = PACKAGE / f"{name.replace('.', '/')}.py"
         if (
@@ -82,7 +82,8 @@ def _code(path: Path, seen: set[str]) -> Iterator[str]:
 def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[str] = ()) -> str:
     """Of a script, the files of these methods, and all the modules that they reach, less those that are unused."""
     seen = set(unused)
-    files = [script, *(PACKAGE / f"methods/{name}.py" for name in sorted(set(methods)))]
+    modules = sorted({MODULE_OF[name] for name in methods})
+    files = [script, *(PACKAGE / f"methods/{module}.py" for module in modules)]
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
 
 

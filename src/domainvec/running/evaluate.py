@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from domainvec.classifiers.measures import f1, resampled_f1
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.labelled import Notes, read_sentences
 from domainvec.data.labels.task import texts_in
 from domainvec.errors import InputError, printable
-from domainvec.evaluation.measures import f1, resampled_f1
 from domainvec.model.classifier import Model
 from domainvec.model.decision import Labels
 from domainvec.report.classes import per_class

@@ -89,7 +89,7 @@ class Paths:
         return self.recipes(cell) | {"domain": self.material["domain"]}
 
     def for_members(self) -> dict[str, Path]:
-        """What the blend needs beside its word vectors and the task."""
+        """What the blend needs beside its word vectors, the task and the teacher."""
         files = {"domain": self.material["domain"]} | ({"distilled": self.distilled} if self.plan.teacher else {})
         return files | ({"encoder": self.base_model} if self.base_model and self.plan.study.export_encoder else {})
 

@@ -24,7 +24,7 @@ from domainvec.estimators import DomainVectors, TextClassifier
 from domainvec.evaluation.suggesting import suggest
 from domainvec.model import classifier, static_encoder
 from domainvec.study import Source
-from domainvec.vectors.fitted import Fitted
+from domainvec.vectors.fitted import FittedVectors
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +124,9 @@ def _by_study(results: Path, pool: Sequence[Candidate], count: int) -> list[Cand
         model = classifier.Model.load(results / "best")
         model.recall(task)
     labelled = task + [one.text for one in pool if one.has_label]
-    chosen = suggest([one.text for one in pool], count, lambda: Fitted.load(results / "encoder"), model, labelled)
+    chosen = suggest(
+        [one.text for one in pool], count, lambda: FittedVectors.load(results / "encoder"), model, labelled
+    )
     return [pool[at] for at in chosen]
 
 

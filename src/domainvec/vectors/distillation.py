@@ -1,19 +1,24 @@
-"""DISTILLED: train a table so that the sum of a sentence's rows points where the teacher's vector does."""
+"""DISTILLED: train a table so that the sum of a sentence's rows points where the teacher's vector does.
 
-from dataclasses import replace
-from functools import cached_property
+A sentence moves all its rows along one gradient, so the rows that it alone moved would spell it out. Only the rows
+that three documents share are trained, and the others stay as the public teacher gives them.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.data.text.near_copies import near_copies
-from domainvec.model.arrays import Matrix, unit
+from domainvec.model.arrays import Arrays, Matrix, unit
 from domainvec.model.batch import Batch, Numbers
 from domainvec.model.pair_encoder import PairEncoder, pair_keys
 from domainvec.model.rounding import rounded
+from domainvec.model.sharing import shared_ids
+from domainvec.model.spelling import unknown_id
 from domainvec.model.static_encoder import StaticEncoder
 from domainvec.vectors.compiled import compiled
-from domainvec.vectors.teacher_output import TeacherOutput
+from domainvec.vectors.teacher_output import EncodedSentences, TeacherOutput
 
 EPOCHS, RATE = 8, 0.5
 COMMON = 0.01  # a token with this share of the text starts at half its length
@@ -21,7 +26,8 @@ PAIR_DIM = 192
 TOKEN_DROPOUT, PAIR_DROPOUT = 0.1, 0.3
 NEIGHBORS, NEIGHBOR_WEIGHT = 20, 3
 SENTENCES_PER_NEIGHBOR = 100  # in a smaller sample, the twentieth nearest sentence is about something else
-ROWS_AT_ONCE = 1000
+
+Mask = NDArray[np.bool_]
 
 
 @compiled(fastmath=True)
@@ -31,6 +37,7 @@ def _epoch(
     ids: Numbers,
     starts: Numbers,
     used: NDArray[np.bool_],
+    trained: NDArray[np.bool_],
     targets: Matrix,
     order: Numbers,
     rates: Matrix,
@@ -54,94 +61,130 @@ def _epoch(
             total[d] = (target[d] - along * total[d]) * scale  # now the gradient
             size += total[d] * total[d]
         for at in range(starts[sentence], starts[sentence + 1]):
-            if used[at]:
+            if used[at] and trained[ids[at]]:
                 squares[ids[at]] += size
                 row, rate = table[ids[at]], rates[step] / np.sqrt(squares[ids[at]])
                 for d in range(len(total)):
                     row[d] += rate * total[d]
 
 
-def _train(table: Matrix, rows: Batch, targets: Matrix, dropout: Matrix, seed: int) -> None:
+def _shared(rows: Batch, sources: Numbers, size: int) -> Mask:
+    return np.isin(np.arange(size), shared_ids(rows.ids, sources[rows.owners]))
+
+
+def _train(
+    table: Matrix, squares: Matrix, rows: Batch, sources: Numbers, targets: Matrix, dropout: Matrix, seed: int
+) -> None:
     """In place. `dropout` has, for each row of the table, the chance that a sentence goes without it."""
-    random, squares, ids = np.random.default_rng(seed), np.ones(len(table), np.float32), rows.ids
-    starts = np.append(rows.starts, len(ids))
+    random = np.random.default_rng(seed)
+    starts = np.append(rows.starts, len(rows.ids))
+    trained = _shared(rows, sources, len(table))
     for rates in np.split(np.linspace(RATE, 0, EPOCHS * len(targets), False, dtype=np.float32), EPOCHS):
-        used = random.random(len(ids)) >= dropout[ids]
-        _epoch(table, squares, ids, starts, used, targets, random.permutation(len(targets)), rates)
+        used = random.random(len(rows.ids)) >= dropout[rows.ids]
+        _epoch(table, squares, rows.ids, starts, used, trained, targets, random.permutation(len(targets)), rates)
 
 
-def _start(taught: TeacherOutput, rows: Batch, targets: Matrix, dim: int) -> tuple[Matrix, Matrix]:
-    """The first table and the targets, cut to the directions that matter most, or else filled up with zeros."""
-    counts, tokens = np.bincount(rows.ids, minlength=len(taught.tokens)), taught.tokens.astype(np.float32)
-    table = tokens * (COMMON / (COMMON + counts / max(counts.sum(), 1)))[:, None].astype(np.float32)
-    if dim >= table.shape[1]:
-        return np.pad(table, ((0, 0), (0, dim - table.shape[1]))), np.pad(targets, ((0, 0), (0, dim - table.shape[1])))
-    # The tokens count as a hundred sentences, and so decide what a small sample leaves open.
-    spread = targets.T @ targets + tokens.T @ tokens * (100 / len(tokens))
-    directions = np.ascontiguousarray(np.linalg.eigh(spread)[1][:, ::-1][:, :dim])
-    return table @ directions, unit(targets @ directions)
+class Projection(NamedTuple):
+    """From the teacher's vectors to a table's targets. Those of some teachers lie in a narrow cone around `centre`."""
+
+    centre: Matrix
+    directions: Matrix
+
+    @classmethod
+    def fit(cls, vectors: Matrix, tokens: Matrix, dim: int) -> "Projection":
+        """Onto the directions that matter most. A table that is wider than the teacher is filled up with zeros."""
+        centre = vectors.sum(axis=0) / max(len(vectors), 1)
+        if dim >= len(centre):
+            return cls(centre, np.eye(len(centre), dim, dtype=np.float32))
+        centred = unit(vectors - centre)
+        # The tokens count as a hundred sentences, and so decide what a small sample leaves open.
+        spread = centred.T @ centred + tokens.T @ tokens * (100 / len(tokens))
+        return cls(centre, np.ascontiguousarray(np.linalg.eigh(spread)[1][:, ::-1][:, :dim]))
+
+    def __call__(self, vectors: Matrix) -> Matrix:
+        return unit((vectors - self.centre) @ self.directions)
+
+
+def _start(taught: TeacherOutput, kept: Mask, vectors: Matrix, dim: int) -> tuple[Matrix, Projection]:
+    """The first table, in which common tokens are shorter."""
+    tokens = taught.tokens.astype(np.float32)
+    projection = Projection.fit(vectors, tokens, dim)
+    rows = taught.sample.ids(taught.tokeniser, kept)
+    shares = np.bincount(rows.ids, minlength=len(tokens)) / max(len(rows.ids), 1)
+    shares *= _shared(rows, taught.sample.sources[kept], len(tokens))
+    lengths = (COMMON / (COMMON + shares)).astype(np.float32)
+    return (tokens * lengths[:, None]) @ projection.directions, projection
 
 
 def distil_encoder(taught: TeacherOutput, seed: int = 0, dim: int | None = None) -> StaticEncoder:
     """The table that other libraries can open. Without `dim`, it is as wide as the teacher's vectors."""
-    rows, targets = Batch.of(taught.ids), taught.vectors.astype(np.float32)
-    table, targets = _start(taught, rows, targets, dim or targets.shape[1])
+    sample = taught.sample
+    vectors = sample.vectors.astype(np.float32)
+    everything = np.ones(len(vectors), bool)
+    table, projection = _start(taught, everything, vectors, dim or vectors.shape[1])
     dropout = np.zeros(len(table), np.float32)
-    if taught.unknown is not None:  # model2vec skips it and sentence-transformers does not, so only zeros suit both
-        table[taught.unknown], dropout[taught.unknown] = 0, 1
-    _train(table, rows, targets, dropout, seed)
+    if (unknown := unknown_id(taught.tokeniser)) is not None:
+        table[unknown] = 0  # model2vec skips it and sentence-transformers does not, so only zeros suit both
+        dropout[unknown] = 1
+    squares = np.ones(len(table), np.float32)
+    _train(table, squares, sample.ids(taught.tokeniser, everything), sample.sources, projection(vectors), dropout, seed)
     return StaticEncoder(taught.tokeniser, table)
 
 
-class Student:
-    """Distils the form for classifying, from all of a taught's sentences or from some."""
+def _smoothed(sample: EncodedSentences, kept: Mask) -> Matrix:
+    """Each sentence's vector, drawn toward its neighbours so that a few labels reach further."""
+    vectors = sample.vectors.astype(np.float32)
+    smoothed = vectors[kept]
+    if count := min(NEIGHBORS, len(smoothed) // SENTENCES_PER_NEIGHBOR):
+        for vector, near in zip(smoothed, sample.nearest[kept], strict=True):
+            if len(near := near[kept[near]][:count]):
+                vector += NEIGHBOR_WEIGHT * vectors[near].mean(axis=0)
+                vector /= 1 + NEIGHBOR_WEIGHT
+    return smoothed
 
-    def __init__(self, taught: TeacherOutput, seed: int = 0) -> None:
-        self.taught, self.seed, self.vectors = taught, seed, taught.vectors.astype(np.float32)
 
-    @cached_property
-    def _nearest(self) -> Numbers:
-        """The closest other sentences of each, with room for some to be left out."""
-        count, found = min(2 * NEIGHBORS, len(self.vectors) - 1), []
-        for start in range(0, len(self.vectors), ROWS_AT_ONCE):
-            distances = -self.vectors[start : start + ROWS_AT_ONCE] @ self.vectors.T
-            distances[np.arange(len(distances)), start + np.arange(len(distances))] = np.inf
-            near = np.argpartition(distances, count, axis=1)[:, :count]
-            found.append(np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1))
-        return np.vstack(found)
+@dataclass(frozen=True, eq=False)
+class PairTraining:
+    """What it takes to train the table for classifying further, on sentences that come later."""
 
-    @cached_property
-    def _sources(self) -> Numbers:
-        """For each sentence, the first document that has it or a near copy."""
-        copies, first = near_copies(self.taught.sentences), self.taught.documents.copy()
-        np.minimum.at(first, copies, self.taught.documents)
-        return first[copies]
+    projection: Projection
+    squares: Matrix  # Adagrad's sum for each row
 
-    def _targets(self, kept: NDArray[np.bool_]) -> Matrix:
-        """Each sentence is drawn toward its neighbours, so that a few labels reach further."""
-        targets = self.vectors[kept]
-        if count := min(NEIGHBORS, len(targets) // SENTENCES_PER_NEIGHBOR):
-            for target, near in zip(targets, self._nearest[kept], strict=True):
-                if len(near := near[kept[near]][:count]):
-                    target += NEIGHBOR_WEIGHT * self.vectors[near].mean(axis=0)
-        return unit(targets)
+    @classmethod
+    def of(cls, arrays: Arrays) -> "PairTraining":
+        return cls(Projection(arrays["centre"], arrays["directions"]), arrays["squares"])
 
-    def _pairs(self, rows: Batch, sources: Numbers) -> Numbers:
-        """Those that two documents have, so that none tells what a single text said."""
-        keys, lengths = pair_keys(rows, len(self.taught.tokens))
-        owners = np.repeat(sources, lengths)
-        pairs, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        return pairs[np.unique(numbers[owners != owners[first][numbers]])]
+    def arrays(self) -> Arrays:
+        return {**self.projection._asdict(), "squares": self.squares}
 
-    def distil(self, kept: NDArray[np.bool_] | None = None) -> PairEncoder:
-        kept = np.ones(len(self.vectors), bool) if kept is None else kept
-        ids = Batch.of([self.taught.ids[at] for at in np.flatnonzero(kept)])
-        start, targets = _start(self.taught, ids, self._targets(kept), min(PAIR_DIM, self.vectors.shape[1]))
-        pairs = self._pairs(ids, self._sources[kept])
-        table = np.vstack([start, np.zeros((len(pairs), start.shape[1]), np.float32)])
-        found = PairEncoder(self.taught.tokeniser, table, pairs, np.zeros(table.shape[1], np.float32))
-        rows = found.rows(ids)
-        dropout = np.repeat(np.array([TOKEN_DROPOUT, PAIR_DROPOUT], np.float32), [len(start), len(pairs)])
-        _train(table, rows, targets, dropout, self.seed)
-        table[:] = rounded(table)  # as it is stored
-        return replace(found, mean=unit(rows.sums(table)).sum(axis=0) / max(len(targets), 1))
+    def run(
+        self, start: PairEncoder, sample: EncodedSentences, seed: int, kept: Mask | None = None
+    ) -> tuple[PairEncoder, "PairTraining"]:
+        """Train on the sentences, or on those that are `kept`. Each new pair that three of them share gets a row."""
+        kept = np.ones(len(sample.vectors), bool) if kept is None else kept
+        tokens = len(start.table) - len(start.pairs)
+        ids = sample.ids(start.tokeniser, kept)
+        keys = pair_keys(ids, tokens)
+        sources = sample.sources[kept]
+        pairs = np.union1d(start.pairs, shared_ids(keys.ids, sources[keys.owners]))
+        old_rows = np.append(np.arange(tokens), tokens + pairs.searchsorted(start.pairs))
+        table = np.zeros((tokens + len(pairs), start.table.shape[1]), np.float32)
+        table[old_rows] = start.table
+        squares = np.ones(len(table), np.float32)
+        squares[old_rows] = self.squares
+
+        encoder = replace(start, table=table, pairs=pairs)
+        dropout = np.repeat(np.array([TOKEN_DROPOUT, PAIR_DROPOUT], np.float32), [tokens, len(pairs)])
+        _train(table, squares, encoder.rows(ids), sources, self.projection(_smoothed(sample, kept)), dropout, seed)
+        return replace(encoder, table=rounded(table)), replace(self, squares=squares)  # rounded as it is stored
+
+
+def distil_pairs(taught: TeacherOutput, seed: int = 0, kept: Mask | None = None) -> tuple[PairEncoder, PairTraining]:
+    """The table for classifying, from all of the sample's sentences or from those that are `kept`."""
+    sample = taught.sample
+    kept = np.ones(len(sample.vectors), bool) if kept is None else kept
+    table, projection = _start(taught, kept, _smoothed(sample, kept), min(PAIR_DIM, sample.vectors.shape[1]))
+    start = PairEncoder(taught.tokeniser, table, np.empty(0, np.int64), np.zeros(table.shape[1], np.float32))
+    encoder, training = PairTraining(projection, np.ones(len(table), np.float32)).run(start, sample, seed, kept)
+    vectors = unit(encoder.rows(sample.ids(taught.tokeniser, kept)).sums(encoder.table))
+    return replace(encoder, mean=vectors.sum(axis=0) / max(len(vectors), 1)), training

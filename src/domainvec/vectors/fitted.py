@@ -1,7 +1,7 @@
 """All that is learned from unlabelled text, and its folder, which sentence-transformers and model2vec open too."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from domainvec.model.pieces import Pieces
 from domainvec.model.requirements import REQUIREMENTS, serving_requirements
 from domainvec.model.static_encoder import CARD, ENCODER, TABLE, TOKENISER, EncoderCard, StaticEncoder, read_card
 from domainvec.stored import digests, read_own
+from domainvec.vectors.distillation import PairTraining
 from domainvec.vectors.space import Space
 from domainvec.vectors.word_encoder import word_encoder
 
@@ -27,20 +28,18 @@ MODULES = [
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fitted:
+class FittedVectors:
     cell: str  # of the word vectors
     space: Space
     counts: Mapping[str, float]  # of its words in the domain text
-    distilled: StaticEncoder | None = None  # these two need a teacher
+    distilled: StaticEncoder | None = None  # these three need a teacher
     pairs: PairEncoder | None = None
+    pair_training: PairTraining | None = None
     models: Mapping[str, Any] = field(default_factory=dict)  # the origin of the base model and of the teacher
 
     @cached_property
     def encoder(self) -> StaticEncoder:
         return self.distilled or word_encoder(self.space, self.counts)
-
-    def without(self, words: Collection[str]) -> "Fitted":
-        return replace(self, space=self.space.subset(word for word in self.space.words if word not in words))
 
     def save(self, folder: Path, settings: Mapping[str, Any]) -> None:
         """`settings` are those of `DomainVectors`."""
@@ -56,7 +55,8 @@ class Fitted:
         groups: dict[str, Arrays] = {
             "words": {"names": to_lines(space.words), "matrix": space.matrix, "counts": counts}
         }
-        groups |= {name: part.arrays() for name, part in (("pieces", space.pieces), ("pairs", self.pairs)) if part}
+        parts = {"pieces": space.pieces, "pairs": self.pairs, "pair_training": self.pair_training}
+        groups |= {name: part.arrays() for name, part in parts.items() if part}
         np.savez(folder / REST, allow_pickle=False, **grouped(groups))
         card: EncoderCard = {
             "dim": table.shape[1],
@@ -68,15 +68,15 @@ class Fitted:
         ENCODER.write(folder / CARD, card)
 
     @classmethod
-    def load(cls, folder: Path) -> "Fitted":
+    def load(cls, folder: Path) -> "FittedVectors":
         card = read_card(folder)
         groups = ungrouped(parse_arrays(read_own(folder, REST, card["files"])))
-        words, pieces = (
-            from_lines(groups["words"]["names"]),
-            Pieces.of(groups["pieces"]) if "pieces" in groups else None,
-        )
+        words = from_lines(groups["words"]["names"])
+        pieces = Pieces.of(groups["pieces"]) if "pieces" in groups else None
         counts = dict(zip(words, groups["words"]["counts"].tolist(), strict=True))
         fitted = cls(card["cell"], Space(words, groups["words"]["matrix"], pieces), counts, models=card["models"])
         if "pairs" not in groups:
             return fitted
-        return replace(fitted, distilled=StaticEncoder.load(folder), pairs=PairEncoder.of(groups["pairs"]))
+        pairs = PairEncoder.of(groups["pairs"])
+        training = PairTraining.of(groups["pair_training"]) if "pair_training" in groups else None
+        return replace(fitted, distilled=StaticEncoder.load(folder), pairs=pairs, pair_training=training)

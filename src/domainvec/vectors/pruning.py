@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.sharing import shared_counts
 from domainvec.model.pieces import Pieces
 from domainvec.model.spelling import parse_tokeniser, unknown_id
-from domainvec.vectors.scripts import LATIN, ONE_LANGUAGE, script_of, scripts
+from domainvec.vectors.scripts import ONE_LANGUAGE, main_scripts, scripts
 
 WHOLE = ONE_LANGUAGE  # a vocabulary up to this size is left as it is
 KEPT = 32_000  # pieces of a larger one
-ALPHABET = 0.01  # a script with this share of the text's letters keeps all its single letters
 GRAM_LENGTHS = (1, 2, 3, 4)
 LIKENESS = 3  # how much a piece's likeness to the text counts, against how common it is in general
 
@@ -44,19 +45,18 @@ def _likeliest(pieces: Mapping[int, str], counts: Mapping[str, float]) -> list[i
 
     ids, grams = np.array([*pieces]), CountVectorizer(analyzer=_grams)
     rows, common = grams.fit_transform(pieces.values()), 1 / (ids + 100)
-    general, own = rows.T @ common, grams.transform(f" {word}" for word in counts).T @ np.array([*counts.values()])
+    general = rows.T @ common
+    own = grams.transform(f" {word}" for word in counts).T @ np.array([*counts.values()]) if counts else 0 * general
     ratios = np.log(0.1 + own / max(own.sum(), 1) / (general / general.sum()))
     likeness = rows @ ratios / (rows @ np.ones(len(ratios)))
     return ids[np.argsort(-np.log(common) - LIKENESS * likeness, kind="stable")].tolist()
 
 
-def _chosen(tokeniser: str, counts: Mapping[str, float], needed: Iterable[int]) -> set[int]:
-    letters: Counter[str | None] = Counter()
-    for word, count in counts.items():
-        for script in filter(None, map(script_of, word)):
-            letters[script] += int(count)
-    alphabets = {LATIN, *(script for script, count in letters.items() if count >= ALPHABET * letters.total())}
-    names, used = {at: piece for piece, at in parse_tokeniser(tokeniser).get_vocab().items()}, {LATIN, *letters}
+def _chosen(tokeniser: str, counts: Mapping[str, float], shared: Collection[str], needed: Iterable[int]) -> set[int]:
+    alphabets = main_scripts(counts)
+    counts = {word: count for word, count in counts.items() if word in shared}
+    used = alphabets | scripts("".join(counts))
+    names = {at: piece for piece, at in parse_tokeniser(tokeniser).get_vocab().items()}
     texts = spellings(tokeniser)
     atoms = {at for at, name in names.items() if _ATOM.fullmatch(name)}
     # A byte-level vocabulary names a letter by its bytes, so there only a piece's text shows that it is one letter.
@@ -104,20 +104,27 @@ def _with_only(tokeniser: str, kept: set[int]) -> tuple[str, list[int]]:
     return json.dumps(description, ensure_ascii=False, separators=(",", ":")), [*new]
 
 
-def pruned(tokeniser: str, counts: Mapping[str, float], needed: Collection[int] = ()) -> tuple[str, NDArray[np.intp]]:
+def pruned(
+    tokeniser: str, counts: Mapping[str, float], shared: Collection[str], needed: Collection[int] = ()
+) -> tuple[str, NDArray[np.intp]]:
     """The smaller tokeniser, and the id that each of its pieces had.
 
     Args:
         tokeniser: The content of a tokenizer.json.
-        counts: How often the text has each word, in lowercase. Only the sum of their spellings is used.
+        counts: How often the text has each word, in lowercase. Its main scripts keep all their single letters.
+        shared: The words that three documents have. Only these decide which longer pieces are kept.
         needed: Pieces to keep in any case.
     """
     if (size := max(parse_tokeniser(tokeniser).get_vocab().values()) + 1) <= WHOLE:
         return tokeniser, np.arange(size)
-    smaller, ids = _with_only(tokeniser, _chosen(tokeniser, counts, needed))
+    smaller, ids = _with_only(tokeniser, _chosen(tokeniser, counts, shared, needed))
     return smaller, np.array(ids)
 
 
-def pruned_pieces(pieces: Pieces, counts: Mapping[str, float]) -> Pieces:
-    tokeniser, ids = pruned(pieces.tokeniser, counts)
+def pruned_pieces(pieces: Pieces, counts: Mapping[str, float], corpus: Corpus) -> Pieces:
+    """`counts` are those of the corpus's words that get vectors."""
+    if len(pieces.table) <= WHOLE:
+        return pieces
+    shared = {word for word, count in shared_counts(corpus).items() if count}
+    tokeniser, ids = pruned(pieces.tokeniser, counts, shared)
     return replace(pieces, tokeniser=tokeniser, table=pieces.table[ids])

@@ -40,6 +40,15 @@ def scripts(text: str) -> set[str]:
     return {script for script in map(script_of, set(text)) if script}
 
 
+def main_scripts(counts: Mapping[str, float]) -> set[str]:
+    """Latin, and those that have a hundredth of the letters of a text with these words."""
+    letters: Counter[str] = Counter()
+    for word, count in counts.items():
+        for script in filter(None, map(script_of, word)):
+            letters[script] += int(count)
+    return {LATIN, *(script for script, count in letters.items() if count >= letters.total() / 100)}
+
+
 def _most_pieces(word: str, multilingual: bool) -> float:
     """In which a model that knows the word's script writes it.
 

@@ -10,32 +10,80 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from domainvec.data.text.near_copies import near_copies
 from domainvec.errors import InputError
 from domainvec.model.arrays import Arrays, from_bytes, from_lines, to_bytes, to_lines, unit
-from domainvec.model.spelling import parse_tokeniser, unknown_id
+from domainvec.model.batch import Batch, Numbers
+from domainvec.model.sharing import shared_ids, shared_words
+from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.splitter import token_ids
 from domainvec.model.tokeniser import fold, tokenise
 from domainvec.vectors.pruning import pruned, spellings
-from domainvec.vectors.scripts import LATIN, check_scripts, scripts
+from domainvec.vectors.scripts import check_scripts, main_scripts, scripts
 from domainvec.vectors.teacher import Halves, Teacher
 
-UNSEEN_TOKENS = 32_000  # the teacher reads so many of the tokens that the sample lacks, first in its vocabulary
+OTHER_TOKENS = 32_000  # beside the tokens that documents share, the teacher reads so many, first in its vocabulary
+NEAREST = 40
+ROWS_AT_ONCE = 1000
 
 
-def _tokeniser_for(teacher: Teacher, sentences: list[str]) -> str:
-    """The teacher's, if it can read the sentences. Of a multilingual one, the part that their language needs."""
-    check_scripts(teacher.tokeniser, Counter(itertools.chain(*map(tokenise, sentences))), "teacher")
-    holders = Counter(at for ids in token_ids(teacher.tokeniser, sentences) for at in set(ids))
-    shared = [at for at, count in holders.items() if count > 1]  # so that no piece tells what one sentence said
-    return pruned(teacher.tokeniser, Counter(fold(" ".join(sentences)).split()), shared)[0]
+@dataclass(frozen=True, eq=False)
+class EncodedSentences:
+    sentences: list[str]
+    documents: NDArray[np.int64]  # the number of the document that each is from
+    vectors: Halves  # the teacher's
+
+    @classmethod
+    def of(cls, teacher: Teacher, sample: Mapping[str, int]) -> "EncodedSentences":
+        return cls(list(sample), np.array([*sample.values()]), teacher(list(sample)))
+
+    @cached_property
+    def sources(self) -> Numbers:
+        return _sources(self.sentences, self.documents)
+
+    @cached_property
+    def nearest(self) -> Numbers:
+        """The closest other sentences of each, the closest first."""
+        vectors = self.vectors.astype(np.float32)
+        count = min(NEAREST, len(vectors) - 1)
+        found = []
+        for start in range(0, len(vectors), ROWS_AT_ONCE):
+            distances = -vectors[start : start + ROWS_AT_ONCE] @ vectors.T
+            np.fill_diagonal(distances[:, start:], np.inf)
+            near = np.argpartition(distances, count, axis=1)[:, :count]
+            order = np.take_along_axis(distances, near, 1).argsort(axis=1)
+            found.append(np.take_along_axis(near, order, 1))
+        return np.vstack(found)
+
+    def ids(self, tokeniser: str, kept: NDArray[np.bool_]) -> Batch:
+        return Batch.of(token_ids(tokeniser, list(itertools.compress(self.sentences, kept))))
 
 
-def _tokens_alone(teacher: Teacher, tokeniser: str, sentences: list[str]) -> Halves:
-    """Each token's vector less the mean, at length 1. A special token, or one of a script not in use, gets zeros."""
-    texts, used = spellings(tokeniser), scripts("".join(sentences)) | {LATIN}
-    seen = set(itertools.chain(*token_ids(tokeniser, sentences))) & texts.keys()
-    unseen = [at for at, text in texts.items() if at not in seen and scripts(text) <= used]
-    read = sorted([*seen, *unseen[:UNSEEN_TOKENS]])
+def _sources(sentences: list[str], documents: Numbers) -> Numbers:
+    """For each sentence, the first document that has it or a near copy."""
+    copies = near_copies(sentences)
+    first = documents.copy()
+    np.minimum.at(first, copies, documents)
+    return first[copies]
+
+
+def _shared_tokens(tokeniser: str, sentences: list[str], sources: Numbers) -> list[int]:
+    tokens = Batch.of(token_ids(tokeniser, sentences))
+    return shared_ids(tokens.ids, sources[tokens.owners]).tolist()
+
+
+def _tokeniser_for(teacher: Teacher, sentences: list[str], sources: Numbers) -> str:
+    """The teacher's. Of a multilingual one, the part that the sentences' language needs."""
+    words = [fold(sentence).split() for sentence in sentences]
+    needed = _shared_tokens(teacher.tokeniser, sentences, sources)
+    return pruned(teacher.tokeniser, Counter(itertools.chain(*words)), shared_words(words, sources), needed)[0]
+
+
+def _tokens_alone(teacher: Teacher, tokeniser: str, shared: list[int], used: set[str]) -> Halves:
+    """Each token's vector less the mean, at length 1. A special token, or one of a script not `used`, gets zeros."""
+    texts = spellings(tokeniser)
+    first = [at for at, text in texts.items() if scripts(text) <= used][:OTHER_TOKENS]
+    read = sorted(texts.keys() & {*first, *shared})
     vectors = teacher([texts[at] for at in read], "tokens").astype(np.float32)
     rows = np.zeros((max(parse_tokeniser(tokeniser).get_vocab().values()) + 1, vectors.shape[1]), np.float16)
     rows[read] = unit(vectors - vectors.mean(axis=0))
@@ -46,42 +94,37 @@ def _tokens_alone(teacher: Teacher, tokeniser: str, sentences: list[str]) -> Hal
 class TeacherOutput:
     tokeniser: str
     tokens: Halves  # a row per token
-    sentences: list[str]
-    documents: NDArray[np.int64]  # the number of the text that each sentence is from
-    vectors: Halves  # a row per sentence
+    sample: EncodedSentences
 
     @classmethod
-    def given(cls, teacher: Teacher, sample: Mapping[str, int]) -> "TeacherOutput":
+    def of(cls, teacher: Teacher, sample: Mapping[str, int]) -> "TeacherOutput":
+        """`sample` has each sentence with the number of its document."""
         if not (sentences := list(sample)):
             raise InputError("The domain text has no sentence for the teacher to read. Give texts with words.")
-        tokeniser, documents = _tokeniser_for(teacher, sentences), np.array([*sample.values()])
-        return cls(tokeniser, _tokens_alone(teacher, tokeniser, sentences), sentences, documents, teacher(sentences))
+        counts = Counter(itertools.chain(*map(tokenise, sentences)))
+        check_scripts(teacher.tokeniser, counts, "teacher")
+        sources = _sources(sentences, np.array([*sample.values()]))
+        tokeniser = _tokeniser_for(teacher, sentences, sources)
+        shared = _shared_tokens(tokeniser, sentences, sources)
+        tokens = _tokens_alone(teacher, tokeniser, shared, main_scripts(counts))
+        return cls(tokeniser, tokens, EncodedSentences.of(teacher, sample))
 
-    def extended(self, teacher: Teacher, sample: Mapping[str, int]) -> "TeacherOutput":
-        """With the sentences of another sample."""
-        known = set(self.sentences)
-        if not (new := [sentence for sentence in sample if sentence not in known]):
-            return self
-        documents = np.append(self.documents, [self.documents.max() + 1 + sample[sentence] for sentence in new])
-        vectors = np.vstack([self.vectors, teacher(new)])
-        return replace(self, sentences=self.sentences + new, documents=documents, vectors=vectors)
-
-    @cached_property
-    def ids(self) -> list[list[int]]:
-        return token_ids(self.tokeniser, self.sentences)
-
-    @property
-    def unknown(self) -> int | None:
-        """The id of the unknown token."""
-        return unknown_id(self.tokeniser)
+    def only(self, kept: NDArray[np.bool_]) -> "TeacherOutput":
+        sentences = list(itertools.compress(self.sample.sentences, kept))
+        return replace(self, sample=EncodedSentences(sentences, self.sample.documents[kept], self.sample.vectors[kept]))
 
     def save(self, path: Path) -> None:
-        tokeniser, sentences = to_bytes(self.tokeniser), to_lines(self.sentences)
-        arrays: Arrays = {"tokens": self.tokens, "documents": self.documents, "vectors": self.vectors}
-        np.savez(path, allow_pickle=False, tokeniser=tokeniser, sentences=sentences, **arrays)
+        arrays: Arrays = {
+            "tokeniser": to_bytes(self.tokeniser),
+            "tokens": self.tokens,
+            "sentences": to_lines(self.sample.sentences),
+            "documents": self.sample.documents,
+            "vectors": self.sample.vectors,
+        }
+        np.savez(path, allow_pickle=False, **arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "TeacherOutput":
         with np.load(path) as arrays:
-            tokeniser, sentences = from_bytes(arrays["tokeniser"]), from_lines(arrays["sentences"])
-            return cls(tokeniser, arrays["tokens"], sentences, arrays["documents"], arrays["vectors"])
+            sample = EncodedSentences(from_lines(arrays["sentences"]), arrays["documents"], arrays["vectors"])
+            return cls(from_bytes(arrays["tokeniser"]), arrays["tokens"], sample)

@@ -7,13 +7,15 @@ from typing import TypedDict
 
 import numpy as np
 
+from domainvec.data.text.corpus import Corpus
+from domainvec.data.text.sharing import shared_counts
 from domainvec.errors import InputError
 from domainvec.stored import FileFormat
 
 log = logging.getLogger(__name__)
 
 COMFORTABLE_WORDS_PER_DIM = 5
-IMPORTED_TOP_COUNT = 1e12  # so high that no labelled text can account for a word
+IMPORTED_TOP_COUNT = 1e12
 
 
 class VocabularyCard(TypedDict):
@@ -38,6 +40,11 @@ def word_counts(folder: str) -> dict[str, float]:
     words, counts = vocabulary(folder), Path(folder, "counts.npy")
     found = np.load(counts) if counts.exists() else IMPORTED_TOP_COUNT / np.arange(1, len(words) + 1)
     return dict(zip(words, found.tolist(), strict=False))
+
+
+def counts_to_save(folder: str) -> dict[str, float]:
+    """As `word_counts`, with 0 for each word of a corpus that three documents do not share."""
+    return shared_counts(Corpus(folder)) if Path(folder, "counts.npy").exists() else word_counts(folder)
 
 
 def check_shared(general: list[str], domain: list[str], width: int) -> VocabularyCard:

@@ -53,5 +53,6 @@ def word_encoder(space: Space, counts: Mapping[str, float]) -> StaticEncoder:
     shares = np.array([counts.get(word, 0) for word in space.words], np.float64) + 1e-9
     shares /= shares.sum()
     weights = COMMON / (COMMON + shares)
-    rows = (space.matrix - np.average(space.matrix, axis=0, weights=shares * weights)) * weights[:, None]
+    centre = np.average(space.matrix, axis=0, weights=shares * weights) if space.words else 0
+    rows = (space.matrix - centre) * weights[:, None]
     return StaticEncoder(_word_tokeniser(space.words), np.pad(rows, ((1, 0), (0, 0))).astype(np.float32))

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
+from domainvec.model.sharing import LONG_DOCUMENT
 from domainvec.model.tokeniser import without_codes
 
 SAMPLE = 20_000
 WHOLE = 300  # letters; a text up to this long is a post or a message, and stays in one piece
 SHORTEST, LONGEST = 20, 400  # letters of a sentence from a longer text
+LETTERS_PER_TOKEN = 5
 DENSE = 3  # a Chinese or Japanese character says about as much as so many letters
 
 _BREAKS = (
@@ -53,18 +55,22 @@ class Sample:
 
     def passing(self, texts: Iterable[str]) -> Iterator[str]:
         """Draw from the texts, and hand them on."""
-        for number, text in enumerate(texts):
+        documents = 0
+        for text in texts:
             found = sentences(text)
-            for sentence in found:
+            parts = max(_letters(text) // (LONG_DOCUMENT * LETTERS_PER_TOKEN), 1)
+            for at, sentence in enumerate(found):
+                number = documents + at * parts // len(found)
                 draw = int.from_bytes(hashlib.blake2b(sentence.encode(), digest_size=8, salt=self.salt).digest())
                 earlier, first = self.draws.get(sentence, (draw * len(found), number))
                 self.draws[sentence] = min(draw * len(found), earlier), first
+            documents += parts
             if len(self.draws) > 4 * self.size:
                 self.draws = {sentence: self.draws[sentence] for sentence in self.drawn()}
             yield text
 
     def drawn(self) -> dict[str, int]:
-        """Each sentence with the number of its text."""
+        """Each sentence with the number of its text. The parts of a very long text have numbers of their own."""
         return {found: self.draws[found][1] for found in heapq.nsmallest(self.size, self.draws, self.draws.__getitem__)}
 
 

@@ -7,30 +7,29 @@ import numpy as np
 from domainvec.model.arrays import Arrays, Matrix, grouped, ungrouped
 from domainvec.model.cnn import Forward
 from domainvec.model.decision import to_logits, to_probabilities
-from domainvec.model.members.member import Body, Member, Trainer
+from domainvec.model.members.member import Embeddings, Member, Trainer
 from domainvec.model.texts import Texts
 
 
 class Cnn(Member):
     title = "a CNN on word vectors"
 
-    def __init__(self, arrays: Arrays, body: Body) -> None:
-        super().__init__(arrays, body)
-        self.networks = [Forward(weights, body.words.table) for weights in ungrouped(arrays).values()]
+    def __init__(self, arrays: Arrays, embeddings: Embeddings) -> None:
+        super().__init__(arrays, embeddings)
+        assert embeddings.words
+        self.networks = [Forward(weights, embeddings.words.table) for weights in ungrouped(arrays).values()]
 
     @classmethod
-    def weight(cls, body: Body) -> float:
+    def weight(cls, embeddings: Embeddings) -> float:
         return 0.35
 
     @classmethod
-    def fit(cls, texts: Texts, body: Body, trainer: Trainer) -> Self:
-        table = body.words.table(texts.sentences.words)
-        return cls(grouped({"0": trainer.cnn(table, texts.sentences)}), body)
+    def fit(cls, texts: Texts, embeddings: Embeddings, trainer: Trainer) -> Self:
+        assert embeddings.words
+        table = embeddings.words.table(texts.sentences.words)
+        return cls(grouped({"0": trainer.cnn(table, texts.sentences)}), embeddings)
 
     def logits(self, texts: Texts) -> Matrix:
         each = (network.logits(texts.sentences.words, texts.sentences.all) for network in self.networks)
-        multilabel = self.body.multilabel
+        multilabel = self.embeddings.multilabel
         return to_logits(np.mean([to_probabilities(logits, multilabel) for logits in each], axis=0), multilabel)
-
-
-MEMBER = Cnn

@@ -16,13 +16,13 @@ from domainvec.model.texts import Texts
 
 
 @dataclass(frozen=True)
-class Body:
-    """What was learned without labels. Any member may use it."""
+class Embeddings:
+    """The vectors that were learned without labels, which any member may use, and the kind of the task."""
 
-    words: WordVectors
-    multilabel: bool
-    distilled: PairEncoder | None = None
-    encoder: Callable[[Sequence[str]], Matrix] | None = None
+    multilabel: bool = False
+    words: WordVectors | None = None
+    pairs: PairEncoder | None = None  # DISTILLED's table for classifying
+    transformer: Callable[[Sequence[str]], Matrix] | None = None
 
 
 class Trainer(Protocol):
@@ -35,8 +35,11 @@ class Trainer(Protocol):
     def classes(self) -> int: ...
 
     @property
+    def multilabel(self) -> bool: ...
+
+    @property
     def sources(self) -> NDArray[np.int64]:
-        """A number for each text, which near copies share. A member may store no word that just one source has."""
+        """A number for each text, which near copies share. A word that a member stores needs three sources."""
 
     def linear(self, features: Matrix | Sparse, c: float) -> Head:
         """Logistic regression, with scikit-learn's C."""
@@ -50,17 +53,18 @@ class Member(ABC):
 
     title: ClassVar[str]  # as the answer names it
 
-    def __init__(self, arrays: Arrays, body: Body) -> None:
-        self.arrays, self.body = arrays, body
+    def __init__(self, arrays: Arrays, embeddings: Embeddings) -> None:
+        self.arrays = arrays
+        self.embeddings = embeddings
 
     @classmethod
-    def weight(cls, body: Body) -> float:
+    def weight(cls, embeddings: Embeddings) -> float:
         """The factor on its logits until held-out texts show a better one. With 0 it stays out of the blend."""
         return 0.2
 
     @classmethod
     @abstractmethod
-    def fit(cls, texts: Texts, body: Body, trainer: Trainer) -> Self: ...
+    def fit(cls, texts: Texts, embeddings: Embeddings, trainer: Trainer) -> Self: ...
 
     @abstractmethod
     def logits(self, texts: Texts) -> Matrix:

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from domainvec.classifiers.calibration import HeldOut, calibrate
+from domainvec.classifiers.measures import score
 from domainvec.classifiers.trainer import class_shares
-from domainvec.evaluation.calibration import HeldOut, calibrate
-from domainvec.evaluation.measures import score
 from domainvec.model.decision import Decision
 from domainvec.model.mix import mixed
 
@@ -22,7 +22,7 @@ def fitted(logits, truth, count=None, positive=None):
     """On the first `count` texts, with a default weight of 0.5 for each member."""
     held = HeldOut({name: rows[:count] for name, rows in logits.items()}, truth[:count], np.ones(len(truth[:count])))
     sizes = class_shares(truth, truth.max() + 1, np.ones(len(truth)))
-    mix = calibrate(held, dict.fromkeys(logits, 0.5), sizes, positive)
+    mix = calibrate(held, dict.fromkeys(logits, 0.5), sizes, len(truth), positive)
     return mix, mixed(mix, logits, False), Decision(**mix["decision"])
 
 
@@ -66,3 +66,15 @@ def test_a_perfect_member_stays_perfect(classes, positive):
     truth = np.tile([0] * 6 + [*range(classes)], 20)
     _, probabilities, decision = fitted({"cnn": planted(truth, 12) / 30}, truth, 20, positive)
     assert score(decision, truth, probabilities) == 1
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+def test_a_rare_class_whose_new_texts_get_low_logits_is_found_as_often_as_it_occurs(positive):
+    """A member that has learned its few examples by heart leans away from the class."""
+    truth = np.where(np.arange(4000) % 10, 1 - positive, positive)
+    logits = planted(truth, 0.8) - 1.5 * np.eye(2)[positive]
+    held = HeldOut({"cnn": logits[:200]}, truth[:200], np.ones(200))
+    mix = calibrate(held, {"cnn": 1}, class_shares(truth[:200], 2, np.ones(200)), 200, positive)
+    probabilities = mixed(mix, {"cnn": logits}, False)
+    assert np.mean(Decision(**mix["decision"]).labels(probabilities) == positive) >= 0.09
+    assert probabilities[:, positive].mean() == pytest.approx(0.1, abs=0.02)

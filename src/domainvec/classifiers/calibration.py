@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from domainvec.evaluation.measures import best_threshold, f1
+from domainvec.classifiers.measures import best_threshold, f1
 from domainvec.model.arrays import Matrix
 from domainvec.model.decision import Decision, Labels, Probabilities, to_logits, to_probabilities
 from domainvec.model.mix import Mix, mixed
@@ -19,7 +19,10 @@ Floats = NDArray[np.float64]
 # How far the logarithms of the members' weights usually lie from their defaults: all together, and each on its own.
 SPREAD_TOGETHER, SPREAD_APART = 0.6, 0.6
 LEAST_SHARE = 0.02  # a member with less is left out
-USUAL_F1 = 0.6  # of a label that no held-out text has
+# A member knows a class by that class's own examples, so new texts of a class with few get too low a logit.
+# Each logit is raised by this, over the square root of the examples. Held-out texts fit it like a member's weight.
+LIFT = 3.5
+TRUSTED = 5  # with so many held-out texts of the rarer class, a threshold moves halfway to what they suggest
 # For macro F1, a class's probability is divided by its size to a power. That falls with more held-out texts.
 SIZE_POWERS = {300: 1.0, 1000: 0.75}
 
@@ -32,15 +35,16 @@ class HeldOut(NamedTuple):
     weights: Floats
 
 
-def _weights(held: HeldOut, defaults: Mapping[str, float], offsets: Floats) -> Floats:
-    """The factors on the members' logits under which the labels are likeliest, drawn toward the defaults."""
-    logits, start = np.stack([held.logits[name] for name in defaults], dtype=np.float64), np.log([*defaults.values()])
+def _factors(logits: Floats, defaults: Floats, offsets: Floats, held: HeldOut) -> Floats:
+    """One on each matrix of `logits`, under which the labels are likeliest, drawn toward the defaults."""
+    start = np.log(defaults)
     multilabel = held.labels.ndim == 2
     truth = held.labels if multilabel else np.eye(len(offsets))[held.labels]
     precision = np.linalg.inv(SPREAD_TOGETHER**2 + SPREAD_APART**2 * np.eye(len(start)))
 
     def loss(logs: Floats) -> tuple[float, Floats]:
-        total, pull = np.tensordot(np.exp(logs), logits, 1) + offsets, precision @ (logs - start)
+        total = np.tensordot(np.exp(logs), logits, 1) + offsets
+        pull = precision @ (logs - start)
         each = np.logaddexp(0, total) - truth * total if multilabel else -truth * log_softmax(total, axis=1)
         errors = (to_probabilities(total, multilabel) - truth) * held.weights[:, None]
         value = held.weights @ each.sum(axis=1) + pull @ (logs - start) / 2
@@ -50,14 +54,18 @@ def _weights(held: HeldOut, defaults: Mapping[str, float], offsets: Floats) -> F
 
 
 def _threshold(has: NDArray[np.bool_], probability: Probabilities, share: float) -> float:
-    """With true probabilities, F1 is highest at the threshold of half that F1 (Lipton et al. 2014).
+    """At the class's share, a threshold takes both classes to be of one size. Held-out texts move it from there.
 
-    It is kept between the class's share and a half, so that classes of equal size get a half.
+    With true probabilities, F1 is highest at the threshold of half that F1 (Lipton et al. 2014). It is kept low enough
+    to find the class as often as it occurs, and between its share and a half.
     """
-    best = USUAL_F1
-    if has.any():
-        best = f1(has.astype(np.int64), (probability >= best_threshold(has, probability)).astype(np.int64), 2, 1)
-    return float(np.clip(best / 2, min(share, 0.5), 0.5))
+    rarer = min(has.sum(), (~has).sum())
+    if not rarer:
+        return float(share)
+    best = f1(has.astype(np.int64), (probability >= best_threshold(has, probability)).astype(np.int64), 2, 1)
+    as_often = np.quantile(probability, 1 - has.mean())
+    tuned = np.clip(min(best / 2, as_often), min(share, 0.5), 0.5)
+    return float(share + (tuned - share) * rarer / (rarer + TRUSTED))
 
 
 def _decision(labels: Labels, probabilities: Probabilities, sizes: Floats, positive: int | None) -> Decision:
@@ -69,16 +77,22 @@ def _decision(labels: Labels, probabilities: Probabilities, sizes: Floats, posit
     return Decision(weights=((sizes / sizes.max()) ** -power).tolist())
 
 
-def calibrate(held: HeldOut, defaults: Mapping[str, float], sizes: Floats, positive: int | None) -> Mix:
-    """`sizes` has each class's share of the labels. Without held-out texts, the members keep their `defaults`."""
+def calibrate(held: HeldOut, defaults: Mapping[str, float], sizes: Floats, count: int, positive: int | None) -> Mix:
+    """`sizes` has each class's share of the `count` labelled texts. Without held-out texts, the `defaults` stay."""
     multilabel = held.labels.ndim == 2
     offsets = to_logits(sizes, multilabel)
-    weights = dict(zip(defaults, _weights(held, defaults, offsets).tolist(), strict=True))
-    weights = {name: weight for name, weight in weights.items() if weight >= LEAST_SHARE * sum(weights.values())}
+    scarcity = np.maximum(sizes * count, 1) ** -0.5
+    if multilabel:
+        scarcity -= np.maximum((1 - sizes) * count, 1) ** -0.5
+    logits = [*(held.logits[name] for name in defaults), np.tile(scarcity, (len(held.labels), 1))]
+    *factors, lift = _factors(np.stack(logits), np.array([*defaults.values(), LIFT]), offsets, held).tolist()
+    weights = {
+        name: factor for name, factor in zip(defaults, factors, strict=True) if factor >= LEAST_SHARE * sum(factors)
+    }
     scale = sum(weights.values())
     mix: Mix = {
         "shares": {name: weight / scale for name, weight in weights.items()},
-        "calibration": {"scale": scale, "offsets": offsets.tolist()},
+        "calibration": {"scale": scale, "offsets": (offsets + lift * scarcity).tolist()},
         "decision": {},
     }
     mix["decision"] = asdict(_decision(held.labels, mixed(mix, held.logits, multilabel), sizes, positive))

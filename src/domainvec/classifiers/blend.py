@@ -1,0 +1,203 @@
+"""Train the blend. Its members are fitted on each run, and mixed by what they say of the texts that were held out."""
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from domainvec.classifiers.calibration import HeldOut, calibrate
+from domainvec.classifiers.cnn import scale_of
+from domainvec.classifiers.export import Export
+from domainvec.classifiers.learner import Indices
+from domainvec.classifiers.trainer import LabelTrainer, class_shares
+from domainvec.data.labels.task import Task
+from domainvec.data.text.quoting import quotes
+from domainvec.data.text.sentences import sample, sentences
+from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Numbers
+from domainvec.model.embedding import WordVectors
+from domainvec.model.members import MEMBERS
+from domainvec.model.members.member import Embeddings, Member
+from domainvec.model.mix import Mix
+from domainvec.model.rounding import rounded
+from domainvec.model.sharing import LONG_DOCUMENT, shared_words
+from domainvec.model.texts import Texts
+from domainvec.model.transformer import Transformer
+from domainvec.study import FOLDS
+from domainvec.vectors.fitted import FittedVectors
+from domainvec.vectors.space import Space
+from domainvec.vectors.teacher import Teacher
+from domainvec.vectors.teacher_output import EncodedSentences
+
+MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
+UNLABELLED_SENTENCES = 10_000  # at most, of the task's rows that have no label
+
+
+@dataclass(frozen=True)
+class BlendSettings:
+    seed: int = 0
+    runs: int | None = None  # that hold out texts for the shares
+    epochs: int | None = None  # of the CNN
+    teacher: Teacher | None = None  # that of the vectors; it reads the task's rows that have no label
+    transformer: Transformer | None = None  # joins the blend
+
+
+class FoldLogits(NamedTuple):
+    rows: Indices
+    logits: Mapping[str, Matrix]  # by member
+
+
+def sources_of(task: Task, texts: Texts) -> Numbers:
+    """A number for each text's document. A task knows its groups only by their folds, so those stand in for them."""
+    if task.card["split"] != "grouped":
+        return task.copies
+    sources = np.empty_like(task.folds)
+    for fold in range(task.fold_count):
+        rows = task.folds == fold
+        parts = np.cumsum(texts.sentences.all.lengths[rows]) // LONG_DOCUMENT
+        sources[rows] = parts * task.fold_count + fold
+    return sources[task.copies]
+
+
+class Blend:
+    """The steps of training a task's blend, which a study also takes to score it."""
+
+    def __init__(self, task: Task, settings: BlendSettings) -> None:
+        self.task = task
+        self.settings = settings
+        self.texts = Texts(task.texts)
+        self.sources = sources_of(task, self.texts)
+
+    @cached_property
+    def shared_words(self) -> set[str]:
+        return shared_words(self.texts.tokens, self.sources)
+
+    @cached_property
+    def _unlabelled(self) -> EncodedSentences | None:
+        """A sample of the rows that have no label, less those that repeat a labelled text.
+
+        Labelled rows take part in the draw, so that to label a row brings in no other for the teacher to read.
+        """
+        task = self.task
+        wanted = {sentence for text in task.unlabelled for sentence in sentences(text)}
+        if not (self.settings.teacher and wanted):
+            return None
+        drawn = sample([*task.unlabelled, *task.texts], self.settings.seed, UNLABELLED_SENTENCES)
+        is_new = quotes(list(drawn), task.texts).sum(axis=1) == 0
+        kept = {sentence: drawn[sentence] for sentence in itertools.compress(drawn, is_new) if sentence in wanted}
+        return EncodedSentences.of(self.settings.teacher, kept) if kept else None
+
+    @cached_property
+    def _transformed(self) -> dict[str, Matrix]:
+        assert self.settings.transformer
+        return dict(zip(self.task.texts, self.settings.transformer(self.task.texts), strict=True))
+
+    def _transform(self, texts: Sequence[str]) -> Matrix:
+        return np.array([self._transformed[text] for text in texts])
+
+    def space(self, vectors: FittedVectors) -> Space:
+        """The word vectors as they are saved. Pieces give a row to each word that the labelled texts share."""
+        space = vectors.space.subset(dict.fromkeys([*vectors.space.words, *sorted(self.shared_words)]))
+        if not space.pieces:
+            return space
+        return replace(space, pieces=replace(space.pieces, table=rounded(space.pieces.table)))
+
+    def embeddings(self, vectors: FittedVectors) -> Embeddings:
+        """As a server will see the task's texts."""
+        space = self.space(vectors)
+        known = replace(space, pieces=None).subset(self.texts.sentences.words)
+        pairs = vectors.pairs
+        if pairs and vectors.pair_training and self._unlabelled:
+            pairs, _ = vectors.pair_training.run(pairs, self._unlabelled, self.settings.seed)
+        transform = self._transform if self.settings.transformer else None
+        return Embeddings(self.task.multilabel, WordVectors(known, scale_of(known), space.pieces), pairs, transform)
+
+    def fit(self, names: Iterable[str], embeddings: Embeddings, run: int | None = None) -> dict[str, Member]:
+        """These members, fitted on a run's training texts, or without a run on all the texts."""
+        task, settings = self.task, self.settings
+        rows = np.arange(len(task.texts)) if run is None else task.split(run).train
+        seed = [settings.seed, 0 if run is None else run + 1]
+        trainer = LabelTrainer(
+            task.labels[rows], len(task.classes), self.sources[rows], task.weights[rows], seed, settings.epochs
+        )
+        texts = self.texts.take(rows)
+        return {name: MEMBERS[name].fit(texts, embeddings, trainer) for name in names}
+
+    def hold_out(self, embeddings: Embeddings, run: int) -> tuple[FoldLogits, FoldLogits]:
+        """What a run's members say of its dev fold, and of its test fold."""
+        members = self.fit(default_weights(embeddings), embeddings, run)
+
+        def logits(rows: Indices) -> FoldLogits:
+            texts = self.texts.take(rows)
+            none = np.empty((0, len(self.task.classes)), np.float32)
+            return FoldLogits(rows, {name: one.logits(texts) if len(rows) else none for name, one in members.items()})
+
+        split = self.task.split(run)
+        return logits(split.dev), logits(split.test)
+
+    def _folds(self, runs: int) -> dict[int, tuple[int, bool]]:
+        """Each fold that the runs hold out, with one run that does, and whether it is that run's test fold.
+
+        A run holds out two folds, so every other run is enough. Of a given split, only dev counts.
+        """
+        if self.task.card["split"] == "given":
+            return {1: (0, False)} if runs else {}
+        folds: dict[int, tuple[int, bool]] = {}
+        for run in [*range(0, runs, 2), *range(1, runs, 2)]:
+            dev_fold = (run + 1) % self.task.fold_count
+            folds.setdefault(dev_fold, (run, False))
+            folds.setdefault(run, (run, True))
+        return folds
+
+    def mix(
+        self,
+        defaults: Mapping[str, float],
+        hold_out: Callable[[int], tuple[FoldLogits, FoldLogits]],
+        runs: int,
+        without: int | None = None,
+    ) -> Mix:
+        """Fitted to the folds that the runs hold out. To score a run, it is fitted `without` that run's test fold."""
+        task = self.task
+        if task.card["split"] == "given":
+            without = 0 if runs else None
+        rows = [np.empty(0, np.intp)]
+        logits = {name: [np.empty((0, len(task.classes)), np.float32)] for name in defaults}
+        for fold, (run, is_test) in self._folds(runs).items():
+            if fold == without:
+                continue
+            dev, test = hold_out(run)
+            held = test if is_test else dev
+            # No share can help with a class that the members never saw.
+            learned = task.labels[task.split(run).train]
+            fair = slice(None) if task.multilabel else np.isin(task.labels[held.rows], learned)
+            rows.append(held.rows[fair])
+            for name in defaults:
+                logits[name].append(held.logits[name][fair])
+        used = np.concatenate(rows)
+        stacked = {name: np.vstack(found) for name, found in logits.items()}
+        known = task.folds != without
+        sizes = class_shares(task.labels[known], len(task.classes), task.weights[known])
+        held_out = HeldOut(stacked, task.labels[used], task.weights[used])
+        return calibrate(held_out, defaults, sizes, int(known.sum()), task.positive)
+
+
+def default_weights(embeddings: Embeddings) -> dict[str, float]:
+    """Of the members that these embeddings allow."""
+    weights = {name: member.weight(embeddings) for name, member in MEMBERS.items()}
+    return {name: weight for name, weight in weights.items() if weight}
+
+
+def train_blend(vectors: FittedVectors, task: Task, settings: BlendSettings) -> Export:
+    """The one way from texts and labels to a model, for a study and for `TextClassifier`."""
+    usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
+    runs = 0 if task.card.get("labels_needed") else min(settings.runs or usual, task.fold_count)
+    blend = Blend(task, settings)
+    embeddings = blend.embeddings(vectors)
+    with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
+        mix = blend.mix(default_weights(embeddings), cache(partial(blend.hold_out, embeddings)), runs)
+        members = blend.fit(mix["shares"], embeddings)
+    return Export.of(task, vectors.cell, blend.space(vectors), embeddings, members, mix, settings.transformer)

@@ -1,0 +1,94 @@
+"""The methods without word vectors: the blend, and its linear members alone, each with its C chosen on dev."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from domainvec.classifiers import process
+from domainvec.classifiers.learner import Indices, Learner
+from domainvec.methods.method import Method, Parts
+from domainvec.model.arrays import Matrix
+from domainvec.model.head import Sparse
+from domainvec.model.members.linear import DistilledHead, LinearMember, TfidfHead, TransformerHead
+from domainvec.model.members.member import Embeddings
+from domainvec.model.texts import Texts
+from domainvec.model.tokeniser import tokenise
+from domainvec.model.transformer import Transformer
+from domainvec.vectors.scripts import check_scripts
+
+
+def _alone(
+    member: type[LinearMember],
+    texts: Sequence[str],
+    classes: int,
+    embeddings_for: Callable[[Indices], Embeddings],
+    width: int | None = None,
+) -> Learner:
+    """A rival is never saved, so it may use the words of a single text too."""
+    from domainvec.classifiers.logistic import LinearLearner
+
+    every_text = Texts(texts)
+
+    def features(train: Indices) -> Matrix | Sparse:
+        embeddings = embeddings_for(train)
+        prepared = member.prepare(every_text.take(train), embeddings, classes, sources=None)
+        return member(prepared, embeddings).features(every_text)
+
+    return LinearLearner(features, classes, width)
+
+
+def tfidf(texts: Sequence[str], classes: int, _: Parts) -> Learner:
+    return _alone(TfidfHead, texts, classes, lambda _: Embeddings())
+
+
+def distilled(texts: Sequence[str], classes: int, parts: Parts) -> Learner:
+    from domainvec.vectors.distilled_tables import DistilledTables
+
+    assert parts.model
+    tables = DistilledTables(parts.model, texts)
+    width = tables.pairs.table.shape[1]
+    return _alone(DistilledHead, texts, classes, lambda train: Embeddings(pairs=tables.for_run(train)[0]), width)
+
+
+def transformer(texts: Sequence[str], classes: int, parts: Parts) -> Learner:
+    assert parts.model
+    model = Transformer(parts.model, process.device())
+    check_scripts(model.tokeniser, Counter(word for text in texts for word in tokenise(text)), labelled=True)
+    vectors = model(texts)
+    return _alone(
+        TransformerHead, texts, classes, lambda _: Embeddings(transformer=lambda _: vectors), vectors.shape[1]
+    )
+
+
+METHODS = {
+    "tfidf": Method(
+        "TF-IDF",
+        "weighs words, word pairs and character n-grams by logistic regression, without vectors",
+        axes=(),
+        learner=tfidf,
+        curves=True,
+    ),
+    "distilled": Method(
+        "DISTILLED",
+        "is a table that learned a sentence encoder's vectors of the domain text, weighed by logistic regression",
+        axes=(),
+        teacher=True,
+        curves=True,
+        learner=distilled,
+        beats=("general", "domain", "tfidf", "encoder"),
+    ),
+    "encoder": Method(
+        "ENCODER",
+        "runs the whole base model on each sentence, and weighs its output by logistic regression",
+        axes=(),
+        base_model="whole",
+        curves=True,
+        learner=transformer,
+    ),
+    "blend": Method(
+        "BLEND",
+        "is the exported model: a mix of classifiers on the best vectors, on TF-IDF and, given a teacher, on DISTILLED",
+        axes=(),
+        blends=True,
+        beats=("domain", "tfidf", "encoder"),
+    ),
+}
