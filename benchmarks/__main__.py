@@ -25,6 +25,7 @@ SECTIONS = {
     "scaling": "scaling",
     "search": "search",
     "search_speed": "search_speed",
+    "search_changes": "search_speed",
 }
 
 if __name__ == "__main__":

@@ -21,10 +21,22 @@ RIVALS = {BM25: "BM25", "minilm": "MiniLM"}
 SCORES = Path("results/benchmark/pieces/search/all.csv")
 
 
+def _asked(collection: judged.Collection) -> Judged:
+    queries = {name: collection.queries[name] for name in collection.grades}
+    return {"queries": queries, "grades": collection.grades, "warnings": [], "sources": {}}
+
+
+def _with_a_tenth_added(collection: judged.Collection) -> Scored:
+    """Neither the vectors nor the index learn from that tenth."""
+    documents = collection.documents
+    added = {name: documents[name] for name in list(documents)[::10]}
+    first = {name: text for name, text in documents.items() if name not in added}
+    index = SearchIndex(DomainVectors(ENCODER)).fit(first.values(), first.keys()).add(added.values(), added.keys())
+    return next(judge_index(index._index, _asked(collection)))
+
+
 def _methods(collection: judged.Collection) -> dict[str, Scored]:
-    documents, grades = collection.documents, collection.grades
-    queries = {name: collection.queries[name] for name in grades}
-    asked: Judged = {"queries": queries, "grades": grades, "warnings": [], "sources": {}}
+    documents, asked = collection.documents, _asked(collection)
     taught, alone = (SearchIndex(v).fit(documents.values(), documents.keys()) for v in (DomainVectors(ENCODER), None))
     teacher, passages = Teacher(model_folder(ENCODER, None)), taught._index.passages
 
@@ -46,13 +58,18 @@ def search(data: Data) -> Iterator[Row]:
     means: dict[str, dict[str, float]] = {}
     records = []
     for name, read in judged.COLLECTIONS.items():
-        methods = _methods(read(data.folder))
+        collection = read(data.folder)
+        methods = _methods(collection)
         means[name] = own = {method: float(np.mean(found["ndcg10"])) for method, found in methods.items()}
         records += [(name, m, f"{own[m]:.4f}", f"{np.mean(found['recall100']):.4f}") for m, found in methods.items()]
         for rival, title in RIVALS.items():
             lead = gap(methods[HYBRID], methods[rival])
             shown = f"{lead.difference:+.3f} ({lead.low:+.3f} to {lead.high:+.3f})"
             yield f"nDCG@10 on {name}, against {title}", f"{own[rival]:.3f}", f"{own[HYBRID]:.3f}", shown
+        if name == "scifact":
+            added = np.mean(_with_a_tenth_added(collection)["ndcg10"])
+            what = f"nDCG@10 on {name} with a tenth added later, against a new fit"
+            yield what, f"{own[HYBRID]:.3f}", f"{added:.3f}", f"{added - own[HYBRID]:+.3f}"
     for rival, title in RIVALS.items():
         theirs, ours = (np.mean([own[method] for own in means.values()]) for method in (rival, HYBRID))
         yield f"the mean of those, against {title}", f"{theirs:.3f}", f"{ours:.3f}", f"{ours - theirs:+.3f}"

@@ -1,4 +1,4 @@
-"""One query's time against MiniLM's, and how an index grows from 100,000 passages to a million."""
+"""One query's time against MiniLM's, how an index grows from 100,000 passages to a million, and its changes."""
 
 import itertools
 import multiprocessing
@@ -21,6 +21,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL, LARGE, WORDS = 100_000, 1_000_000, 50  # passages, and the words of each
 TAUGHT = 2000  # passages; with more, only the table's values would change
 QUERIES, QUERY_WORDS = 50, 10
+CHANGED = 20  # documents
 
 
 def _passages(data: Data) -> Iterator[str]:
@@ -65,9 +66,9 @@ def _against_minilm(folder: Path, queries: list[str]) -> Iterator[Row]:
     import torch
     from sentence_transformers import SentenceTransformer
 
-    from domainvec.model.index import best_passages
+    from domainvec.model.index import Index, best_passages
 
-    index, random = domainvec.load(folder), np.random.default_rng(0)
+    index, random = Index.load(folder), np.random.default_rng(0)
     models = [SentenceTransformer(ENCODER, device="cpu").to(kind) for kind in (torch.float32, torch.bfloat16)]
     widths = {"": len(models[0].encode("a")), ", cut to our width": index.vectors.shape[1]}
 
@@ -78,7 +79,7 @@ def _against_minilm(folder: Path, queries: list[str]) -> Iterator[Row]:
     torch.set_num_threads(1)
     for name, width in widths.items():
         vectors = np.asfortranarray(random.standard_normal((SMALL, width), np.float32))
-        searches = index.search, *(partial(minilm, model, vectors) for model in models)
+        searches = partial(index.search, count=10), *(partial(minilm, model, vectors) for model in models)
         with threadpool_limits(1):
             ours, *theirs = in_turns(*(partial(_per_query, search, queries) for search in searches), rounds=5)
         yield faster(f"one query on {SMALL:,} passages and one core, against MiniLM{name}", min(theirs), ours, "ms")
@@ -98,3 +99,33 @@ def search_speed(data: Data) -> Iterator[Row]:
     measures = ("building, s", "building, peak MB", "folder, MB", "opening, s", "one query, ms", "searching, peak MB")
     for what, first, second in zip(measures, small, large, strict=True):
         yield f"{what}: {SMALL:,} passages, and {LARGE:,}", f"{first:,.1f}", f"{second:,.1f}", f"{second / first:.1f}×"
+
+
+def search_changes(data: Data) -> Iterator[Row]:
+    """Without a teacher. The new fit starts from fitted vectors, so it is the cheapest that could replace a change."""
+    texts = list(itertools.islice(_passages(data), SMALL + CHANGED))
+    old, new = texts[:SMALL], texts[SMALL:]
+    index = domainvec.SearchIndex(domainvec.DomainVectors(dim=128, min_count=2).fit(old[::10]))
+    fit = seconds(lambda: index.fit(old))
+    index.save(folder := data.fresh("changes"))
+    ids = range(0, SMALL, SMALL // CHANGED)
+    changes = {
+        "adding": lambda loaded: loaded.add(new),
+        "replacing": lambda loaded: loaded.add(new, ids=ids),
+        "removing": lambda loaded: loaded.remove(ids),
+    }
+    for name, change in changes.items():
+        (took,) = in_turns(lambda change=change: seconds(partial(change, domainvec.load(folder))))
+        yield faster(f"{name} {CHANGED} documents of {SMALL:,}, against a new fit", fit, took)
+
+    words = [text.replace('"', "").split()[:QUERY_WORDS] for text in old[:: SMALL // QUERIES]]
+    queries = [" ".join(query) for query in words]
+    quoting = [f'"{" ".join(query[:2])}" {" ".join(query[2:])}' for query in words]
+    with threadpool_limits(1):
+        plain, among, quoted = in_turns(
+            partial(_per_query, index.search, queries),
+            partial(_per_query, partial(index.search, among=range(0, SMALL, 100)), queries),
+            partial(_per_query, index.search, quoting),
+        )
+    yield faster("a query among a hundredth of them, against a plain one", plain, among, "ms")
+    yield faster("a query that quotes two words, against a plain one", plain, quoted, "ms")
