@@ -189,12 +189,11 @@ class Index:
         scores += meaning
         return True
 
-    def _quoting(self, phrases: Sequence[Phrase], scores: Matrix) -> Iterator[int]:
-        """Of each document the best passage with all the phrases, best first."""
+    def _quoting(self, phrases: Sequence[Phrase], scores: Matrix, found: NDArray[np.intp]) -> Iterator[int]:
+        """Of each document the best of these passages that has all the phrases, best first."""
         find = term_finder(self.keywords.language)
-        found = np.flatnonzero(scores > -np.inf)
         for term in (term for phrase in phrases for word in phrase.words for term in find(word)):
-            found = np.intersect1d(found, self.keywords.holding(term), assume_unique=True)
+            found = found[np.isin(found, self.keywords.holding(term), kind="table")]
         seen = set()
         for at in found[np.argsort(-scores[found], kind="stable")]:
             passage = self.passages[at]
@@ -208,14 +207,17 @@ class Index:
             return []
         scores = self.keywords.scores(query)
         scores /= scores.max() or 1
-        has_meaning = self._add_meaning(query, scores)
-        if among is not None:
-            scores[~among[self.passages.documents]] = -np.inf
+        above = -np.inf if self._add_meaning(query, scores) else 0
+        documents = self.passages.documents
+        allowed = None if among is None else np.flatnonzero(among[documents])
         best: Iterable[int]
         if phrases := quoted_phrases(query):
-            best = itertools.islice(self._quoting(phrases, scores), count)
+            found = self._quoting(phrases, scores, np.arange(len(scores)) if allowed is None else allowed)
+            best = itertools.islice(found, count)
+        elif allowed is None:
+            best = best_passages(scores, documents, count, above)
         else:
-            best = best_passages(scores, self.passages.documents, count, -np.inf if has_meaning else 0)
+            best = allowed[best_passages(scores[allowed], documents[allowed], count, above)]
         hits = []
         for at in best:
             passage = self.passages[at]

@@ -18,9 +18,9 @@ ACCENTS = dict(
         strict=True,
     )
 )
-_LOOSE = re.compile(rf"([^\W\d])?([{''.join(ACCENTS)}]) ?(?=([^\W\d])?)")
+_ACCENT = re.compile(f"[{''.join(ACCENTS)}] ?")
 # PDFium marks a hyphen at the end of a line. It may belong to its word or only break it, as a soft hyphen says.
-_LINE_END_HYPHEN = re.compile("(?<=\\w)[\ufffe\x02]")
+_LINE_END_HYPHEN = re.compile("[\ufffe\x02](?<=\\w.)")
 _NO_LETTER = re.compile("[\x00-\x1f\x7f-\x9f\ufffd]|[\ue000-\uf8ff]{3}")
 
 
@@ -33,22 +33,23 @@ def _with_accents(page: Any, text: str) -> str:
         return left, right
 
     characters = list(text)
-    for match in _LOOSE.finditer(text):
-        accent = match.start(2)
-        middle = sum(span(accent)) / 2
-        for letter in (match.start(3), match.start(1)):
-            if letter >= 0 and span(letter)[0] < middle < span(letter)[1]:
+    for accent in _ACCENT.finditer(text):
+        at, after = accent.span()
+        middle = sum(span(at)) / 2
+        for letter in (after, at - 1):
+            if text[letter : letter + 1].isalpha() and span(letter)[0] < middle < span(letter)[1]:
                 dotted = text[letter].replace("\u0131", "i")
-                characters[letter] = unicodedata.normalize("NFC", dotted + ACCENTS[text[accent]])
-                end = max(letter, accent + 1)
-                characters[accent:end] = [""] * (end - accent)
+                characters[letter] = unicodedata.normalize("NFC", dotted + ACCENTS[text[at]])
+                characters[at] = ""
+                if letter == after:  # PDFium may have put a space between the two
+                    characters[after - 1] = ""
                 break
     return "".join(characters)
 
 
 def _is_garbled(text: str) -> bool:
     """A font with no map from its glyphs to letters gives their numbers, among them those of control characters."""
-    return sum(len(word) for word in text.split(" ") if _NO_LETTER.search(word)) > len(text) / 2
+    return sum(map(len, filter(_NO_LETTER.search, text.split(" ")))) > len(text) / 2
 
 
 def _page_text(document: Any, number: int) -> str | None:
