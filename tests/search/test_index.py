@@ -149,6 +149,7 @@ def test_passages_keep_every_character_but_white_space(pieces, times):
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 9)), min_size=1), st.integers(1, 12), st.booleans())
 def test_the_best_passages_are_those_of_a_full_sort(rows, count, positive):
+    rows = [(score + 6 * (at % 7), document + at % 5) for at, (score, document) in enumerate(rows * 30)]
     scores, documents = np.array(rows).T
     firsts = {}
     for at in sorted(range(len(rows)), key=lambda at: -scores[at]):

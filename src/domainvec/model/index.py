@@ -3,7 +3,7 @@
 import io
 import itertools
 import json
-import math
+import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,15 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.errors import InputError
-from domainvec.model.arrays import Matrix, parse_arrays
+from domainvec.model.arrays import Matrix, parse_arrays, unit
 from domainvec.model.keywords import Keywords
 from domainvec.model.languages import stop_words
 from domainvec.model.matching import Phrase, quoted_phrases, term_finder
 from domainvec.model.passages import DOCUMENTS, LINES, Id, Passage, Passages
 from domainvec.model.requirements import REQUIREMENTS, search_requirements
 from domainvec.model.splitter import token_ids
-from domainvec.model.static_encoder import TOKENISER, StaticEncoder, summed
-from domainvec.model.tokeniser import is_word, tokenise
+from domainvec.model.static_encoder import TOKENISER, StaticEncoder
+from domainvec.model.tokeniser import tokenise
 from domainvec.stored import FileFormat, digests, read_own, read_whole
 
 CARD, TABLE, VECTORS, KEYWORDS = "index.json", "table.npy", "vectors.npy", "keywords.npz"
@@ -66,8 +66,9 @@ class Hit(_Pair):  # type: ignore[misc]
 def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, above: float = -np.inf) -> NDArray[np.intp]:
     """The best passage of each of the `count` best documents, of those `above` a score. In a tie, the earlier wins."""
     wanted = count
+    sample = scores[::16]  # what its best reach, at least as many of all the scores reach
     while True:
-        least = np.partition(scores, -wanted)[-wanted] if wanted < len(scores) else -np.inf
+        least = np.partition(sample, -wanted)[-wanted] if wanted < len(sample) else -np.inf
         found = np.flatnonzero(scores >= least if least > above else scores > above)
         found = found[np.argsort(-scores[found], kind="stable")]
         firsts = np.sort(np.unique(documents[found], return_index=True)[1])
@@ -79,14 +80,6 @@ def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, abov
 def _read_files(folder: Path) -> tuple[IndexCard, dict[str, bytes]]:
     card = INDEX.read(folder / CARD)
     return card, {name: read_own(folder, name, card["files"]) for name in card["files"] if name != REQUIREMENTS}
-
-
-def _matrix(content: bytes) -> Matrix:
-    """Of a .npy file. `np.load` would hold the numbers twice."""
-    stream = io.BytesIO(content)
-    np.lib.format.read_magic(stream)
-    shape, by_column, kind = np.lib.format.read_array_header_1_0(stream)
-    return np.frombuffer(content, kind, math.prod(shape), stream.tell()).reshape(shape, order="F" if by_column else "C")
 
 
 def _format_1_passages(lines: bytes) -> Passages:
@@ -107,14 +100,15 @@ class Index:
         if not (folder / CARD).is_file():
             raise InputError(f"{folder} has no {CARD}. Give a study's folder index, or what SearchIndex.save wrote.")
         card, files = read_whole(folder / CARD, _read_files)
+        vectors = np.load(io.BytesIO(files.pop(VECTORS)))  # popped, so that the large files are not all held twice
         if DOCUMENTS in files:
             passages = Passages.parse(files.__getitem__)
-            keywords = Keywords.from_arrays(parse_arrays(files[KEYWORDS]), card["language"])
+            keywords = Keywords.from_arrays(parse_arrays(files.pop(KEYWORDS)), card["language"])
         else:  # format 1 has the scores of other terms, so the words are counted again
             passages = _format_1_passages(files[LINES])
             keywords = Keywords.of((passage.searched for passage in passages), card["language"])
-        encoder = StaticEncoder(files[TOKENISER].decode(), _matrix(files[TABLE]))
-        return cls(passages, keywords, encoder, _matrix(files[VECTORS]))
+        encoder = StaticEncoder(files[TOKENISER].decode(), np.load(io.BytesIO(files[TABLE])))
+        return cls(passages, keywords, encoder, vectors)
 
     def write(self, folder: Path) -> None:
         """Into a new, empty folder, which the caller then moves into place."""
@@ -165,27 +159,31 @@ class Index:
         return replace(self, encoder=StaticEncoder(json.dumps(description, ensure_ascii=False), table))
 
     @cached_property
+    def _fillers(self) -> set[int]:
+        """The tokens of stop words and of punctuation."""
+        found = token_ids(self.encoder.tokeniser, [*stop_words(self.keywords.language), *string.punctuation])
+        return {ids[0] for ids in found if len(ids) == 1 and self.encoder.table[ids].any()}
+
+    @cached_property
     def _unread(self) -> NDArray[np.intp]:
         return np.flatnonzero(~self.vectors.any(axis=1))
 
     def _add_meaning(self, query: str, scores: Matrix) -> bool:
-        """To the scores of the keywords, from 0 for the worst passage to 1 for the best, if the query has a vector.
+        """To the scores of the keywords, if the vectors know some of the query's words.
 
-        It counts only as far as the vectors know the query's words.
+        The worst passage gets 0, and the best the share of the words that they know.
         """
-        tokens = tokenise(query)
-        stop = stop_words(self.keywords.language)
-        words = [token for token in tokens if is_word(token) and token not in stop] or [*filter(is_word, tokens)]
-        whole, *spelled = token_ids(self.encoder.tokeniser, [query, *words])
-        if not (known := sum(self.encoder.table[ids].any() for ids in spelled)):
+        (ids,) = token_ids(self.encoder.tokeniser, [query])
+        known = self.encoder.table[[at for at in ids if at not in self._fillers]].any(axis=1)
+        if not (known.any() and any(map(str.isalnum, query))):  # a symbol has a vector too
             return False
-        meaning = self.vectors @ summed(self.encoder.table, [whole])[0]
+        weight = np.count_nonzero(known) / len(known)
+        meaning = self.vectors @ unit(self.encoder.table[ids].sum(axis=0))
         low, high = meaning.min(), meaning.max()
         meaning -= high
-        meaning /= max(high - low, LEAST_SPREAD)
-        meaning += 1
-        meaning[self._unread] = scores[self._unread] > 0  # so they rank no worse than by their words alone
-        meaning *= np.float32(known / len(words))
+        meaning *= weight / max(high - low, LEAST_SPREAD)
+        meaning += weight
+        meaning[self._unread] = weight * (scores[self._unread] > 0)  # so they rank no worse than by their words alone
         scores += meaning
         return True
 
@@ -221,7 +219,7 @@ class Index:
         hits = []
         for at in best:
             passage = self.passages[at]
-            hit = Hit(passage.id, float(scores[at]) / 2)
+            hit = Hit(passage.id, max(float(scores[at]), 0) / 2)
             hit.place, hit.passage = passage.place, passage.text
             hits.append(hit)
         return hits

@@ -1,13 +1,13 @@
 """Keyword search by BM25. It keeps counts and not scores, so that texts can be added and removed."""
 
 import difflib
-import math
+import threading
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, count
 from typing import Any
 
@@ -19,6 +19,12 @@ from domainvec.model.matching import term_finder
 
 K1, B = 1.5, 0.75  # of Lucene's formula
 SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the share of them that must be right
+
+
+@lru_cache
+def _query_term_finder(language: str, thread: int) -> Callable[[str], list[str]]:
+    """Kept from query to query, and apart for each thread."""
+    return term_finder(language)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,7 +85,7 @@ class Keywords:
 
     def _span(self, term: str) -> slice:
         at = bisect_left(self.terms, term)
-        return slice(*self.starts[at : at + 2]) if self.terms[at : at + 1] == [term] else slice(0)
+        return slice(*self.starts[at : at + 2].tolist()) if self.terms[at : at + 1] == [term] else slice(0)
 
     def holding(self, term: str) -> NDArray[np.int32]:
         return self.texts[self._span(term)]
@@ -93,19 +99,20 @@ class Keywords:
 
     def query_terms(self, query: str) -> list[str]:
         """A query of stop words alone means a name, such as IT."""
-        find = term_finder(self.language)
+        find = _query_term_finder(self.language, threading.get_ident())
         return [*map(self._corrected, find(query) or find(query.upper()))]
 
     @cached_property
-    def _saturation(self) -> Matrix:
-        return (K1 * (1 - B + B * self.lengths / self.lengths.mean())).astype(np.float32)
+    def _weights(self) -> Matrix:
+        """What each entry of `texts` adds to the score of its text."""
+        holders = np.diff(self.starts)
+        rarity = np.log1p((len(self.lengths) - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+        saturation = K1 * (1 - B + B * self.lengths * (len(self.lengths) / max(self.lengths.sum(), 1)))
+        return np.repeat(rarity, holders) * (self.counts / (self.counts + saturation.astype(np.float32)[self.texts]))
 
     def scores(self, query: str) -> Matrix:
         """Of each text. It is zero for one that has none of the query's terms."""
         scores = np.zeros(len(self.lengths), np.float32)
         for span in map(self._span, self.query_terms(query)):
-            if len(texts := self.texts[span]):
-                counts = self.counts[span].astype(np.float32)
-                rarity = math.log(1 + (len(scores) - len(texts) + 0.5) / (len(texts) + 0.5))
-                np.add.at(scores, texts, rarity * counts / (counts + self._saturation[texts]))
+            np.add.at(scores, self.texts[span], self._weights[span])
         return scores

@@ -57,6 +57,8 @@ def term_finder(language: str) -> Callable[[str], list[str]]:
     @lru_cache(REMEMBERED)
     def of_token(token: str) -> tuple[str, ...]:
         """A word with accents gives a term without them too."""
+        if token.isascii() and token.isalpha():  # most are, and this is five times quicker
+            return () if token in stop else (stem(token),)
         words = _words(token) if _SEARCHABLE.match(token) else ()
         spellings = (spelling for word in words if word not in stop for spelling in (word, without_accents(word)))
         return tuple(dict.fromkeys(stem(spelling) for spelling in spellings if spelling not in stop))
