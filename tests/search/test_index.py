@@ -350,7 +350,7 @@ def test_the_docs_lines_for_faiss_find_the_nearest_document():
     names = {
         "domainvec": domainvec,
         "documents": documents,
-        "vectors": DomainVectors(dim=16, min_count=1).fit(documents),
+        "vectors": DomainVectors(dim=16, min_count=1).fit([f"{text} heat flow in slabs" for text in FILLER]),
     }
     exec(example("python", "import faiss"), names)
     assert names["positions"][0, 0] == 60 and names["scores"][0, 0] == pytest.approx(1, abs=1e-5)

@@ -83,16 +83,20 @@ class Keywords:
         counts = np.insert(self.counts, places, other.counts)
         return Keywords(self.language, terms, starts, texts, counts, np.append(self.lengths, other.lengths))
 
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.terms, count()))
+
     def _span(self, term: str) -> slice:
-        at = bisect_left(self.terms, term)
-        return slice(*self.starts[at : at + 2].tolist()) if self.terms[at : at + 1] == [term] else slice(0)
+        at = self._numbers.get(term)
+        return slice(0) if at is None else slice(self.starts.item(at), self.starts.item(at + 1))
 
     def holding(self, term: str) -> NDArray[np.int32]:
         return self.texts[self._span(term)]
 
     def _corrected(self, term: str) -> str:
         """A long word that no text has is taken for the likest term with the same first three letters."""
-        if len(term) < SHORTEST_CORRECTED or not term.isalpha() or len(self.holding(term)):
+        if term in self._numbers or len(term) < SHORTEST_CORRECTED or not term.isalpha():
             return term
         near = self.terms[bisect_left(self.terms, term[:3]) : bisect_left(self.terms, term[:3] + "\uffff")]
         return next(iter(difflib.get_close_matches(term, filter(str.isalpha, near), 1, LIKENESS)), term)

@@ -117,7 +117,7 @@ class Passages:
         return len(self.documents)
 
     def __getitem__(self, at: int | np.integer) -> Passage:
-        return Passage(**json.loads(self._lines[self._starts[at] : self._starts[at + 1]]))
+        return Passage(**json.loads(self._lines[self._starts[at] : self._starts[at + 1]].decode()))
 
     def __iter__(self) -> Iterator[Passage]:
         return map(self.__getitem__, range(len(self)))
