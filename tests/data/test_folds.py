@@ -78,7 +78,7 @@ def test_groups_that_share_a_sentence_share_a_fold(tmp_path, caplog):
 
     footers = [("FileFormat regards", 0, n) for n in range(40)]
     task = prepare(world.write_csv(tmp_path / "a.csv", rows + footers, ("text", "label", "group")), "grouped")
-    assert task.card["repeated_across_folds"] == 40 and "link too many groups" in caplog.text
+    assert task.card["repeated_across_folds"] == 40 and "40 sentences" in caplog.text
 
 
 def test_without_repeats_the_folds_are_scikit_learns(tmp_path):

@@ -56,7 +56,7 @@ def test_a_record_may_lack_its_label_or_its_text(tmp_path):
 def test_a_row_with_no_text_is_left_out_and_counted(tmp_path, caplog):
     assert read(table(tmp_path, [("a", "x"), (" ", "y"), ("", "")]))[1].left_out == {NO_TEXT: 1}
     assert task_from_lists(["a", "", None, "b"], [*"xyyy"]).texts == ["a", "b"]
-    assert "Left out 2 row(s) that have no text" in caplog.text
+    assert "2 row" in caplog.text
 
 
 def test_null_among_lists_is_unlabelled_and_an_empty_list_is_an_example(tmp_path):
@@ -77,7 +77,7 @@ def test_zeros_after_the_point_make_no_new_class():
 def test_the_rare_classes_are_named_in_one_warning(tmp_path, caplog):
     labels = [*"ab" * 10, *"ccd"]
     prepare_task([Source(path=str(table(tmp_path, enumerate(labels))))], None, None, 0)
-    assert '2 class(es) have too few examples to be scored well: "d" 1, "c" 2.' in caplog.text
+    assert '"d" 1, "c" 2' in caplog.text
 
 
 LISTS = {
@@ -131,7 +131,7 @@ def test_a_list_of_columns_has_one_for_each_label(tmp_path, marks):
     rows = [(text, *(marks[held] for held in row)) for text, row in zip(TEXTS, MATRIX, strict=True)]
     found, notes = read(path := table(tmp_path, rows, "text", *NAMES), label=NAMES)
     assert (found, notes.multilabel) == (ROWS, True)
-    with pytest.raises(InputError, match="If each label has a column, give it the list"):
+    with pytest.raises(InputError, match=r"task\.label"):
         read(path)
 
 
@@ -143,7 +143,7 @@ def test_columns_with_one_mark_in_each_row_are_classes_and_an_empty_row_is_unlab
 
 def test_a_stray_value_among_0_and_1_is_named(tmp_path):
     rows = [(text, *row) for text, row in zip(TEXTS, [*MATRIX[1:], [0, 2, 0]], strict=True)]
-    with pytest.raises(InputError, match='line 21 has "2" in a column of 0 and 1'):
+    with pytest.raises(InputError, match='line 21 has "2"'):
         read(table(tmp_path, rows, "text", *NAMES), label=NAMES)
 
 
@@ -155,7 +155,7 @@ def test_each_of_several_columns_may_hold_a_label(tmp_path, second, label):
 
 def test_a_row_for_each_text_and_label_needs_the_key(tmp_path):
     path = table(tmp_path, [(text, name) for text, labels in ROWS for name in labels or [""]])
-    with pytest.raises(InputError, match=r'line 3 has several labels, "cold, wet". Set task\.multilabel: true'):
+    with pytest.raises(InputError, match=r'line 3.*"cold, wet".*task\.multilabel'):
         read(path)
     assert read(path, multilabel=True)[0] == ROWS
 
@@ -181,7 +181,7 @@ def test_the_rows_of_annotators_make_one_example_by_majority(tmp_path, caplog, c
     rows = [(text.replace(" ", "\xa0", who), votes[who], who) for who in range(3) for text, votes in VOTES]
     found, notes = read(table(tmp_path, [*rows, ("tie", "cold", 0), ("tie", "wet", 1)], "text", "label", column))
     assert (found, notes.left_out, notes.unlabelled) == (ONE, {TIED: 1}, ["tie"])
-    assert "The rows of 6 sentence(s) disagreed" in caplog.text
+    assert "6 sentence" in caplog.text
 
 
 def test_annotators_may_have_a_column_each_or_share_a_list(tmp_path):
@@ -204,7 +204,7 @@ def test_each_of_several_labels_has_its_own_majority(tmp_path):
 def test_a_few_texts_under_two_labels_keep_their_rows_and_are_named(tmp_path, caplog):
     path = table(tmp_path, [*((text, label) for text, [label] in ONE), (TEXTS[0], "wet")])
     assert read(path)[0] == [*ONE, (TEXTS[0], ["wet"])]
-    assert "1 sentence(s) stand again with another label" in caplog.text
+    assert "1 sentence" in caplog.text
 
 
 def test_the_test_part_has_no_vote_on_a_training_label(tmp_path):

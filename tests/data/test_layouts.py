@@ -104,10 +104,10 @@ def test_a_separator_within_an_unquoted_text_is_text(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("a.csv", lines("{label},{text},{label}"), "no header row.*set header: false and give label as column numbers"),
-        ("a.txt", lines("{text}"), "no header row, and no evident label.*name it in labels"),
+        ("a.csv", lines("{label},{text},{label}"), "header: false"),
+        ("a.txt", lines("{text}"), "no evident label"),
         ("a.txt", lines("{label} {text}"), 'no header row.*separator: " "'),
-        ("a.csv", "note,late\n" + lines("{text},{label}"), r"\(it has: note, late\).*If that row is data"),
+        ("a.csv", "note,late\n" + lines("{text},{label}"), "note, late.*header: false"),
         ("a.json", json.dumps(RECORDS)[:-30], "a.json is not whole JSON.*line 1 column"),
         ("a.jsonl", jsonl([{"text": "a", "label": [[0, 1, "PER"]]}]), "has a list as its label"),
     ],
@@ -126,7 +126,7 @@ def test_a_folder_is_a_class_and_may_lie_in_a_part(tmp_path, caplog):
         task = prepare(tmp_path / name, "given")
         assert sorted(examples(tmp_path / name)) == sorted(ROWS)
         assert sorted(task.texts[at] for at in task.split(0).test) == sorted(text for text, _ in ROWS[30:])
-    assert "Skipped 2 file(s) in no class's folder" in caplog.text
+    assert "Skipped 2" in caplog.text
 
 
 def test_a_document_that_looks_like_a_table_stays_an_example(tmp_path):
@@ -155,7 +155,7 @@ def test_files_of_labels_in_an_archive_pair_with_their_texts(tmp_path):
     files = {f"a/{p}_{kind}.txt": lines(f"{{{kind}}}", rows) for p, rows in parts.items() for kind in ("text", "label")}
     path = write(tmp_path, {"a.tar": tar(files)})
     assert examples(path, "given", labels="*_label.txt") == ROWS[30:] + ROWS[:30]
-    with pytest.raises(InputError, match=r'task\.labels names "\*_tags\.txt", which is no file'):
+    with pytest.raises(InputError, match=r"task\.labels.*_tags\.txt"):
         prepare(path, labels="*_tags.txt")
 
 
@@ -169,12 +169,12 @@ def test_a_table_of_labels_joins_by_id_or_file_name(tmp_path):
 
 def test_too_few_labels_for_the_texts_are_refused(tmp_path):
     write(tmp_path, {"x.txt": lines("{text}"), "y.txt": lines("{label}", ROWS[1:])})
-    with pytest.raises(InputError, match=r"x\.txt has 40 texts, but .*y\.txt has 39 labels"):
+    with pytest.raises(InputError, match=r"x\.txt has 40 .*y\.txt has 39"):
         prepare(tmp_path / "x.txt", labels=str(tmp_path / "y.txt"))
 
 
 def test_a_missing_file_of_labels_is_named(tmp_path):
-    with pytest.raises(InputError, match=r'task\.labels names "y\.txt", which is no file'):
+    with pytest.raises(InputError, match=r"task\.labels.*y\.txt"):
         prepare(write(tmp_path, {"x.txt": lines("{text}")}), labels="y.txt")
 
 

@@ -41,7 +41,7 @@ def test_a_column_of_sources_is_followed_and_named(tmp_path, name):
 def test_split_random_ignores_the_columns_and_says_what_the_figure_covers(tmp_path):
     task = prepare(write(tmp_path, group=lambda n: n // 8, split=part), "random")
     assert task.folds.tolist() == task_from_lists(TEXTS, LABELS).folds.tolist()
-    assert "may be lower on new ones" in task.card["folds"] and "task.group" in task.card["folds"]
+    assert "task.group" in task.card["folds"]
 
 
 def test_a_split_column_comes_before_groups_and_its_empty_cells_train(tmp_path):

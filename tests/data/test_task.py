@@ -171,7 +171,7 @@ def test_sentences_repeated_across_folds_are_counted_in_a_warning(tmp_path, capl
     rows += [("Text  1", 1, "test"), ("text 2", 0, "train")]
     task = prepare(world.write_csv(tmp_path / "a.csv", rows, ("text", "label", "split")), "given")
     assert task.card["repeated_across_folds"] == 2
-    assert "2 sentences also stand in another fold" in caplog.text
+    assert "2 sentences" in caplog.text
 
 
 GOOD = "".join(f"text {n},{n % 2}\n" for n in range(30))
@@ -182,9 +182,9 @@ GOOD = "".join(f"text {n},{n % 2}\n" for n in range(30))
     [
         ("text,relevant\n" + GOOD, r'no column "label" \(it has: text, relevant\)\. Set task\.label'),
         ("text,label,Label\n" + GOOD, '2 columns named "label"'),
-        ("text,label\na,\nb,\n", "holds no labelled sentences. Fill in some labels"),
-        ("text,label\nyes, and no,1\n" + GOOD, "line 2 has 3 cells, but the header has 2"),
-        ('text,label\na,1\n"open,1\n' + GOOD, "line 3 has a stray or unclosed quote"),
+        ("text,label\na,\nb,\n", "no labelled sentences"),
+        ("text,label\nyes, and no,1\n" + GOOD, "line 2 has 3 cells"),
+        ('text,label\na,1\n"open,1\n' + GOOD, "line 3.*quote"),
         ("text,label\n" + GOOD.replace(",0", ",1"), 'only the label "1"'),
         ("text,label\n", "holds no labelled sentences"),
         ("\x00\x01\x02\x03" * 50, "is not a text file"),

@@ -47,8 +47,8 @@ Columns = Mapping[str, Column]
 Cells = Sequence[Any]
 
 
-class Record(NamedTuple):
-    """What each reader of a table gives."""
+class RawRow(NamedTuple):
+    """All the cells of a row, as the reader of its format gives them."""
 
     place: str  # "labelled.csv, line 7"
     header: tuple[Any, ...]
@@ -58,7 +58,7 @@ class Record(NamedTuple):
 
 
 class Row(NamedTuple):
-    """The wanted cells of a record, as text."""
+    """The wanted cells of a row, as text."""
 
     place: str
     values: dict[str, str]
@@ -74,7 +74,7 @@ class Row(NamedTuple):
 
 
 def as_string(value: Any) -> str:
-    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas marks a gap with NA, NaT or NaN
+    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas marks a gap with NA or NaN
         return ""
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
 
@@ -88,10 +88,13 @@ def each(columns: Columns) -> list[Column]:
 
 
 def matches(header: Iterable[Any], columns: Columns) -> int:
-    return len({key(name) for name in header} & {key(c.name) for c in each(columns) if c.required and not c.number})
+    """How many of the wanted names a row has."""
+    wanted = {key(column.name) for column in each(columns) if column.required and not column.number}
+    return len(wanted.intersection(map(key, header)))
 
 
 def reach(row: Cells) -> int:
+    """The number of its last filled cell."""
     return max((at for at, cell in enumerate(row, 1) if as_string(cell)), default=0)
 
 
@@ -170,7 +173,8 @@ def evident(rows: Sequence[Cells], columns: Columns) -> dict[str, int]:
     for field, fits in (("text", _is_prose), ("label", _is_labels)):
         if field in columns and columns[field].name == field:
             fitting = [at for at, cells in free.items() if len(free) == 1 or fits(cells)]
-            found.update({field: fitting[0]} if len(fitting) == 1 else {})
+            if len(fitting) == 1:
+                found[field] = fitting[0]
     return found if len(set(found.values())) == len(found) else {}
 
 
@@ -225,7 +229,7 @@ def _layout(name: str, rows: Sequence[Cells], columns: Columns, header: bool | N
 
 def table(
     name: str, rows: Iterator[tuple[str, Cells]], columns: Columns, header: bool | None, split: bool = True
-) -> Iterator[Record]:
+) -> Iterator[RawRow]:
     """Each row below the header, blank ones too. `split` says that a separator made the cells."""
     top: list[tuple[str, Cells]] = []
     filled: list[int] = []
@@ -239,10 +243,15 @@ def table(
         return
     sample = [top[at][1] for at in filled]
     start, has_header, named = _layout(name, sample, columns, header)
-    names = [key(cell) for cell in sample[start][: reach(sample[start])]] if has_header else None
-    width = len(sample[start]) if has_header else Counter(map(len, sample[start:])).most_common(1)[0][0]
-    heading = [at for at, row in enumerate(sample[: start + 3]) if any(_SURVEY.fullmatch(key(cell)) for cell in row)]
-    first = filled[max([start, *heading])] + 1 if has_header else filled[start]
+    if has_header:
+        names = [key(cell) for cell in named[: reach(named)]]
+        width = len(named)
+        further = [at for at, row in enumerate(sample[: start + 3]) if any(map(_SURVEY.fullmatch, map(key, row)))]
+        first = filled[max([start, *further])] + 1
+    else:
+        names = []
+        width = Counter(map(len, sample[start:])).most_common(1)[0][0]
+        first = filled[start]
     for place, row in itertools.chain(top[first:], rows):
         if split and any(map(as_string, row[width:])):
             raise InputError(
@@ -250,4 +259,4 @@ def table(
                 "Put quotes around text that holds the separator."
             )
         if not names or list(map(key, row[: reach(row)])) != names:  # files that were joined repeat the header
-            yield Record(f"{name}, {place}", tuple(named), row)
+            yield RawRow(f"{name}, {place}", tuple(named), row)

@@ -12,7 +12,7 @@ from domainvec.data.files.columns import (
     HEADER_WITHIN,
     SAMPLE,
     Columns,
-    Record,
+    RawRow,
     each,
     evident,
     is_data,
@@ -62,8 +62,10 @@ def _with_separator(separator: str, lines: Sequence[str], columns: Columns) -> U
         return Unquoted(separator, len(names), names.index(text.name.casefold()))
     least = max(2, *(column.number or 0 for column in each(columns)))
     width = least if separator == " " else max(least, Counter(map(len, rows)).most_common(1)[0][0])
+    if text.number:
+        return Unquoted(separator, width, text.number - 1)
     label_is_last = "label" in columns and columns["label"].number == width
-    return Unquoted(separator, width, text.number - 1 if text.number else 0 if label_is_last else width - 1)
+    return Unquoted(separator, width, 0 if label_is_last else width - 1)
 
 
 def _label_beside_text(lines: Sequence[str], columns: Columns) -> Unquoted | None:
@@ -123,7 +125,8 @@ def _quotes_are_text(lines: Sequence[str], whole: bool) -> bool:
 
 
 def _quoted(file: File, dialect: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
-    reader, line = csv.reader((line.rstrip(" \n") + "\n" for _, line in file.lines()), **dialect), 1
+    reader = csv.reader((line.rstrip(" \n") + "\n" for _, line in file.lines()), **dialect)
+    line = 1
     try:
         for row in reader:
             yield f"line {line}", row
@@ -134,12 +137,13 @@ def _quoted(file: File, dialect: dict[str, Any]) -> Iterator[tuple[str, list[str
         ) from None
 
 
-def _fasttext(file: File, columns: Columns) -> Iterator[Record]:
+def _fasttext(file: File, columns: Columns) -> Iterator[RawRow]:
     header = tuple(columns[field].name if field in columns else field for field in ("text", "label"))
     for number, line in file.lines():
         # The data sets of fastText's paper have a comma after the label.
         text = re.sub(r"^,\s", "", _FASTTEXT.sub("", line).strip())
-        yield Record(f"{file.name}, line {number}", header, (text, [y.rstrip(",;|") for y in _FASTTEXT.findall(line)]))
+        labels = [label.rstrip(",;|") for label in _FASTTEXT.findall(line)]
+        yield RawRow(f"{file.name}, line {number}", header, (text, labels))
 
 
 def is_fasttext(file: File) -> bool:
@@ -147,15 +151,15 @@ def is_fasttext(file: File) -> bool:
     return sum(bool(_FASTTEXT.search(line)) for line in lines) > len(lines) / 2
 
 
-def delimited(file: File, columns: Columns) -> Iterator[Record]:
+def delimited(file: File, columns: Columns) -> Iterator[RawRow]:
     csv.field_size_limit(MAX_DOCUMENT_BYTES)
     lines = [line for line in file.opening(PEEK).split("\n") if line.strip()] or [""]
     whole = len(file.head) < PEEK
-    sample = lines[: SAMPLE if whole else min(SAMPLE, max(len(lines) - 1, 1))]
+    uncut = lines if whole or len(lines) == 1 else lines[:-1]
     has_header = matches(re.split(r'[,;\t|"]', lines[0]), columns) > 0
     if not (has_header or file.source.separator) and is_fasttext(file):
         return _fasttext(file, columns)
-    separator = _separator(file, sample, columns)
+    separator = _separator(file, uncut[:SAMPLE], columns)
     if isinstance(separator, Unquoted):
         rows: Iterator[tuple[str, list[str]]] = ((f"line {n}", separator.cells(line)) for n, line in file.lines())
     elif separator == "\t" and _quotes_are_text(lines, whole):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 from typing import Any
 
-from domainvec.data.files.columns import Columns, Record, each
+from domainvec.data.files.columns import Columns, RawRow, each
 from domainvec.data.files.file import MAX_DOCUMENT_BYTES, File
 
 _ENVELOPE = re.compile(rb"From (\S* .*\d:\d\d.*\d{4}|\s*$)")
@@ -65,7 +65,7 @@ def _header(message: EmailMessage, name: str) -> str:
     return str(email.policy.default.header_fetch_parse("subject", value))
 
 
-def messages(file: File, columns: Columns) -> Iterator[Record]:
+def messages(file: File, columns: Columns) -> Iterator[RawRow]:
     names = tuple(dict.fromkeys(column.name.casefold() for column in each(columns) if column.required))
     found = (content.removeprefix(b"\xef\xbb\xbf").lstrip() for content in _split(file))
     for number, content in enumerate(filter(None, found), 1):
@@ -73,4 +73,4 @@ def messages(file: File, columns: Columns) -> Iterator[Record]:
         body = _body(file, message)
         own = {"text": f"{_header(message, 'subject')}\n{body}", "body": body}
         cells = [own[name] if name in own else _header(message, name) for name in names]
-        yield Record(f"{file.name}, message {number}", names, cells)
+        yield RawRow(f"{file.name}, message {number}", names, cells)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from domainvec.data.files.columns import SAMPLE, TITLES, Columns, Record, each, evident, key, positions
+from domainvec.data.files.columns import SAMPLE, TITLES, Columns, RawRow, each, evident, key, positions
 from domainvec.data.files.file import HEAD_BYTES, File
 from domainvec.errors import InputError
 
@@ -21,7 +21,9 @@ class Votes(list[Any]):
     """In place of one label: what each annotator said."""
 
 
-class Annotated(NamedTuple):
+class Item(NamedTuple):
+    """A row's named fields, once it is known which tool wrote them."""
+
     place: str
     fields: Fields
     holds: bool | None = None
@@ -83,24 +85,24 @@ def _spacy(document: Fields) -> tuple[Fields, bool | None]:
     return {**document, "label": document["cats"]}, None
 
 
-def interpreted(place: str, fields: Fields) -> Annotated:
+def _interpreted(place: str, fields: Fields) -> Item:
     """The fields of no known tool stay as they are."""
     try:
         if isinstance(fields.get("data"), dict) and "text" not in fields:
             is_task = {"annotations", "completions"} & set(fields)
-            return Annotated(place, _label_studio(fields) if is_task else fields["data"] | fields)
+            return Item(place, _label_studio(fields) if is_task else fields["data"] | fields)
         if {"fields", "responses"} <= set(fields) or any(name.endswith(RESPONSES) for name in fields):
-            return Annotated(place, _argilla(fields))
+            return Item(place, _argilla(fields))
     except (AttributeError, KeyError, TypeError, ValueError):  # another program's use of these names
-        return Annotated(place, fields)
+        return Item(place, fields)
     if fields.get("answer") in ("accept", "reject", "ignore"):
-        return Annotated(place, *_prodigy(fields))
+        return Item(place, *_prodigy(fields))
     if isinstance(fields.get("cats"), dict) and "label" not in fields:
-        return Annotated(place, *_spacy(fields))
-    return Annotated(place, fields)
+        return Item(place, *_spacy(fields))
+    return Item(place, fields)
 
 
-def completed(found: Sequence[Annotated], columns: Columns) -> Iterable[Annotated]:
+def _completed(found: Sequence[Item], columns: Columns) -> Iterable[Item]:
     """Give each record the columns that others have. A file's only question is its label, whatever its name."""
     label = key(columns["label"].name)
     questions = {key(name): name for one in found for name, value in one.fields.items() if isinstance(value, Votes)}
@@ -114,21 +116,25 @@ def completed(found: Sequence[Annotated], columns: Columns) -> Iterable[Annotate
             fields = {name: value for name, value in fields.items() if key(name) != label}
             fields[label] = Votes() if said is None else said
         lacking = set(filter(None, wanted)) - set(map(key, fields))
-        yield Annotated(place, fields | dict.fromkeys(lacking), holds if label == "label" else None)
+        yield Item(place, fields | dict.fromkeys(lacking), holds if label == "label" else None)
 
 
 def _records(
     file: File, columns: Columns, items: Iterable[tuple[str, Fields]], classes: Sequence[str] | None
-) -> Iterator[Record]:
+) -> Iterator[RawRow]:
     """A folder named COLUMN=VALUE gives that column to all the records in it."""
     folders = re.findall(r"([^/=]+)=([^/]*)/", file.name)
     shared = {name: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for name, value in folders}
-    found: Iterable[Any] = (
-        interpreted(place, fields and fields | {name: shared[name] for name in shared if name not in fields})
-        for place, fields in items
-    )
-    for place, fields, holds in completed(list(found), columns) if "label" in columns else found:
-        yield Record(place, tuple(fields), list(fields.values()), holds, classes)
+
+    def with_shared(fields: Fields) -> Fields:
+        """A blank row stays blank."""
+        return fields and fields | {name: value for name, value in shared.items() if name not in fields}
+
+    found: Iterable[Item] = (_interpreted(place, with_shared(fields)) for place, fields in items)
+    if "label" in columns:
+        found = _completed(list(found), columns)
+    for place, fields, holds in found:
+        yield RawRow(place, tuple(fields), list(fields.values()), holds, classes)
 
 
 def _lines(file: File) -> Iterator[tuple[str, Any]]:
@@ -195,7 +201,8 @@ def _named(items: Iterator[tuple[str, Any]], columns: Columns, part: str = "") -
 
 def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Fields]]:
     first, _, rest = file.opening(HEAD_BYTES).lstrip().partition("\n")
-    first, rest = first.strip(), rest.lstrip()
+    first = first.strip()
+    rest = rest.lstrip()
     parts = {}
     if first.startswith("[") and not (first.endswith("]") and rest.startswith("[")):
         parts = {"": _whole(file)}
@@ -208,7 +215,7 @@ def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Fields]]:
         yield from _named(((f"{place} {number}", item) for number, item in enumerate(items, 1)), columns, part)
 
 
-def json_records(file: File, columns: Columns) -> Iterator[Record]:
+def json_records(file: File, columns: Columns) -> Iterator[RawRow]:
     return _records(file, columns, _objects(file, columns), [] if SHARD.search(file.name) else None)
 
 
@@ -222,7 +229,7 @@ def _classes(file: File, metadata: Any, label: str) -> list[str] | None:
         return [] if SHARD.search(file.name) else None
 
 
-def arrow(file: File, columns: Columns) -> Iterator[Record]:
+def arrow(file: File, columns: Columns) -> Iterator[RawRow]:
     """Parquet too. A column that is not wanted stays unread, since it may hold images."""
     import pyarrow.ipc
     import pyarrow.parquet
@@ -233,7 +240,8 @@ def arrow(file: File, columns: Columns) -> Iterator[Record]:
             schema = table.schema_arrow
         elif file.head.startswith(b"ARROW1"):
             table = pyarrow.ipc.open_file(stream)
-            schema, batches = table.schema, map(table.get_batch, range(table.num_record_batches))
+            schema = table.schema
+            batches = map(table.get_batch, range(table.num_record_batches))
         else:
             batches = pyarrow.ipc.open_stream(stream)
             schema = batches.schema

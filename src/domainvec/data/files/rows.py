@@ -1,4 +1,4 @@
-"""The readers of tables, by format, and the one way from their records to the wanted cells."""
+"""The readers of tables, by format, and the one way from their raw rows to the wanted cells."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from domainvec.data.files.columns import TITLES, Cells, Columns, Record, Row, as_string, key, positions
+from domainvec.data.files.columns import TITLES, Cells, Columns, RawRow, Row, as_string, key, positions
 from domainvec.data.files.delimited import delimited
 from domainvec.data.files.file import File
 from domainvec.data.files.mail import messages
@@ -44,8 +44,8 @@ def _title(file: File, header: Cells, columns: Columns, found: dict[str, list[in
     return None
 
 
-def _row(file: File, record: Record, columns: Columns, found: dict[str, list[int]], title: int | None) -> Row:
-    place, header, cells = record[:3]
+def _row(file: File, raw: RawRow, columns: Columns, found: dict[str, list[int]], title: int | None) -> Row:
+    place, header, cells = raw[:3]
     cells = [*cells, *[None] * (len(header) - len(cells))]
     values = {
         field: "\n".join(filter(None, (_string(place, field, cells[at]) for at in held)))
@@ -59,22 +59,23 @@ def _row(file: File, record: Record, columns: Columns, found: dict[str, list[int
         label = label[0] if label and isinstance(label[0], list | dict) else None
     elif not columns["label"].repeated:
         label = {as_string(header[at]) or str(at + 1): cells[at] for at in found["label"]}
-    return Row(place, values, label, record.holds, record.classes, file=file.name)
+    return Row(place, values, label, raw.holds, raw.classes, file=file.name)
 
 
-def _rows(reader: Callable[[File, Columns], Iterator[Record]], file: File, columns: Columns) -> Iterator[Row]:
+def _rows(reader: Callable[[File, Columns], Iterator[RawRow]], file: File, columns: Columns) -> Iterator[Row]:
     if reader in (json_records, arrow):
         unset = {field: columns[field] for field in ALIASES if field in columns and columns[field].names == field}
         columns = {**columns, **{field: column._replace(aliases=ALIASES[field]) for field, column in unset.items()}}
     header = None
-    for record in reader(file, columns):
-        if not record.header:
-            yield Row(record.place, dict.fromkeys(columns, ""), file=file.name)
+    for raw in reader(file, columns):
+        if not raw.header:
+            yield Row(raw.place, dict.fromkeys(columns, ""), file=file.name)
             continue
-        if record.header != header:
-            header, found = record.header, positions(record.place, record.header, columns)
+        if raw.header != header:
+            header = raw.header
+            found = positions(raw.place, header, columns)
             title = _title(file, header, columns, found)
-        yield _row(file, record, columns, found, title)
+        yield _row(file, raw, columns, found, title)
 
 
 def _bio(file: File, columns: Columns) -> Iterator[Row]:

@@ -1,10 +1,11 @@
 """The sheets of a workbook: xlsx, xls or ods."""
 
+import itertools
 import logging
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from domainvec.data.files.columns import HEADER_WITHIN, Columns, Record, each, matches, reach, table
+from domainvec.data.files.columns import HEADER_WITHIN, Columns, RawRow, each, matches, reach, table
 from domainvec.data.files.file import File
 from domainvec.errors import InputError
 
@@ -18,8 +19,13 @@ def _cell(value: Any) -> Any:
     return value.replace("\r\n", "\n") if isinstance(value, str) else value
 
 
-def _sheets(file: File) -> Iterator[tuple[str, bool, list[list[Any]]]]:
-    """The name of each, whether it is visible, and its rows."""
+class Sheet(NamedTuple):
+    title: str
+    visible: bool
+    rows: list[list[Any]]
+
+
+def _sheets(file: File) -> Iterator[Sheet]:
     import python_calamine as calamine
 
     with file.seekable() as stream:
@@ -28,7 +34,7 @@ def _sheets(file: File) -> Iterator[tuple[str, bool, list[list[Any]]]]:
             for sheet in book.sheets_metadata:
                 if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
                     rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                    yield sheet.name, sheet.visible == calamine.SheetVisibleEnum.Visible, rows
+                    yield Sheet(sheet.name, sheet.visible == calamine.SheetVisibleEnum.Visible, rows)
         except calamine.CalamineError as error:
             raise InputError(
                 f"{file.name} is truncated or damaged, has a password, or is not a workbook ({error}). "
@@ -36,16 +42,20 @@ def _sheets(file: File) -> Iterator[tuple[str, bool, list[list[Any]]]]:
             ) from None
 
 
-def workbook(file: File, columns: Columns) -> Iterator[Record]:
-    sheets = [(*sheet, filled) for sheet in _sheets(file) if (filled := list(filter(reach, sheet[2])))]
-    found = {title: max(matches(row, columns) for row in filled[:HEADER_WITHIN]) for title, _, _, filled in sheets}
-    best = max((found[title] for title, visible, _, _ in sheets if visible), default=0)
-    for title, visible, rows, filled in sheets:
-        name = f'{file.name}, sheet "{title}"'
-        if visible and found[title] == best:
-            placed = ((f"row {number}", [*map(_cell, row)]) for number, row in enumerate(rows, 1))
+def workbook(file: File, columns: Columns) -> Iterator[RawRow]:
+    """The visible sheets whose headers have most of the wanted names."""
+
+    def fit(sheet: Sheet) -> int:
+        return max(matches(row, columns) for row in itertools.islice(filter(reach, sheet.rows), HEADER_WITHIN))
+
+    sheets = [sheet for sheet in _sheets(file) if any(map(reach, sheet.rows))]
+    best = max((fit(sheet) for sheet in sheets if sheet.visible), default=0)
+    for sheet in sheets:
+        name = f'{file.name}, sheet "{sheet.title}"'
+        if sheet.visible and fit(sheet) == best:
+            placed = ((f"row {number}", [*map(_cell, row)]) for number, row in enumerate(sheet.rows, 1))
             yield from table(name, placed, columns, file.source.header, split=False)
         else:
             wanted = " and ".join(f'"{column.name}"' for column in each(columns) if column.required)
-            reason = f"has no header with {wanted}" if visible else "is hidden"
-            log.warning(f"{name} {reason}, so its {len(filled):,} row(s) are left out.")
+            reason = f"has no header with {wanted}" if sheet.visible else "is hidden"
+            log.warning(f"{name} {reason}, so its {sum(reach(row) > 0 for row in sheet.rows):,} row(s) are left out.")
