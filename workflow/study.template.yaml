@@ -8,7 +8,7 @@ task: labelled.csv # columns text and label; for others, {path: labelled.csv, te
 # Commented keys show their defaults.
 # teacher: auto # the sentence encoder to distil: the base model, if that is one; null for none
 # positive: "yes" # with two classes, the one whose F1 counts
-# rivals: [tfidf, base, adapted, distilled] # also encoder, and with general text reverse, svd and cca
+# rivals: null # a list, such as [tfidf, base, adapted, distilled, encoder], scores those too, and takes longer
 # export_encoder: false # true adds the whole base model to the classifier, which then predicts far slower
 # split: null # follows a column such as split, group, document or patient; random ignores them
 # runs: 10 # splits into training, dev and test sentences

@@ -54,8 +54,9 @@ def shipped(name: str, data_dir: str) -> Config:
 
 
 def official(study: Config) -> Config:
-    """What a practitioner would run: no general text, and the default dim and rivals."""
-    unset = ("general", "dims", "lambdas", "repeats", "rivals")
+    """With no general text, the default dim, and the rivals that cost little."""
+    unset = ("general", "dims", "lambdas", "repeats")
     kept = {key: value for key, value in study.items() if key not in unset}
     task = study["task"] | ({"members": SEMEVAL} if study["name"] == "security" else {})
-    return kept | {"name": f"{study['name']}-official", "task": task, "split": "given", "runs": 1}
+    rivals = ["tfidf", "base", "adapted", "distilled"]
+    return kept | {"name": f"{study['name']}-official", "task": task, "rivals": rivals, "split": "given", "runs": 1}

@@ -6,7 +6,6 @@ from sklearn.metrics import f1_score
 
 from domainvec.evaluation.claims import claims
 from domainvec.evaluation.intervals import comparison, corrected_t, over_runs
-from domainvec.evaluation.measures import MEASURES
 from domainvec.evaluation.scores import COLUMNS, Scores
 from domainvec.methods.cell import Cell
 from support import world
@@ -54,14 +53,15 @@ def test_choosing_among_many_equal_cells_on_dev_wins_nothing_on_test():
 def test_with_one_run_the_test_sentences_are_resampled_in_pairs():
     task = world.task([("text", "yes" if at % 3 else "no") for at in range(3000)])
     truth = task.labels[task.split(0).test]
-    cells, true = {}, {}
+    cells, true, labels = {}, {}, {}
     for name, errors in {"domain-d8": 30, "general-d8": 90, "concat-d8": 31}.items():
         predicted = np.where(np.arange(300) < errors, 1 - truth, truth)
         true[name] = f1_score(truth, predicted)
-        run = dict.fromkeys(MEASURES, {"test_predictions": " ".join(map(str, predicted))})  # noqa: RUF024
-        cells[Cell.parse(name)] = {"runs": [run | dict.fromkeys(COLUMNS, true[name])]}
+        labels[name] = predicted
+        cells[Cell.parse(name)] = {"runs": [dict.fromkeys(COLUMNS, true[name])]}
     scores = Scores.collect(cells, {})
-    found = {claim.name: claim.interval for claim in claims(scores, comparison(scores, cells, task))}
+    compare = comparison(scores, lambda cell, *_: labels[str(cell)], task)
+    found = {claim.name: claim.interval for claim in claims(scores, compare)}
     wide, narrow = found["domain>general"], found["concat>domain"]
     assert wide.difference == pytest.approx(true["domain-d8"] - true["general-d8"], abs=1e-5)
     assert (wide.low + wide.high) / 2 == pytest.approx(wide.difference, abs=0.005)

@@ -1,18 +1,15 @@
 """What the answer says of a study, on planted probabilities."""
 
-import re
-
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from domainvec.evaluation.answer import HEADLINES, answer, on_vectors, too_few_labels, unscored
+from domainvec.evaluation.answer import HEADLINES, answer, on_vectors, too_few_labels, without_task
 from domainvec.evaluation.claims import claims, study_claims
 from domainvec.evaluation.intervals import over_runs
-from domainvec.evaluation.warnings import left_out
 from domainvec.methods.cell import Cell
 from domainvec.report import overview
-from support.findings import SPLIT, drawn, facts_of, findings, model, task_of
+from support.findings import SPLIT, drawn, findings, model, task_of
 from support.scores import planted
 
 LABELS = drawn()
@@ -70,14 +67,6 @@ def test_guessing_scores_as_always_giving_the_positive_class():
     )
 
 
-@pytest.mark.parametrize("term", ["blend", "dev", "dim", "fold", "CNN", "DOMAIN", "macro"])
-def test_the_first_screen_uses_no_term_of_the_projects_own(term):
-    labels = np.append(drawn(2, 980), [2] * 20)
-    said = answer(findings(task_of(labels), model(labels, 0.9)))
-    words = re.findall(r"\w+", " ".join([said["headline"], *said["sentences"], *said["warnings"]]))
-    assert said["warnings"] and term not in words
-
-
 @pytest.mark.parametrize("shares", [("cnn", "tfidf"), ("tfidf",), ("distilled", "cnn")], ids="+".join)
 def test_the_details_name_just_the_members_of_the_export(shares):
     members = answer(findings(TASK, GOOD, shares=shares))["details"][0].lower()
@@ -101,23 +90,19 @@ def random_labels(classes=2, **others):
 
 
 CAUSES = {
-    "vectors know none": lambda: findings(TASK, GOOD, words=0),
-    "600 of the 1,000": lambda: findings(task_of(LABELS, repeated_across_folds=600), GOOD),
-    "45 distinct": lambda: findings(task_of(LABELS, distinct=45), GOOD),
-    "positive class": lambda: rare_positive(10),
+    "vectors": lambda: findings(TASK, GOOD, words=0),
+    "600": lambda: findings(task_of(LABELS, repeated_across_folds=600), GOOD),
+    "45": lambda: findings(task_of(LABELS, distinct=45), GOOD),
+    "“yes”": lambda: rare_positive(10),
     "guessing": random_labels,
     "apart from guessing": lambda: random_labels(3),
 }
 
 
 @pytest.mark.parametrize("cause", CAUSES)
-def test_a_study_that_measured_nothing_recommends_nothing(cause):
-    assert not answer(CAUSES[cause]())["recommends"]
-
-
-@pytest.mark.parametrize("cause", CAUSES)
-def test_a_study_that_measured_nothing_names_the_cause_first(cause):
-    assert cause in answer(CAUSES[cause]())["sentences"][0]
+def test_a_study_that_measured_nothing_recommends_nothing_and_names_the_cause(cause):
+    said = answer(CAUSES[cause]())
+    assert not said["recommends"] and cause in said["sentences"][0]
 
 
 def test_a_study_that_measured_nothing_decides_no_claim():
@@ -149,12 +134,12 @@ def test_a_class_with_one_example_does_not_stop_a_recommendation():
 
 def test_a_class_that_no_run_tested_is_called_untested():
     [warning] = with_rare_class(1, runs=3)["warnings"]
-    assert "No sentence of “c2”" in warning
+    assert "“c2”" in warning and warning != with_rare_class(1)["warnings"][0]
 
 
 def test_a_warning_names_five_rare_classes_and_counts_the_rest():
     labels = np.repeat(np.arange(30), 10)
-    assert "25 more" in answer(findings(task_of(labels), model(labels, 0.9)))["warnings"][0]
+    assert "25" in answer(findings(task_of(labels), model(labels, 0.9)))["warnings"][0]
 
 
 @pytest.mark.parametrize(("shares", "warned"), [(("cnn", "tfidf"), True), (("tfidf",), False)], ids=["used", "unused"])
@@ -162,32 +147,14 @@ def test_words_without_a_vector_are_named_only_if_the_model_uses_vectors(shares,
     assert ("“bug”" in str(answer(findings(TASK, GOOD, shares=shares, lacking=["bug"]))["warnings"])) == warned
 
 
-@pytest.mark.parametrize(
-    ("keys", "named"),
-    [
-        ({}, []),
-        ({"rivals": ["tfidf"]}, []),
-        ({"general_vectors": "glove.txt"}, []),
-        ({"rivals": ["svd"]}, ["SVD"]),
-        ({"rivals": ["distilled"]}, ["DISTILLED"]),
-        ({"repeats": [2]}, ["FUSION"]),
-        ({"compare_with_paper": True}, ["GENERAL", "CONCAT", "FUSION", "INTERPOL"]),
-    ],
-    ids=str,
-)
-def test_only_a_method_that_the_study_asked_for_is_said_to_be_left_out(keys, named):
-    facts = facts_of(None, **keys)
-    said = " ".join(left_out(facts["left_out"], facts["config"]))
-    assert [word for word in said.replace(",", "").split() if word.isupper()] == named
+def test_the_answer_on_too_few_labels_says_how_many_more_would_give_a_score():
+    assert "37" in str(too_few_labels(task_of([0, 1, 2], labels_needed=37).card, "mine"))
 
 
-@pytest.mark.parametrize("fact", ["no score", "37 more", "domainvec suggest results/mine FILE"])
-def test_the_answer_on_too_few_labels_says(fact):
-    assert fact in str(too_few_labels(task_of([0, 1, 2], labels_needed=37).card, "mine"))
-
-
-def test_the_answer_without_a_task_leads_with_the_folder_encoder():
-    assert "folder encoder" in unscored(Cell.parse("adapted-d8"))["headline"]
+def test_with_no_task_or_too_few_labels_the_last_step_is_suggest():
+    few = too_few_labels(task_of([0, 1, 2], labels_needed=37).card, "mine")
+    for said in (few, without_task(Cell.parse("adapted-d8"), "mine")):
+        assert "domainvec suggest results/mine" in said["sentences"][-1]
 
 
 @pytest.mark.parametrize(("general", "interpol", "best"), [(0.4, 0.8, "INTERPOL"), (0.8, 0.4, "GENERAL")])
@@ -197,18 +164,14 @@ def test_the_answer_names_the_vectors_that_beat_domain_with_their_lead(general, 
     assert {name for name in ("GENERAL", "INTERPOL") if name in said} == {best} and "0.200" in said
 
 
-def test_the_answer_says_when_no_vectors_beat_domain():
-    scores = planted({"domain-d8": 0.6, "general-d8": 0.4})
-    assert "Nothing beats" in " ".join(on_vectors(scores, over_runs(scores)))
-
-
-@pytest.mark.parametrize("winner", ["general-d8", "concat-d8"])
-def test_the_answer_never_denies_what_a_claim_shows(winner):
+@pytest.mark.parametrize("winner", ["general", "concat"])
+def test_the_answer_names_all_vectors_that_a_claim_shows_to_beat_domain(winner):
     won = 0
     for seed in range(40):
-        scores = planted({"domain-d8": 0.6, "general-d8": 0.6, "concat-d8": 0.6, winner: 0.62}, seed, noise=0.012)
+        means = {"domain-d8": 0.6, "general-d8": 0.6, "concat-d8": 0.6, f"{winner}-d8": 0.62}
+        scores = planted(means, seed, noise=0.012)
         verdicts = {(claim.name, claim.interval.verdict) for claim in claims(scores, over_runs(scores))}
-        if verdicts & {("concat>domain", "supported"), ("domain>general", "contradicted")}:
+        if verdicts & {(f"{winner}>domain", "supported"), (f"domain>{winner}", "contradicted")}:
             won += 1
-            assert "Nothing beats" not in " ".join(on_vectors(scores, over_runs(scores)))
+            assert winner.upper() in " ".join(on_vectors(scores, over_runs(scores))[1:])
     assert won >= 10

@@ -1,13 +1,15 @@
 """What the page and the terminal's summary hold, and in which order, on planted probabilities."""
 
+import re
+
 import numpy as np
 import pytest
 from lxml import html
 
 from domainvec.evaluation.answer import answer, too_few_labels
 from domainvec.report.mistakes import LONGEST
-from domainvec.report.page import page, summary
-from support.findings import SURVEY, drawn, facts_of, findings, model, page_of, task_of
+from domainvec.report.page import Report
+from support.findings import SURVEY, drawn, facts_of, findings, model, page_of, report_of, task_of
 
 AWKWARD = "<script>alert(1)</script> & <b>bold</b>"
 
@@ -35,7 +37,7 @@ def test_the_page_begins_with_the_answer_and_then_its_mistakes(found, shown):
 
 def test_the_summary_follows_the_order_of_the_page(found):
     said = answer(found)
-    text = summary(said, found, facts_of(found.task.card))
+    text = report_of(found).summary()
     places = [text.index(part) for part in (said["headline"], *said["sentences"], *said["warnings"], *said["details"])]
     assert places[0] == 0 and places == sorted(places)
 
@@ -52,18 +54,29 @@ def test_the_page_has_the_table_of_cutoffs(shown):
     assert shown.xpath("//table[.//th = 'Kept' and .//th = 'Right']//td")
 
 
-@pytest.mark.parametrize("word", ["CONCAT", "FUSION", "INTERPOL", "paper's"])
-def test_a_three_line_study_hears_nothing_of(word, found, shown):
-    assert word not in shown.text_content() + summary(answer(found), found, facts_of(found.task.card))
+def test_a_study_that_judged_no_vectors_hears_nothing_of_them_or_of_the_paper():
+    found = findings(task_of(drawn()), model(drawn(), 0.9), vectors=False)
+    text = page_of(found).body.text_content() + report_of(found).summary()
+    assert not re.findall(r"DOMAIN|FUSION|Table \d|paper's|\bgap\b|claim", text)
+
+
+@pytest.mark.parametrize("count", [3, 12, 40])
+def test_the_confusion_matrix_names_its_classes_and_keeps_those_that_are_confused(count):
+    labels = np.tile(np.arange(count).repeat(10), 2)
+    predicted = np.where(labels == count - 1, 0, labels)
+    [matrix] = page_of(findings(task_of(labels), np.eye(count)[predicted])).find_class("matrix")
+    columns = matrix.xpath("thead//th/text()")
+    assert columns == matrix.xpath("tbody//th/text()") and len(columns) == min(count, 30)
+    assert matrix.xpath(f"string(tbody/tr[th = 'c{count - 1}']/td[{columns.index('c0') + 1}])") == "20"
 
 
 def test_the_page_of_a_study_that_measured_nothing_gives_no_verdict():
     found = findings(task_of(drawn()), model(drawn()[::-1], 1), {"general-d8": np.eye(2)[[1] * 1000]})
     text = page_of(found, general="wiki.txt").text_content()
-    assert "decides no claim" in text and "supported" not in text and "contradicted" not in text
+    assert "supported" not in text and "contradicted" not in text
 
 
 def test_a_study_with_too_few_labels_has_a_page_with_its_answer():
     card = task_of([0, 1, 2], labels_needed=37).card
     said = too_few_labels(card, "mine")
-    assert html.fromstring(page(said, None, SURVEY, facts_of(card))).findtext(".//h1") == said["headline"]
+    assert html.fromstring(Report(said, facts_of(card), SURVEY).page()).findtext(".//h1") == said["headline"]

@@ -108,3 +108,53 @@ def test_the_template_is_the_three_line_study_and_shows_the_true_defaults():
     assert defaults.pop("runs") == study().run_count
     assert all(defaults.pop(key) for key in ("positive", "queries", "judgements")) and len(defaults) > 5
     assert load_study(active | defaults).model_dump() == load_study(active).model_dump()
+
+
+def without_general(width=384, **keys):
+    return Plan(study(general=None, **keys), table_width=width, teacher="base_model" in keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "vectors"),
+    [({}, "domain-d300"), ({"base_model": "m", "export_encoder": True}, "adapted-d300"), ({"dims": 8}, "domain-d8")],
+)
+def test_without_a_general_source_only_tfidf_is_scored_beside_the_model(keys, vectors):
+    plan = without_general(**keys)
+    assert ([*map(str, plan.cells)], plan.study.trainings, str(plan.unevaluated)) == (["tfidf"], 1, vectors)
+    saved = load_study(plan.study.model_dump(mode="json") | {"dims": plan.dims})  # as in provenance.json
+    assert Plan(saved).cells == plan.cells
+
+
+def test_rivals_bring_the_comparison_back():
+    plan = without_general(64, base_model="m", rivals=["tfidf", "base", "adapted", "distilled"])
+    assert [*map(str, plan.cells)] == ["domain-d64", "base-d64", "adapted-d64", "tfidf", "distilled"]
+    assert [len(plan.trainings(cell)) for cell in plan.cells] == [3, 1, 3, 1, 1]
+
+
+def test_several_dims_are_compared_without_rivals_too():
+    assert [*map(str, without_general(dims=[8, 16]).cells)] == ["domain-d8", "domain-d16", "tfidf"]
+
+
+def test_a_study_with_general_text_keeps_its_defaults_and_adapted_prefers_the_base_model():
+    plan = Plan(study(rivals=["adapted", "base"]))
+    assert (plan.dims, plan.study.word2vec.engine, plan.study.trainings) == ((100, 200, 300), "gensim", 1)
+    assert (list(plan.left_out), plan.start("adapted")) == (["base"], "general")
+    taught = Plan(study(base_model="m"), teacher=True)
+    assert taught.start("adapted") == "base"
+    assert {"tfidf", "base", "adapted", "distilled"} <= {cell.method for cell in taught.cells}
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        ({}, []),
+        ({"rivals": ["tfidf"]}, []),
+        ({"rivals": ["svd"]}, ["SVD"]),
+        ({"rivals": ["distilled"]}, ["DISTILLED"]),
+        ({"repeats": [2]}, ["FUSION"]),
+        ({"compare_with_paper": True}, ["GENERAL", "CONCAT", "FUSION", "INTERPOL"]),
+    ],
+    ids=str,
+)
+def test_only_a_method_that_the_study_asked_for_is_said_to_be_left_out(keys, named):
+    assert re.findall("[A-Z]{2,}", " ".join(without_general(**keys).warnings)) == named

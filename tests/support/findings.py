@@ -11,7 +11,7 @@ from domainvec.evaluation.results import key
 from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND, Plan
-from domainvec.report.page import page
+from domainvec.report.page import Report
 from domainvec.study import load_study
 
 SPLIT = "The rows were split by lot."
@@ -62,10 +62,10 @@ def _card(name, task, rows, runs, coverage):
     return {"cell": name, "coverage": coverage, "classes": task.classes, "runs": cards}
 
 
-def findings(task, blend, others=None, runs=10, shares=("cnn", "tfidf"), unlisted=(), **coverage):
+def findings(task, blend, others=None, runs=10, shares=("cnn", "tfidf"), unlisted=(), vectors=True, **coverage):
     """`blend` and each of `others` have a row per sentence. The cells in `unlisted` stay out of scores.csv."""
     coverage = {"tokens": 1, "words": 1, "lacking": []} | coverage
-    models = {"domain-d8": blend, "tfidf": blend, "blend": blend} | (others or {})
+    models = {"tfidf": blend, "blend": blend} | ({"domain-d8": blend} if vectors else {}) | (others or {})
     cards = {Cell.parse(name): _card(name, task, rows, runs, coverage) for name, rows in models.items()}
     cards[BLEND]["export"] = {"cell": "domain-d8", "shares": dict.fromkeys(shares, 1 / len(shares))}
     scores = Scores.collect({cell: card for cell, card in cards.items() if str(cell) not in unlisted}, {})
@@ -86,5 +86,9 @@ def facts_of(card, **keys):
     }
 
 
+def report_of(found, **keys):
+    return Report(answer(found), facts_of(found.task.card, **keys), SURVEY, found)
+
+
 def page_of(found, **keys):
-    return html.fromstring(page(answer(found), found, SURVEY, facts_of(found.task.card, **keys)))
+    return html.fromstring(report_of(found, **keys).page())

@@ -16,13 +16,12 @@ from domainvec.errors import InputError
 from domainvec.evaluation.neighbors import nearest
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import Plan
 from domainvec.methods.spaces import train_space
 from domainvec.model.pieces import Pieces
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.splitter import Splitter
 from domainvec.model.texts import Texts
-from domainvec.study import Word2VecSettings, load_study
+from domainvec.study import Word2VecSettings
 from domainvec.vectors.reduction import reduction
 from domainvec.vectors.space import Space
 from domainvec.vectors.token_table import read_table, table_key
@@ -213,26 +212,3 @@ def test_each_training_has_its_own_seed_and_a_share_of_the_text_its_own_counts(c
     )
     assert np.array_equal(first.matrix, again.matrix) and not np.array_equal(first.matrix, second.matrix)
     assert 2 < len(less.words) < len(first.words) / 1.5
-
-
-def plan(width=None, **keys):
-    return Plan(load_study({"name": "x", "domain": "d", "task": "t"} | keys), table_width=width)
-
-
-def test_the_three_line_study_has_its_own_defaults_and_names_what_it_leaves_out():
-    three = plan(384, base_model="m")
-    assert [*map(str, three.cells)] == ["domain-d300", "base-d300", "adapted-d300", "tfidf"]
-    assert (three.study.word2vec.engine, three.study.trainings, plan(64, base_model="m").dims) == ("numba", 3, (64,))
-    assert [len(three.trainings(cell)) for cell in three.cells] == [3, 1, 3, 1]
-    reason = "GENERAL, CONCAT, FUSION and INTERPOL are left out: they need general text, and this study has none."
-    assert {text for name, text in three.left_out.items() if name != "distilled"} == {reason}
-    assert str(plan(384, base_model="m", task=None).unevaluated) == "adapted-d300"
-
-
-def test_other_studies_keep_their_defaults_and_adapted_prefers_the_base_model():
-    old = plan(general="g", rivals=["adapted", "base"])
-    assert (old.dims, old.study.word2vec.engine, old.study.trainings) == ((100, 200, 300), "gensim", 1)
-    assert old.left_out == {"base": "BASE is left out: it needs a base_model."}
-    assert (old.start("adapted"), plan(general="g", base_model="m").start("adapted")) == ("general", "base")
-    assert "rivals does not list it" in plan(base_model="m", rivals=["encoder"]).left_out["adapted"]
-    assert [*map(str, plan().cells)] == ["domain-d300", "tfidf"]

@@ -198,6 +198,7 @@ rule report:
         mem_mb=1000,
     params:
         trainings=study.trainings,
+        left_out=plan.warnings,
         unevaluated=None if SCORED else str(plan.unevaluated),
         code=digest("report.py", *plan.methods),
     script:

@@ -18,5 +18,6 @@ positive: relevant
 
 corpus: {domain_words: 1254624, exclude_task: true}
 dims: [100]
+rivals: [tfidf] # so that DOMAIN is judged, though there is no general text
 word2vec: {engine: numba, epochs: 50, seeds: 1} # one training, as in the replication
 deterministic: true

@@ -1,6 +1,6 @@
 """The study's answer, in plain words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypedDict
 
 from domainvec.data.labels.task import TaskCard
@@ -11,10 +11,10 @@ from domainvec.evaluation.intervals import POWER, Compare, Interval
 from domainvec.evaluation.measures import MEASURE
 from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
-from domainvec.evaluation.warnings import causes, cautions, listed
+from domainvec.evaluation.warnings import causes, cautions
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND, ENCODER, TFIDF
+from domainvec.methods.plan import BLEND, ENCODER, TFIDF, listed
 from domainvec.model.members import MEMBERS
 from domainvec.stored import FileFormat
 
@@ -26,6 +26,7 @@ HEADLINES = {  # by the verdict on the blend's gain over TF-IDF
     "undecided": f"Use the model in the folder best, but it is not clearly better than {PLAIN}.",
     "contradicted": f"The model in the folder best is worse than {PLAIN}. Prefer TF-IDF.",
 }
+MEASURED_NOTHING = "This study measured nothing, so it recommends nothing."
 KEYWORDS = "BM25, the usual search by keywords"
 SEARCH_HEADLINES = {  # likewise, on the hybrid's gain over BM25
     "supported": f"Search with the folder index. It beats {KEYWORDS}.",
@@ -34,7 +35,7 @@ SEARCH_HEADLINES = {  # likewise, on the hybrid's gain over BM25
 }
 
 
-class Answer(TypedDict):
+class AnswerCard(TypedDict):
     headline: str
     sentences: list[str]  # for any reader
     warnings: list[str]
@@ -42,18 +43,11 @@ class Answer(TypedDict):
     recommends: bool
 
 
-ANSWER = FileFormat[Answer]()
+ANSWER = FileFormat[AnswerCard]()
 
 
 def describe(cell: Cell) -> str:
     return f"{cell.spec.title} ({', '.join(f'{axis.symbol} = {axis.show(value)}' for axis, value in cell.values)})"
-
-
-def _margin(gap: Interval) -> str:
-    interval = f"(95% interval {gap.low:+z.3f} to {gap.high:+z.3f})"
-    if gap.verdict == "undecided":
-        return f"The blend differs by {gap.difference:+z.3f}, which is within noise {interval}."
-    return f"The blend is {'better' if gap.difference > 0 else 'worse'} by {abs(gap.difference):.3f} {interval}."
 
 
 def _beat(names: list[str]) -> str:
@@ -97,7 +91,8 @@ def guessing(found: Findings) -> str:
 
 
 def _expectation(found: Findings) -> list[str]:
-    task, level = found.task, found.level(BLEND.method)
+    task = found.task
+    level = found.level(BLEND.method)
     if task.positive is None:
         meaning = "F1 counts both misses and false alarms, and here every class weighs the same."
     else:
@@ -117,11 +112,12 @@ def _real(whose: str, gap: Interval) -> str:
         "undecided": f"difference of {gap.difference:+z.3f} could be chance",
         "contradicted": f"loss of {-gap.difference:.3f} is real",
     }
-    return f"The {whose}'s {said[gap.verdict]} (95% interval {gap.low:+z.3f} to {gap.high:+z.3f})."
+    return f"The {whose}'s {said[gap.verdict]} (95% interval {gap.span})."
 
 
-def _gain(found: Findings, gap: Interval) -> str:
-    return f"TF-IDF alone scores {found.level(TFIDF.method).difference:.3f}. {_real('model', gap)}"
+def _against(found: Findings, method: str) -> str:
+    score = found.level(method).difference
+    return f"{METHODS[method].title} alone scores {score:.3f}. {_real('model', found.gap(BLEND.method, method))}"
 
 
 def _members(found: Findings) -> str:
@@ -132,24 +128,29 @@ def _members(found: Findings) -> str:
 
 def _on_rivals(found: Findings) -> list[str]:
     """The other whole models, each against the blend."""
-    gaps = {
-        name: found.gap(BLEND.method, name)
-        for name in found.scores.methods
-        if METHODS[name].learner and name != TFIDF.method
-    }
-    sentences = [
-        f"{METHODS[name].title} alone scores {found.level(name).difference:.3f}. {_margin(gap)}"
-        for name, gap in gaps.items()
-    ]
-    if ENCODER.method not in gaps or ENCODER.method in found.cells[BLEND]["export"]["shares"]:
+    rivals = [name for name in found.scores.methods if METHODS[name].learner and name != TFIDF.method]
+    sentences = [_against(found, name) for name in rivals]
+    if ENCODER.method not in rivals or ENCODER.method in found.cells[BLEND]["export"]["shares"]:
         return sentences
-    if gaps[ENCODER.method].verdict == "supported":
+    if found.gap(BLEND.method, ENCODER.method).verdict == "supported":
         return [*sentences, "So export_encoder: true would add little, and predict far slower."]
     advice = "Set export_encoder: true to add the encoder to the blend. It may help, but predicts far slower."
     return [*sentences, advice]
 
 
-def answer(found: Findings) -> Answer:
+def _answer(
+    headline: str,
+    sentences: list[str],
+    warnings: Sequence[str] = (),
+    details: Sequence[str] = (),
+    recommends: bool = True,
+) -> AnswerCard:
+    return AnswerCard(
+        headline=headline, sentences=sentences, warnings=list(warnings), details=list(details), recommends=recommends
+    )
+
+
+def answer(found: Findings) -> AnswerCard:
     """What to use, what to expect, how the text was split, and whether the gain over TF-IDF is real.
 
     Its figures are the blend's, whose choices never saw a test fold.
@@ -157,60 +158,49 @@ def answer(found: Findings) -> Answer:
     warnings = list(cautions(found))
     split = [folds] if (folds := found.task.card.get("folds")) else []
     if reasons := list(causes(found)):
-        return {
-            "headline": "This study measured nothing, so it recommends nothing.",
-            "sentences": [*reasons, "The folder best holds a model all the same. Do not rely on it."],
-            "warnings": warnings,
-            "details": split,
-            "recommends": False,
-        }
-    gap = found.gap(BLEND.method, TFIDF.method)
-    return {
-        "headline": HEADLINES[gap.verdict],
-        "sentences": [*_expectation(found), *split, _gain(found, gap)],
-        "warnings": warnings,
-        "details": [_members(found), *_on_rivals(found), *on_vectors(found.scores, found.compare, found.gap)],
-        "recommends": True,
-    }
+        reasons.append("The folder best holds a model all the same. Do not rely on it.")
+        return _answer(MEASURED_NOTHING, reasons, warnings, split, recommends=False)
+    headline = HEADLINES[found.gap(BLEND.method, TFIDF.method).verdict]
+    sentences = [*_expectation(found), *split, _against(found, TFIDF.method)]
+    details = [_members(found), *_on_rivals(found)]
+    if found.scores.with_vectors:
+        details += on_vectors(found.scores, found.compare, found.gap)
+    return _answer(headline, sentences, warnings, details)
 
 
-def too_few_labels(task: TaskCard, name: str) -> Answer:
+def _suggest(name: str) -> str:
+    return f"To choose which texts of a file to label, run: domainvec suggest results/{name} FILE"
+
+
+def too_few_labels(task: TaskCard, name: str) -> AnswerCard:
     """The answer of the study `name`, whose labels were enough to train on, but not to test on as well."""
     needed = task["labels_needed"]
-    return {
-        "headline": "The folder best holds a model, but it has no score: the labels are too few to test it.",
-        "sentences": [
-            f"It learned {len(task['classes']):,} classes from all {sum(task['classes'].values()):,} labels.",
-            f"About {needed:,} more {'label' if needed == 1 else 'labels'} would give a score.",
-            f"To choose which texts of a file to label, run: domainvec suggest results/{name} FILE",
-        ],
-        "warnings": [],
-        "details": [],
-        "recommends": True,
-    }
+    sentences = [
+        f"It learned {len(task['classes']):,} classes from all {sum(task['classes'].values()):,} labels.",
+        f"About {needed:,} more {'label' if needed == 1 else 'labels'} would give a score.",
+        _suggest(name),
+    ]
+    return _answer("The folder best holds a model, but it has no score: the labels are too few to test it.", sentences)
 
 
-def unscored(exported: Cell) -> Answer:
-    """The answer of a study without a task."""
-    return {
-        "headline": "Use the folder encoder to turn texts into vectors, for search, clustering or your own classifier.",
-        "sentences": [
-            "It opens in sentence-transformers, in model2vec and with domainvec.load.",
-            f"For single words, the folder best holds the vectors {describe(exported)}.",
-            f"{exported.spec.title} {exported.spec.summary}.",
-            "The study has no task, so nothing was evaluated: these vectors are a default, not a measured choice.",
-            "Add a task of labelled sentences to compare the methods, and to get a classifier.",
-        ],
-        "warnings": [],
-        "details": [],
-        "recommends": True,
-    }
+def without_task(exported: Cell, name: str) -> AnswerCard:
+    headline = "Use the folder encoder to turn texts into vectors, for search, clustering or your own classifier."
+    sentences = [
+        "It opens in sentence-transformers, in model2vec and with domainvec.load.",
+        f"For single words, the folder best holds the vectors {describe(exported)}.",
+        f"{exported.spec.title} {exported.spec.summary}.",
+        "The study has no task, so nothing was evaluated. For a classifier, label a few texts as its task.",
+        _suggest(name),
+    ]
+    return _answer(headline, sentences)
 
 
-def with_search(said: Answer, card: SearchCard, name: str, alone: bool) -> Answer:
+def with_search(said: AnswerCard, card: SearchCard, name: str, alone: bool) -> AnswerCard:
     """With what the queries of the study `name` showed. Where they are `alone`, with no task, that is the answer."""
-    hybrid, bm25 = retrieval.named(card, retrieval.HYBRID), retrieval.named(card, retrieval.BM25)
-    level, gap = retrieval.level(hybrid), retrieval.gap(hybrid, bm25)
+    hybrid = retrieval.named(card, retrieval.HYBRID)
+    bm25 = retrieval.named(card, retrieval.BM25)
+    level = retrieval.level(hybrid)
+    gap = retrieval.gap(hybrid, bm25)
     others = (method for method in card["methods"] if method["name"] not in retrieval.OF_THE_INDEX)
     best = max(others, key=lambda method: sum(method["ndcg10"]))
     sentences = [
@@ -221,7 +211,8 @@ def with_search(said: Answer, card: SearchCard, name: str, alone: bool) -> Answe
         f"with {retrieval.level(best).difference:.3f}.",
         f'To search, run: domainvec search results/{name} "QUERY"',
     ]
-    headline, warnings = SEARCH_HEADLINES[gap.verdict], [*said["warnings"], *card["warnings"]]
+    headline = SEARCH_HEADLINES[gap.verdict]
+    warnings = [*said["warnings"], *card["warnings"]]
     if alone:
-        return {**said, "headline": headline, "sentences": sentences, "warnings": warnings}
+        return _answer(headline, sentences, warnings)
     return {**said, "sentences": [*said["sentences"], headline, *sentences], "warnings": warnings}

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.intervals import Compare, Interval, comparison
-from domainvec.evaluation.measures import MEASURE, MEASURES, f1
-from domainvec.evaluation.results import CellCard, RunCard, key, predictions, read_cells
+from domainvec.evaluation.measures import MEASURE, f1
+from domainvec.evaluation.results import CellCard, key, predictions, read_cells
 from domainvec.evaluation.scores import COLUMNS, Picks, Scores
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND, TFIDF
@@ -49,28 +49,27 @@ class Findings:
             return np.ones(len(task.classes), np.int64)
         return np.array(np.bincount(task.labels).argmax() if task.positive is None else task.positive)
 
-    def _predicted(self, cell: Cell, run: int) -> Labels:
+    def f1(self, truth: Labels, predicted: Labels) -> float:
+        return f1(truth, predicted, len(self.task.classes), self.task.positive)
+
+    def _truth(self, run: int) -> Labels:
+        return self.task.labels[self.task.split(run).test]
+
+    def _predicted(self, cell: Cell, run: int, measure: str = MEASURE) -> Labels:
         if cell == GUESS:
-            return np.broadcast_to(self.guess, self.task.labels[self.task.split(run).test].shape)
-        return predictions(self.cells[cell], run, MEASURE)
+            return np.broadcast_to(self.guess, self._truth(run).shape)
+        return predictions(self.cells[cell], run, measure)
 
     @cached_property
     def compare(self) -> Compare:
         """By the mean of the runs' scores, as the paper's tables do."""
-        task, values = self.task, []
-        runs: list[RunCard] = []
-        for run in range(self.scores.runs):
-            guessed = self._predicted(GUESS, run)
-            values.append(f1(task.labels[task.split(run).test], guessed, len(task.classes), task.positive))
-            chosen: dict[str, Any] = {"test_predictions": " ".join(map(str, guessed.ravel()))}
-            runs.append(dict.fromkeys(MEASURES, chosen | ({"thresholds": []} if task.multilabel else {})))
-        card: CellCard = {"cell": str(GUESS), "width": None, "coverage": None, "classes": task.classes, "runs": runs}
-        scores = Scores({**self.compared.values, GUESS: dict.fromkeys(COLUMNS, np.array(values))})
-        return comparison(scores, {**self.cells, GUESS: card}, task, self.trainings)
+        guessed = [self.f1(self._truth(run), self._predicted(GUESS, run)) for run in range(self.scores.runs)]
+        scores = Scores({**self.compared.values, GUESS: dict.fromkeys(COLUMNS, np.array(guessed))})
+        return comparison(scores, self._predicted, self.task, self.trainings)
 
     def _pooled_f1(self, picks: Picks) -> float:
         predicted = np.concatenate([self._predicted(cell, run) for run, cell in enumerate(picks)])
-        return f1(self.task.labels[self.tested_rows], predicted, len(self.task.classes), self.task.positive)
+        return self.f1(self.task.labels[self.tested_rows], predicted)
 
     def pooled(self, first: Picks, second: Picks | None = None) -> Interval:
         """The F1 of all test folds together, less that of `second`. The interval is as wide as that of the runs' mean.

@@ -1,6 +1,6 @@
 """95% intervals for the paired difference between two models' test scores."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,9 +11,9 @@ from scipy.special import nctdtrinc, ndtri, stdtrit  # scipy.stats is slow to im
 
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.measures import RESAMPLES, resampled_f1
-from domainvec.evaluation.results import CellCard, predictions
 from domainvec.evaluation.scores import Picks, Scores
 from domainvec.methods.cell import Cell
+from domainvec.model.decision import Labels
 from domainvec.study import FOLDS
 
 LEVEL, POWER = 0.95, 0.8
@@ -21,6 +21,7 @@ TEST_TO_TRAIN = 1 / (FOLDS - 2)
 NARROWEST = 0.001  # half the width of an interval, at least; it is printed to three decimals
 
 Models = Sequence[Picks]  # one model, or several whose scores are averaged
+Predicted = Callable[[Cell, int, str], Labels]  # the test labels that a cell gave, in a run and under a measure
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,14 @@ class Interval:
     high: float
     detectable: float  # the true gap that would be found POWER of the time
     decides: bool = True  # False in a study that measured nothing
+
+    def __str__(self) -> str:
+        """As a difference is shown in a table."""
+        return f"{self.difference:+z.3f} ({self.span})"
+
+    @property
+    def span(self) -> str:
+        return f"{self.low:+z.3f} to {self.high:+z.3f}"
 
     @property
     def verdict(self) -> str:
@@ -70,9 +79,9 @@ def corrected_t(
     """Nadeau and Bengio (2003): runs share most of their training data, so the usual variance is too small."""
     runs, mean = len(differences), float(differences.mean())
     variance = differences.var(ddof=1) * (1 / runs + test_to_train) + _between_trainings(differences, trainings)
-    error, critical = float(np.sqrt(variance)), float(stdtrit(runs - 1, (1 + LEVEL) / 2))
-    low, high = mean - critical * error, mean + critical * error
-    return _interval(mean, low, high, _detectable_errors(runs - 1) * error, sentences)
+    error = float(np.sqrt(variance))
+    half = error * float(stdtrit(runs - 1, (1 + LEVEL) / 2))
+    return _interval(mean, mean - half, mean + half, _detectable_errors(runs - 1) * error, sentences)
 
 
 def percentile(difference: float, resampled: NDArray[np.float64], sentences: int) -> Interval:
@@ -102,20 +111,21 @@ def over_runs(
     )
 
 
-def over_sentences(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, trainings: int = 1) -> Compare:
+def over_sentences(scores: Scores, predicted: Predicted, task: Task, trainings: int = 1) -> Compare:
     """For runs that all test on the same sentences: a paired bootstrap of those, and a draw for word2vec's noise."""
     truth = task.labels[task.split(0).test]
 
     @cache
     def resampled(cell: Cell, run: int, measure: str) -> NDArray[np.float64]:
-        return resampled_f1(truth, predictions(cells[cell], run, measure), len(task.classes), task.positive)
+        return resampled_f1(truth, predicted(cell, run, measure), len(task.classes), task.positive)
 
     def compare(first: Models, second: Models, measure: str) -> Interval:
         means = [
             _mean([resampled(cell, run, measure) for picks in side for run, cell in enumerate(picks)])
             for side in (first, second)
         ]
-        differences, noise = _differences(scores, first, second, measure), np.zeros(RESAMPLES)
+        differences = _differences(scores, first, second, measure)
+        noise = np.zeros(RESAMPLES)
         if trainings > 1:
             error = np.std([differences[at::trainings].mean() for at in range(trainings)], ddof=1) / trainings**0.5
             noise = error * np.random.default_rng(1).standard_t(trainings - 1, RESAMPLES)
@@ -124,8 +134,8 @@ def over_sentences(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, t
     return compare
 
 
-def comparison(scores: Scores, cells: Mapping[Cell, CellCard], task: Task, trainings: int = 1) -> Compare:
+def comparison(scores: Scores, predicted: Predicted, task: Task, trainings: int = 1) -> Compare:
     if scores.runs == 1 or task.card["split"] == "given":
-        return over_sentences(scores, cells, task, trainings)
+        return over_sentences(scores, predicted, task, trainings)
     sentences = sum(len(task.split(run).test) for run in range(scores.runs))
     return over_runs(scores, trainings, sentences, 1 / (task.fold_count - 2))

@@ -17,10 +17,17 @@ from domainvec.vectors.space import Space
 
 Neighbors = list[tuple[str, float]]
 
-OWN_WORDS, AMONG = 3, 200  # how many words Table 3 chooses itself, among how many frequent ones
-SHIFTED, FREQUENT = 15, (3000, 20_000)  # how many words to show, from how many of each space's most frequent
-COMMONEST, COMMONEST_SHARE = 100, 1 / 15  # so many words count as function words, but no larger share of a vocabulary
-COMPANY, FUNCTION_SHARE = 10, 0.25  # and so does this share: the words whose so many nearest are the most frequent
+CHOSEN = 3  # words that get their neighbours shown, where the study names none
+CHOSEN_FROM = 200  # of the most frequent words
+SHIFTED = 15  # words whose change of meaning is shown
+FREQUENT = 3000  # words of a space, from its most frequent
+WELL_KNOWN = 20_000  # likewise; a rarer word has too poor a vector to have lost a meaning
+
+# Function words are told by their frequency, and by that of the words nearest to them, their *company*.
+COMMONEST = 100  # words count as function words,
+COMMONEST_SHARE = 1 / 15  # or this share of a small vocabulary
+COMPANY = 10  # nearest words
+COMMON_COMPANY_SHARE = 0.25  # of the words, those with the most frequent company, count too
 
 
 class Survey(TypedDict):
@@ -59,12 +66,12 @@ def compare(shown: Recipe, words: Iterable[str], cap: int, count: int = 10) -> d
 
 
 def _frequent_words(space: Space) -> list[str]:
-    return [word for word in space.words[: FREQUENT[0]] if word.isalpha() and len(word) > 2]
+    return [word for word in space.words[:FREQUENT] if word.isalpha() and len(word) > 2]
 
 
 def _rarity_of_company(words: list[str], space: Space) -> NDArray[np.float64]:
     """For each word, the mean log rank of the frequent words that lie nearest to it."""
-    frequent = space.matrix[: FREQUENT[0]]
+    frequent = space.matrix[:FREQUENT]
     centre = frequent.mean(axis=0)
     cosines = unit(space.rows(words) - centre) @ unit(frequent - centre).T
     return np.log1p(np.argsort(-cosines, axis=1)[:, : COMPANY + 1]).mean(axis=1)  # a word's row is its rank
@@ -78,7 +85,8 @@ def _content_words(words: list[str], space: Space) -> list[str]:
     if not words:
         return []
     rarity = _rarity_of_company(words, space)
-    commonest, least = min(COMMONEST, int(len(space.words) * COMMONEST_SHARE)), np.quantile(rarity, FUNCTION_SHARE)
+    commonest = min(COMMONEST, int(len(space.words) * COMMONEST_SHARE))
+    least = np.quantile(rarity, COMMON_COMPANY_SHARE)
     return [word for word, rare in zip(words, rarity, strict=True) if space.index[word] >= commonest and rare >= least]
 
 
@@ -87,21 +95,22 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
     spaces, method = shown.parts.spaces, shown.cell.method
     if not shown.parts.fit:
         return []
-    names = method if method in spaces else "domain", next(name for name in spaces if name not in ("domain", method))
-    home, other = (spaces[name] for name in names)
-    common = set(other.words[: FREQUENT[1]])
-    words = [word for word in _frequent_words(home) if word in common]
-    if other.pieces:  # a word in several pieces had no meaning to lose
-        whole = [word for word in words if len(other.pieces.ids(word)) == 1]
+    in_domain = method if method in spaces else "domain"
+    in_general = next(name for name in spaces if name not in ("domain", method))
+    domain, general = spaces[in_domain], spaces[in_general]
+    well_known = set(general.words[:WELL_KNOWN])
+    words = [word for word in _frequent_words(domain) if word in well_known]
+    if general.pieces:  # a word in several pieces had no meaning to lose
+        whole = [word for word in words if len(general.pieces.ids(word)) == 1]
         words = whole if len(whole) >= SHIFTED else words
-    words = _content_words(words, other)
-    carried = Space(words, other.rows(words)).mapped(shown.parts.fit).matrix
-    cosines = np.sum(unit(home.rows(words)) * unit(carried), axis=1)
+    words = _content_words(words, general)
+    carried = Space(words, general.rows(words)).mapped(shown.parts.fit).matrix
+    cosines = np.sum(unit(domain.rows(words)) * unit(carried), axis=1)
     return [
         {
             "word": words[at],
             "cosine": round(float(cosines[at]), 4),
-            **{name: [word for word, _ in nearest(spaces[name], words[at], 4)] for name in names},
+            **{name: [word for word, _ in nearest(spaces[name], words[at], 4)] for name in (in_domain, in_general)},
         }
         for at in np.argsort(cosines, kind="stable")[:SHIFTED]
     ]
@@ -110,16 +119,18 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
 def _own_words(domain: Space, shifted: list[dict[str, Any]]) -> list[str]:
     """The words that changed most, or else the frequent ones that are least like function words."""
     if shifted:
-        return [entry["word"] for entry in shifted[:OWN_WORDS]]
-    words = _content_words(_frequent_words(domain), domain)[:AMONG]
-    return [words[at] for at in np.argsort(-_rarity_of_company(words, domain), kind="stable")[:OWN_WORDS]]
+        return [entry["word"] for entry in shifted[:CHOSEN]]
+    words = _content_words(_frequent_words(domain), domain)[:CHOSEN_FROM]
+    return [words[at] for at in np.argsort(-_rarity_of_company(words, domain), kind="stable")[:CHOSEN]]
 
 
 def survey(cell: str, files: Mapping[str, str], settings: Mapping[str, Any], results: Path) -> Survey:
     """The content of `neighbors.json`. Where the settings have no `words`, it chooses some."""
     recipe = Recipe.load(Cell.parse(cell), files, settings)
-    shifted, words = shifted_words(recipe), settings["words"]
-    words = _own_words(recipe.parts.spaces["domain"], shifted) if words is None else words
+    shifted = shifted_words(recipe)
+    words = settings["words"]
+    if words is None:
+        words = _own_words(recipe.parts.spaces["domain"], shifted)
     return {
         "cell": cell,
         "files": {name: Path(path).relative_to(results).as_posix() for name, path in files.items()},

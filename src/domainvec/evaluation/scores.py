@@ -42,7 +42,8 @@ class Scores:
     @classmethod
     def read(cls, path: str | Path) -> "Scores":
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-        key, values = list(frame.columns[: frame.columns.get_loc("run")]), {}
+        key = list(frame.columns[: frame.columns.get_loc("run")])
+        values = {}
         for (method, *_), runs in frame[frame["method"] != BEST].groupby(key, sort=False):
             point = {axis: axis.parse(runs[axis.column].iloc[0]) for axis in METHODS[method].axes}
             values[Cell.of(method, point)] = {column: runs[column].to_numpy(float) for column in COLUMNS}
@@ -54,7 +55,8 @@ class Scores:
 
         axes = self.axes
         groups = [(key(cell), [cell] * self.runs) for cell in self.values]
-        groups.append(((BEST, *("" for _ in axes)), self.best()))
+        if self.with_vectors:
+            groups.append(((BEST, *("" for _ in axes)), self.best()))
         rows = [
             (*names, run, *(self.values[cell][column][run] for column in COLUMNS))
             for names, picks in groups
@@ -95,17 +97,18 @@ class Scores:
     def of(self, picks: Picks, column: str) -> NDArray[np.float64]:
         return np.array([self.values[cell][column][run] for run, cell in enumerate(picks)])
 
-    def _with_vectors(self) -> list[Cell]:
+    @property
+    def with_vectors(self) -> list[Cell]:
         return [cell for cell in self.values if cell.has_vectors and not cell.is_alias]
 
     def best(self) -> Picks:
         """The method `best`: each run's own choice among all the cells that have vectors."""
-        return self.choose(self._with_vectors(), MEASURE)
+        return self.choose(self.with_vectors, MEASURE)
 
     def recommended(self, without: int | None = None) -> Cell:
         """The cell to export, by its mean over the dev folds. `without` is a run whose dev fold does not count."""
         runs = [run for run in range(self.runs) if run != without]
-        return max(self._with_vectors(), key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].mean())
+        return max(self.with_vectors, key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].mean())
 
     def recommended_for_runs(self, fold_count: int | None) -> Picks:
         """The same choice for each run, blind to its test fold, which is the dev fold of the run before.

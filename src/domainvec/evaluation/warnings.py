@@ -1,28 +1,18 @@
 """Why a study may have measured nothing, and what else its reader should be warned of."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.evaluation.findings import GUESS, Findings
-from domainvec.evaluation.measures import f1
-from domainvec.methods import METHODS
-from domainvec.methods.plan import BLEND
-from domainvec.study import Study
+from domainvec.methods.plan import BLEND, listed
 
 ENOUGH_PER_FOLD, HOPELESS_PER_FOLD = 5, 2  # sentences of a class, among a run's dev or test sentences
 HARDLY_KNOWN = 0.1  # of the task's distinct tokens
 FEW_DISTINCT = 100
 SHUFFLES, CHANCE = 500, 0.01
 NAMED = 5
-ASKED_BY = {"fusion": "repeats", "interpol": "lambdas"}  # the keys that only these of the paper's methods read
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _quoted(names: Sequence[str]) -> str:
@@ -39,15 +29,17 @@ def _per_fold(found: Findings, fold: str) -> NDArray[np.int64]:
 
 def _by_chance(found: Findings) -> bool:
     """Whether the blend's labels, dealt out to the sentences at random, would often score as well."""
-    (truth, predicted), task, random = found.tested, found.task, np.random.default_rng(0)
-    real = f1(truth, predicted, len(task.classes), task.positive)
-    dealt = [f1(truth, random.permutation(predicted), len(task.classes), task.positive) for _ in range(SHUFFLES)]
+    truth, predicted = found.tested
+    random = np.random.default_rng(0)
+    real = found.f1(truth, predicted)
+    dealt = [found.f1(truth, random.permutation(predicted)) for _ in range(SHUFFLES)]
     return bool(np.mean(np.array(dealt) >= real) > CHANCE)
 
 
 def causes(found: Findings) -> Iterator[str]:
     """Each reason to trust none of the scores. The most telling comes first."""
-    task, total = found.task, len(found.task.texts)
+    task = found.task
+    total = len(task.texts)
     known = max(coverage["words"] for card in found.cells.values() if (coverage := card["coverage"]))
     if known < HARDLY_KNOWN:
         yield (
@@ -69,7 +61,8 @@ def causes(found: Findings) -> Iterator[str]:
             f"A test has {f'only {held:.2g}' if held else 'no'} sentence of the positive class "
             f"“{task.classes[task.positive]}”, too few to judge by. Label more of them."
         )
-    blend, guess = found.level(BLEND.method).difference, found.level(GUESS.method).difference
+    blend = found.level(BLEND.method).difference
+    guess = found.level(GUESS.method).difference
     if blend <= guess or _by_chance(found):
         yield (
             f"The best model cannot be told apart from guessing: it scores {blend:.3f}, and always giving the same "
@@ -78,8 +71,10 @@ def causes(found: Findings) -> Iterator[str]:
 
 
 def cautions(found: Findings) -> Iterator[str]:
-    classes, on_test = found.task.classes, _per_fold(found, "test")
-    tested, fewest = on_test.sum(axis=0) > 0, np.minimum(_per_fold(found, "dev"), on_test).min(axis=0)
+    classes = found.task.classes
+    on_test = _per_fold(found, "test")
+    tested = on_test.sum(axis=0) > 0
+    fewest = np.minimum(_per_fold(found, "dev"), on_test).min(axis=0)
     if untested := [classes[at] for at in np.flatnonzero(~tested)]:
         yield (
             f"No sentence of {_quoted(untested)} was tested, so the score does not say how well the model finds "
@@ -97,21 +92,3 @@ def cautions(found: Findings) -> Iterator[str]:
             f"The model's word vectors lack frequent words of the task: {_quoted(coverage['lacking'])}. "
             "Text that uses those words would give them vectors of their own."
         )
-
-
-def _asked_for(method: str, config: Mapping[str, Any]) -> bool:
-    if METHODS[method].teacher:  # a default rival, until the base model turns out to be no sentence encoder
-        unlisted = Study.model_validate({key: value for key, value in config.items() if key != "rivals"})
-        return method in config["rivals"] and config["rivals"] != unlisted.rivals
-    if METHODS[method].rival:
-        return method in config["rivals"]
-    key = ASKED_BY.get(method)
-    return bool(config["compare_with_paper"] or (key and config[key] not in ([], Study.model_fields[key].default)))
-
-
-def left_out(reasons: Mapping[str, str], config: Mapping[str, Any]) -> Iterator[str]:
-    """Of the reasons why methods did not run, those for the methods that the study asked for."""
-    for reason in dict.fromkeys(reasons.values()):
-        if titles := [METHODS[name].title for name in reasons if reasons[name] == reason and _asked_for(name, config)]:
-            start = f"{listed(titles)} {'is left out: it needs' if len(titles) == 1 else 'are left out: they need'}"
-            yield re.sub(r".*: (it needs|they need)", start, reason)

@@ -14,6 +14,7 @@ MAX_CELLS = 2000
 DIM_WITHOUT_GENERAL = 300
 TABLE3_LAMBDA = 0.5
 UNEVALUATED_LAMBDA = 0.4  # with the smallest dim, the paper's best model
+OWN_KEYS = {"fusion": "repeats", "interpol": "lambdas"}
 CURVE_PERCENTS = (10, 25, 50, 100)
 BLEND, TFIDF, ENCODER = Cell("blend"), Cell("tfidf"), Cell("encoder")
 
@@ -25,6 +26,12 @@ def follows_table(study: Study) -> bool:
 
 def _has_one_dim(study: Study) -> bool:
     return "dims" not in study.model_fields_set and not study.has("general")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _middle(values: Sequence[float]) -> float:
@@ -41,24 +48,29 @@ class Plan:
         enough_labels: bool = True,
     ) -> None:
         """`widths` gives the dimensions of the study's pretrained vectors, by role."""
-        self.teacher, self.scored = teacher, bool(study.task) and enough_labels
-        self.study, self.widths, self.dims = study, dict(widths or {}), tuple(study.dims)
+        self.study = study
+        self.widths = dict(widths or {})
+        self.teacher = teacher
+        self.scored = bool(study.task) and enough_labels
+        self.dims = tuple(study.dims)
         if "domain" in self.widths:
             self.dims = (self.widths["domain"],)
         elif _has_one_dim(study):
             self.dims = (min(DIM_WITHOUT_GENERAL, table_width or DIM_WITHOUT_GENERAL),)
-        rivals = [name for name, method in METHODS.items() if method.rival and not method.blends]
-        if unknown := set(study.rivals) - set(rivals):
-            raise InputError(f'In the study, rivals should be among {", ".join(rivals)}, but has "{min(unknown)}".')
+        # Whether the task judges the methods. Otherwise it scores only the blend and TF-IDF.
+        self.compares = (
+            study.has("general") or study.rivals is not None or study.compare_with_paper or len(self.dims) > 1
+        )
 
-        asked = [*study.rivals, *([ENCODER.method] if study.export_encoder else [])]
-        wanted = [name for name, method in METHODS.items() if not method.rival or name in asked]
-        lacks = {name: lack for name in wanted if (lack := self._lack(name))}
-        self.left_out = {name: self._why_not([n for n in lacks if lacks[n] == lack]) for name, lack in lacks.items()}
-        if study.base_model and study.task and not {"base", "adapted"} & set(asked):
-            self.left_out["adapted"] = "ADAPTED is left out, since rivals does not list it: no vectors use base_model."
-        self.methods = [name for name in wanted if name not in lacks]
-        grid = [cell for name in self.methods for cell in self._grid(name)] if self.scored else []
+        rivals = self._rivals()
+        wanted = [name for name, method in METHODS.items() if not method.rival or name in rivals]
+        self.methods = [name for name in wanted if not self._lack(name)]
+        self.left_out = self._why_not([name for name in wanted if name not in self.methods])
+        asked_for = [name for name in self.left_out if name in rivals or self._sets_keys_of(name)]
+        self.warnings = list(dict.fromkeys(self._why_not(asked_for).values()))
+
+        judged = self.methods if self.compares else [TFIDF.method]
+        grid = [cell for name in judged for cell in self._grid(name)] if self.scored else []
         if len(grid) > MAX_CELLS:
             raise InputError(
                 f"The grid has {len(grid):,} cells, over the limit of {MAX_CELLS:,}: "
@@ -66,6 +78,25 @@ class Plan:
             )
         self.cells = tuple(dict.fromkeys(map(self.resolve, grid)))  # one classifier job each
         self.aliases = {cell: self.resolve(cell) for cell in grid if cell.is_alias}  # share another cell's scores
+
+    def _rivals(self) -> list[str]:
+        study = self.study
+        known = [name for name, method in METHODS.items() if method.rival and not method.blends]
+        if unknown := set(study.rivals or ()) - set(known):
+            raise InputError(f'In the study, rivals should be among {", ".join(known)}, but has "{min(unknown)}".')
+        default = [TFIDF.method]
+        if study.base_model:
+            default += ["base", "adapted"]
+        if self.teacher:
+            default += ["distilled"]
+        rivals = default if study.rivals is None else study.rivals
+        return [*rivals, ENCODER.method] if study.export_encoder else rivals
+
+    def _sets_keys_of(self, name: str) -> bool:
+        """Whether the study sets a key that shows that it expects this one of the paper's methods."""
+        key = OWN_KEYS.get(name)
+        changed = key and getattr(self.study, key) not in ([], Study.model_fields[key].default)
+        return self.study.compare_with_paper or bool(changed)
 
     def _lack(self, name: str) -> str | None:
         """What the study lacks for a method, as the end of a sentence."""
@@ -84,11 +115,15 @@ class Plan:
             return "a base_model, general text or general_vectors to start from"
         return next(filter(None, map(self._lack, method.spaces)), None)
 
-    def _why_not(self, names: list[str]) -> str:
-        *others, last = (METHODS[name].title for name in names)
-        if others:
-            return f"{', '.join(others)} and {last} are left out: they need {self._lack(names[0])}."
-        return f"{last} is left out: it needs {self._lack(names[0])}."
+    def _why_not(self, names: list[str]) -> dict[str, str]:
+        """A sentence for each of these methods. Those that lack the same thing share one."""
+        reasons = {}
+        for name in names:
+            lack = self._lack(name)
+            titles = [METHODS[other].title for other in names if self._lack(other) == lack]
+            verbs = "is left out: it needs" if len(titles) == 1 else "are left out: they need"
+            reasons[name] = f"{listed(titles)} {verbs} {lack}."
+        return reasons
 
     def start(self, name: str) -> str | None:
         """The method whose space this one starts from."""
@@ -110,7 +145,7 @@ class Plan:
         if cell.is_alias and cell.spec.alias:
             cell = Cell.of(cell.spec.alias.method, cell.point)
         if self._lack(cell.method):
-            raise InputError(self._why_not([cell.method]))
+            raise InputError(self._why_not([cell.method])[cell.method])
         if "domain" in self.widths and cell.dim not in (None, *self.widths.values()):
             raise InputError(f"There is no {cell}, since domain_vectors has {self.dims[0]} dimensions.")
         point, trained = cell.point, [METHODS[name] for name in self._trained(cell.method)]
@@ -165,6 +200,6 @@ class Plan:
 
     @cached_property
     def unevaluated(self) -> Cell:
-        """The word vectors of the folder `encoder`, and of `best` in a study that has no scores."""
+        """The word vectors of the folder `encoder`, and of `best` in a study that judges no vectors."""
         names = ("adapted", "interpol") if self.study.base_model else ("interpol",)
         return self._showcase(self.dims[0], UNEVALUATED_LAMBDA, *names)

@@ -42,8 +42,9 @@ def pictures(frame: pd.DataFrame) -> dict[str, Figure]:
             continue
         figures[axis.column], axes = canvas()
         for name, rows in points.groupby("method", sort=False):
-            scores, (colour, dashes) = rows.groupby("amount")["test_tuned_f1"], style(name)
+            scores = rows.groupby("amount")["test_tuned_f1"]
             mean, error = scores.mean(), np.nan_to_num(scores.sem())
+            colour, dashes = style(name)
             if len(mean) == 1:
                 axes.axhline(mean.iloc[0], color=colour, linestyle=dashes, label=METHODS[name].title)
             else:

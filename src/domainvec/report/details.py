@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from domainvec.data.text.overlap import PHRASE
 from domainvec.evaluation import paper
+from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.neighbors import Survey
-from domainvec.evaluation.results import CellCard
 from domainvec.evaluation.scores import Scores
 from domainvec.methods import METHODS
-from domainvec.methods.cell import Cell
-from domainvec.report.layout import Row, Table, entries
+from domainvec.methods.plan import BLEND
+from domainvec.report.layout import Entry, Table, entries
 from domainvec.report.provenance import Provenance, Stage
 from domainvec.report.tables import lines
 
@@ -24,7 +24,7 @@ STEPS = {
 
 
 def beside_paper(scores: Scores) -> list[Table]:
-    blocks: list[list[Row]] = []
+    blocks: list[list[list[Entry]]] = []
     for dim in (dim for dim in paper.TABLE1 if dim in scores.dims):
         blocks.append([])
         for line in lines(scores, dim, rivals=False):
@@ -54,12 +54,16 @@ def shifted(survey: Survey) -> Table:
     return Table(caption, ("Word", "cos", f"Neighbours in {after}", f"Neighbours in {before}"), [rows])
 
 
-def coverage(scores: Scores, cells: Mapping[Cell, CellCard]) -> Table:
+def coverage(found: Findings) -> Table:
+    """Of each method that was judged, or else of the blend's word vectors."""
+    cells = {"The model's word vectors": BLEND}
+    if found.scores.with_vectors:
+        dim = found.scores.dims[-1]
+        cells = {line.model: line.cell for rivals in (False, True) for line in lines(found.scores, dim, rivals)}
     rows = [
-        entries(line.model, f"{known['tokens']:.1%}", f"{known['words']:.1%}")
-        for rivals in (False, True)
-        for line in lines(scores, scores.dims[-1], rivals)
-        if (known := cells[line.cell]["coverage"])
+        entries(name, f"{known['tokens']:.1%}", f"{known['words']:.1%}")
+        for name, cell in cells.items()
+        if (known := found.cells[cell]["coverage"])
     ]
     return Table("How much of the task's text has a vector.", ("Model", "Tokens", "Distinct tokens"), [rows])
 

@@ -9,12 +9,11 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 from domainvec.evaluation import paper
 from domainvec.evaluation.claims import Claim
+from domainvec.evaluation.intervals import Interval
 from domainvec.evaluation.scores import Scores
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
@@ -68,7 +67,8 @@ def sweep(scores: Scores, method: str, dim: int) -> Figure:
     cells = [max((cell for cell in series if cell.point[axis] == step), key=dev) for step in steps]
     positions = range(len(steps)) if axis.whole else steps
     values = np.array([scores.values[cell]["dev_f1"] for cell in cells])
-    mean, colour = values.mean(axis=1), style(method)[0]
+    mean = values.mean(axis=1)
+    colour, _ = style(method)
     axes.plot(positions, mean, "o-", color=colour, label=METHODS[method].title, zorder=3)
     if scores.runs > 1:
         error = values.std(axis=1, ddof=1) / np.sqrt(scores.runs)
@@ -77,7 +77,8 @@ def sweep(scores: Scores, method: str, dim: int) -> Figure:
         )
     for other in scores.methods:
         if other != method and not METHODS[other].blends:
-            best, (colour, dashes) = max(scores.candidates(other, dim), key=dev), style(other)
+            best = max(scores.candidates(other, dim), key=dev)
+            colour, dashes = style(other)
             axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4, label=best.label)
 
     if axis.whole:
@@ -107,19 +108,21 @@ def claims_figure(claims: Sequence[Claim], limit: float) -> Figure:
     axes.set_yticks(range(len(claims)), [claim.name.replace(">", " > ") for claim in claims], fontsize=9)
     axes.set(xlim=(-limit, limit), ylim=(len(claims) - 0.4, -0.6), xlabel="Difference in test F1")
     axes.set_title(f"dim = {claims[0].dim}, {claims[0].measure}")
-    handles = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
+    handles = {line.get_label(): line for line in axes.lines if line.get_marker() != "None"}  # one for each kind
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
     return figure
 
 
-def confusion_figure(counts: NDArray[np.intp]) -> Figure:
-    """For too many classes to print. They stand by their numbers."""
-    figure, axes = canvas(4.6)
-    shares, edge = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), len(counts) + 0.5
-    image = axes.imshow(shares, "Blues", PowerNorm(0.5, 0, 1), extent=(0.5, edge, edge, 0.5), interpolation="none")
-    axes.set(xlabel="Predicted class, by its number", ylabel="True class")
-    axes.locator_params(integer=True)
-    figure.colorbar(image, shrink=0.7, label="Share of the true class")
+def intervals_figure(levels: Sequence[tuple[str, Interval]], measure: str, baseline: str) -> Figure:
+    """A row for each method, by its title. The first is ours, and stands out."""
+    figure, axes = canvas(0.9 + 0.3 * len(levels))
+    for row, (title, level) in enumerate(levels):
+        colour = "#0072B2" if row == 0 else "#999999" if title == baseline else "#333333"
+        axes.plot([level.low, level.high], [row, row], color=colour)
+        axes.plot(level.difference, row, "o", color=colour)
+    axes.set_yticks(range(len(levels)), [title for title, _ in levels])
+    axes.set(ylim=(len(levels) - 0.4, -0.6), xlabel=f"{measure}, with its 95% interval")
+    axes.grid(axis="x", color="#e4e7eb")
     return figure
 
 

@@ -18,9 +18,6 @@ class Entry:
     underlined: bool = False
 
 
-Row = Sequence[Entry]
-
-
 def entries(*texts: object) -> list[Entry]:
     return [Entry(str(text)) for text in texts]
 
@@ -29,13 +26,13 @@ def entries(*texts: object) -> list[Entry]:
 class Table:
     caption: str
     header: Sequence[str]
-    blocks: Sequence[Sequence[Row]]  # groups of rows, with a line between them
+    blocks: Sequence[Sequence[Sequence[Entry]]]  # groups of rows, with a line between them
     notes: Sequence[str] = ()
     columns: Sequence[str] = ()  # of the CSV form, which holds plain numbers for programs
     records: Sequence[Sequence[Any]] = ()
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Sequence[Entry]]:
         return [row for block in self.blocks for row in block]
 
     def write(self, paths: Sequence[Path]) -> None:

@@ -13,7 +13,8 @@ from domainvec.evaluation.findings import Findings
 from domainvec.report.classes import held
 from domainvec.report.layout import Table, entries
 
-SHOWN, LONGEST = 4, 200  # mistakes on the page, and the characters of each
+SHOWN = 4  # mistakes on the page
+LONGEST = 200  # characters of each
 CUTOFFS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -27,7 +28,8 @@ class Mistake(NamedTuple):
 
 def mistakes(found: Findings) -> list[Mistake]:
     """The least likely given label first, since that one is most often itself wrong."""
-    task, rows = found.task, found.tested_probabilities.astype(np.float64)
+    task = found.task
+    rows = found.tested_probabilities.astype(np.float64)
     has, said = (held(labels, len(task.classes)) for labels in found.tested)
     if task.multilabel:
         sure = np.where(has != said, np.where(said, rows, 1 - rows), 0).max(axis=1)
@@ -71,12 +73,14 @@ def examples(found: Findings) -> list[Mistake]:
 
 def _printed_probability(found: Findings) -> NDArray[np.float64]:
     """What `predict` prints: with several labels that of the least sure, and with none that the likeliest is absent."""
-    rows, said = found.tested_probabilities, held(found.tested[1], len(found.task.classes))
+    rows = found.tested_probabilities
+    said = held(found.tested[1], len(found.task.classes))
     return np.where(said.any(axis=1), np.where(said, rows, 1).min(axis=1), 1 - rows.max(axis=1))
 
 
 def cutoffs(found: Findings) -> Table:
-    sure, rows = _printed_probability(found), []
+    sure = _printed_probability(found)
+    rows = []
     for cutoff in (0, *CUTOFFS):
         if (kept := sure >= cutoff).any():
             shares = f"{kept.mean():.1%}", f"{found.right[kept].mean():.1%}"

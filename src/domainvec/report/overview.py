@@ -9,7 +9,7 @@ from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import Interval
 from domainvec.methods import METHODS
 from domainvec.methods.plan import BLEND
-from domainvec.report.figures import canvas
+from domainvec.report.figures import intervals_figure
 from domainvec.report.layout import Table, entries
 
 
@@ -29,8 +29,7 @@ def table(found: Findings) -> Table:
     records: list[tuple[Any, ...]] = []
     for name, level in _levels(found).items():
         gap = None if name == BLEND.method else found.gap(BLEND.method, name)
-        lead = f"{gap.difference:+z.3f} ({gap.low:+z.3f} to {gap.high:+z.3f})" if gap else ""
-        rows.append(entries(_title(name), f"{level.difference:.3f}", f"{level.low:.3f} to {level.high:.3f}", lead))
+        rows.append(entries(_title(name), f"{level.difference:.3f}", f"{level.low:.3f} to {level.high:.3f}", gap or ""))
         leads = (gap.difference, gap.low, gap.high) if gap else (None, None, None)
         records.append((name, level.difference, level.low, level.high, *leads))
     return Table(
@@ -44,13 +43,5 @@ def table(found: Findings) -> Table:
 
 
 def picture(found: Findings) -> Figure:
-    levels = _levels(found)
-    figure, axes = canvas(0.9 + 0.3 * len(levels))
-    for row, (name, level) in enumerate(levels.items()):
-        colour = {BLEND.method: "#0072B2", GUESS.method: "#999999"}.get(name, "#333333")
-        axes.plot([level.low, level.high], [row, row], color=colour)
-        axes.plot(level.difference, row, "o", color=colour)
-    axes.set_yticks(range(len(levels)), [*map(_title, levels)])
-    axes.set(ylim=(len(levels) - 0.4, -0.6), xlabel="Test F1, with its 95% interval")
-    axes.grid(axis="x", color="#e4e7eb")
-    return figure
+    levels = [(_title(name), level) for name, level in _levels(found).items()]
+    return intervals_figure(levels, "Test F1", baseline=_title(GUESS.method))

@@ -2,38 +2,26 @@
 
 import itertools
 import json
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
 
-from domainvec.evaluation.answer import Answer
+from domainvec.evaluation.answer import AnswerCard
 from domainvec.evaluation.claims import study_claims
 from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.neighbors import Survey
 from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
-from domainvec.evaluation.warnings import left_out
 from domainvec.methods import METHODS
 from domainvec.report import classes, curves, details, figures, mistakes, overview, search, tables
 from domainvec.report.layout import terminal
 from domainvec.report.provenance import Provenance
 
-PRINTED_CLASSES = 8  # a larger confusion matrix is drawn
 DEMO = "This is a demo: its texts are tiny and its task is not the paper's, so its scores say nothing about the paper."
-
-
-def _caveats(facts: Provenance) -> list[str]:
-    caveats = ([DEMO] if facts["demo"] else []) + list(left_out(facts["left_out"], facts["config"]))
-    if facts["config"]["compare_with_paper"] and len(facts["corpora"]) == 2:
-        general, domain = (facts["corpora"][role]["kept"]["words"] / 1e6 for role in ("general", "domain"))
-        caveats.append(
-            f"This replication has {general:,.1f} million general and {domain:,.1f} million domain words, "
-            "where the paper has 2,500 and 160 million."
-        )
-    return caveats
 
 
 def _like_the_paper(scores: Scores) -> bool:
@@ -41,88 +29,112 @@ def _like_the_paper(scores: Scores) -> bool:
     return len(scores.dims) > 1 or sum(not METHODS[name].rival for name in scores.methods) > 1
 
 
-def _scored(found: Findings, facts: Provenance) -> dict[str, Any]:
-    """The parts of the page that need a task."""
-    scores, task, with_paper = found.scores, found.task, facts["config"]["compare_with_paper"]
-    tested = study_claims(found, with_paper)
-    limit = 1.1 * max((max(-c.interval.low, c.interval.high, abs(c.paper or 0)) for c in tested), default=1)
-    words = {role: card["kept"]["words"] for role, card in facts["corpora"].items()}
-    table2 = tables.table2(scores, words, facts["left_out"])
+def _on_the_model(found: Findings) -> dict[str, Any]:
+    """The parts of the page that need a score."""
+    task = found.task
     parts = {
         "mistakes": mistakes.examples(found),
         "cutoffs": mistakes.cutoffs(found),
         "methods": [METHODS[name] for name in found.compared.methods],
         "overview": overview.table(found),
-        "picture": figures.data_url(overview.picture(found)),
+        "picture": overview.picture(found),
         "per_class": classes.per_class(*found.tested, task.classes),
         "classes": task.classes,
-        "tables": [tables.table1(scores), *([table2] if table2.blocks else [])] if _like_the_paper(scores) else [],
+        "coverage": details.coverage(found),
+    }
+    if not task.multilabel:
+        counts = classes.confusion(*found.tested, len(task.classes))
+        parts["matrix"] = classes.matrix(counts, task.classes)
+        parts["confused"] = classes.most_confused(counts, task.classes)
+    return parts
+
+
+def _on_the_methods(found: Findings, facts: Provenance) -> dict[str, Any]:
+    """The parts that need the scores of word vectors too."""
+    scores = found.scores
+    with_paper = facts["config"]["compare_with_paper"]
+    tested = study_claims(found, with_paper)
+    limit = 1.1 * max((max(-c.interval.low, c.interval.high, abs(c.paper or 0)) for c in tested), default=1)
+    words = {role: card["kept"]["words"] for role, card in facts["corpora"].items()}
+    both_tables = tables.table1(scores), tables.table2(scores, words, facts["left_out"])
+    return {
+        "tables": [table for table in both_tables if table.blocks and _like_the_paper(scores)],
         "paper": details.beside_paper(scores) if with_paper else [],
         "sweeps": {
-            method.title: {f"dim {dim}": figures.data_url(figures.sweep(scores, name, dim)) for dim in scores.dims}
-            for name, method in METHODS.items()
-            if name in scores.methods and scores.series(name)[0].tuned
+            METHODS[name].title: {f"dim {dim}": figures.sweep(scores, name, dim) for dim in scores.dims}
+            for name in scores.methods
+            if scores.series(name)[0].tuned
         },
         "intervals": {
-            f"dim {dim}, {measure}": figures.data_url(figures.claims_figure(list(group), limit))
+            f"dim {dim}, {measure}": figures.claims_figure(list(group), limit)
             for (dim, measure), group in itertools.groupby(tested, lambda claim: (claim.dim, claim.measure))
             if tested[0].interval.decides
         },
         "claims": replace(tables.claims_table(tested, found.trainings), caption="Paired differences in test F1."),
-        "coverage": details.coverage(scores, found.cells),
     }
-    if not task.multilabel:
-        counts = classes.confusion(*found.tested, len(task.classes))
-        if len(counts) <= PRINTED_CLASSES:
-            parts["confusion"] = counts.tolist()
-        else:
-            parts["confusion_picture"] = figures.data_url(figures.confusion_figure(counts))
-            parts["confused"] = classes.most_confused(counts, task.classes)
-    return parts
 
 
-def _searched(card: SearchCard) -> dict[str, Any]:
+def _on_search(card: SearchCard) -> dict[str, Any]:
     names = dict.fromkeys(method["name"].partition("-")[0] for method in card["methods"])
     methods = [METHODS[name] for name in names if name in METHODS and METHODS[name].axes]
-    return {"table": search.table(card), "picture": figures.data_url(search.picture(card)), "methods": methods}
+    return {"table": search.table(card), "picture": search.picture(card), "methods": methods}
 
 
-def page(
-    answer: Answer,
-    found: Findings | None,
-    survey: Survey,
-    facts: Provenance,
-    growth: str | None = None,
-    searched: SearchCard | None = None,
-) -> str:
-    """`growth` is the file of the curves, where they were asked for."""
-    pictures = curves.pictures(pd.read_csv(growth)) if growth else {}
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
-        facts=facts,
-        answer=answer,
-        caveats=[*answer["warnings"], *_caveats(facts)],
-        scored=found and _scored(found, facts),
-        search=searched and _searched(searched),
-        curves={name: figures.data_url(figure) for name, figure in pictures.items()},
-        shifted=survey["shifted"] and details.shifted(survey),
-        table3=tables.table3(survey["cell"], survey["words"]),
-        corpus=details.corpus_card(facts),
-        times=details.times(facts["stages"]),
-        inputs=details.inputs(facts),
-        config=json.dumps(facts["config"], indent=1, ensure_ascii=False),
-    )
+@dataclass(frozen=True)
+class Report:
+    answer: AnswerCard
+    facts: Provenance
+    survey: Survey
+    found: Findings | None = None
+    searched: SearchCard | None = None
+    growth: str | None = None  # the file of the curves, where they were asked for
+    left_out: Sequence[str] = ()  # why methods that the study asked for did not run
 
+    def _caveats(self) -> list[str]:
+        corpora = self.facts["corpora"]
+        caveats = [*self.answer["warnings"], *([DEMO] if self.facts["demo"] else []), *self.left_out]
+        if self.facts["config"]["compare_with_paper"] and len(corpora) == 2:
+            general, domain = (corpora[role]["kept"]["words"] / 1e6 for role in ("general", "domain"))
+            caveats.append(
+                f"This replication has {general:,.1f} million general and {domain:,.1f} million domain words, "
+                "where the paper has 2,500 and 160 million."
+            )
+        return caveats
 
-def summary(answer: Answer, found: Findings | None, facts: Provenance, searched: SearchCard | None = None) -> str:
-    """In the order of the page, but without the user's sentences, since a terminal's output often ends in a log."""
-    parts = ["\n".join([answer["headline"], *answer["sentences"]]), *answer["warnings"], *_caveats(facts)]
-    if found:
-        parts += ["\n".join(answer["details"]), f"{terminal(overview.table(found))}\n{found.task.card['measure']}"]
-    if searched:
-        parts.append(terminal(search.table(searched)))
-    if found and _like_the_paper(found.scores):
-        table = tables.table1(found.scores)
-        starred = any(entry.bold for row in table.rows for entry in row)
-        parts.append(terminal(table) + ("\n* the best of the paper's methods at its dim." if starred else ""))
-    return "\n\n".join(filter(None, parts)) + "\n"
+    def page(self) -> str:
+        found, facts, survey = self.found, self.facts, self.survey
+        compared = _on_the_methods(found, facts) if found and found.scores.with_vectors else None
+        neighbours = tables.table3(survey["cell"], survey["words"])
+        if not (compared and compared["tables"]):
+            neighbours = replace(neighbours, caption=neighbours.caption.removeprefix("Table 3: "))
+        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+        environment.filters["url"] = figures.data_url
+        return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
+            facts=facts,
+            answer=self.answer,
+            caveats=self._caveats(),
+            scored=found and _on_the_model(found),
+            compared=compared,
+            search=self.searched and _on_search(self.searched),
+            curves=curves.pictures(pd.read_csv(self.growth)) if self.growth else {},
+            shifted=survey["shifted"] and details.shifted(survey),
+            neighbours=neighbours,
+            corpus=details.corpus_card(facts),
+            times=details.times(facts["stages"]),
+            inputs=details.inputs(facts),
+            config=json.dumps(facts["config"], indent=1, ensure_ascii=False),
+        )
+
+    def summary(self) -> str:
+        """In the order of the page, but without the user's sentences, since a terminal's output often ends in a log."""
+        answer, found = self.answer, self.found
+        parts = ["\n".join([answer["headline"], *answer["sentences"]]), *self._caveats()]
+        if found:
+            parts += ["\n".join(answer["details"]), f"{terminal(overview.table(found))}\n{found.task.card['measure']}"]
+        if self.searched:
+            parts.append(terminal(search.table(self.searched)))
+        if found and _like_the_paper(found.scores):
+            table = tables.table1(found.scores)
+            starred = any(entry.bold for row in table.rows for entry in row)
+            parts.append(terminal(table) + ("\n* the best of the paper's methods at its dim." if starred else ""))
+        return "\n\n".join(filter(None, parts)) + "\n"

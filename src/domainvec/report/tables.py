@@ -176,7 +176,7 @@ def claims_table(claims: Sequence[Claim], trainings: int = 1) -> Table:
     with_paper = any(claim.paper is not None for claim in claims)
     blocks: dict[tuple[int, str], list[list[Entry]]] = {}
     for name, dim, measure, gap, theirs, _ in claims:
-        row = entries(name, dim, measure, f"{gap.difference:+z.3f}", f"{gap.low:+z.3f} to {gap.high:+z.3f}")
+        row = entries(name, dim, measure, f"{gap.difference:+z.3f}", gap.span)
         row += [Entry(gap.verdict, bold=gap.verdict != "undecided")]
         row += entries("" if theirs is None else f"{theirs:+.3f}") if with_paper else []
         blocks.setdefault((dim, measure), []).append(row)

@@ -4,13 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from domainvec.errors import InputError
 from domainvec.model.languages import language_named
@@ -21,7 +15,7 @@ ROLES = ("general", "domain")
 FOLDS = 10
 AUTO = "auto"  # the teacher is the base model, if that is a sentence encoder
 MAX_WINDOW = 100
-SEEDS_WITHOUT_GENERAL = 3  # the domain text alone trains quickly enough
+SEEDS_WITHOUT_GENERAL = 3  # where rivals are compared; the domain text alone trains quickly enough
 
 
 class CorpusSettings(Section):
@@ -93,7 +87,7 @@ class Study(Section):
         step / 10 for step in range(11)
     ]
     repeats: Values[Annotated[Whole, Field(ge=0, le=10_000)]] = [0, 1, 3, 5, 10, 15, 20, 25, 50, 100]
-    rivals: Values[str] = ["tfidf"]
+    rivals: Values[str] | None = None
     runs: Positive | None = Field(default=None, le=FOLDS)
     split: Literal["random", "grouped", "given"] | None = None
     seed: Whole = Field(default=0, ge=0, lt=2**31)
@@ -117,17 +111,17 @@ class Study(Section):
     def _defaults_that_follow_the_sources(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
-        given, word2vec = dict(given), given.get("word2vec") or {}
+        given = dict(given)
         if given.get("compare_with_paper"):
             given.setdefault("neighbors", ["bug"])
-        teacher, base_model = given.get("teacher", AUTO), given.get("base_model")
+        teacher = given.get("teacher", AUTO)
         if teacher is False or (isinstance(teacher, str) and teacher.lower() in ("none", "null")):  # as in --config
-            given["teacher"] = teacher = None
-        taught = base_model if teacher == AUTO else teacher
-        given.setdefault("rivals", ["tfidf", *["base", "adapted"] * bool(base_model), *["distilled"] * bool(taught)])
+            given["teacher"] = None
+        word2vec = given.get("word2vec") or {}
         if not (given.get("general") or given.get("general_vectors")) and isinstance(word2vec, Mapping):
             engine = "gensim" if word2vec.get("architecture") == "cbow" else "numba"
-            given["word2vec"] = {"engine": engine, "seeds": SEEDS_WITHOUT_GENERAL, **word2vec}
+            seeds = 1 if given.get("rivals") is None else SEEDS_WITHOUT_GENERAL
+            given["word2vec"] = {"engine": engine, "seeds": seeds, **word2vec}
         return given
 
     @field_validator("name")
