@@ -18,14 +18,19 @@ from support.project import ROOT, Project, planned
 from support.server import serve
 
 
-def test_it_scores_its_cells_on_two_trainings_and_reports_each_class(three_lines):
+def test_it_scores_the_model_and_tfidf_alone_and_reports_each_class(three_lines):
     scores = pd.read_csv(three_lines.results / "scores.csv")
-    assert list(scores["method"].unique()) == ["domain", "base", "adapted", "tfidf", "blend", "best"]
-    assert set(scores["dim"].dropna()) == {models.WIDTH} and scores["test_tuned_f1"].min() > 0.7
-    spaces = {path.name for path in three_lines.results.glob("work/spaces/*")}
-    assert spaces == {"domain-d12", "domain-d12-s1", "base-d12", "adapted-d12", "adapted-d12-s1"}
-    assert "Use the model in the folder best" in three_lines.output and "macro F1 over 3" in three_lines.output
-    assert "adapted>base" in three_lines.read("tables/claims.csv")
+    assert list(scores["method"].unique()) == ["tfidf", "blend"] and scores["test_tuned_f1"].min() > 0.7
+    assert planned(three_lines.output)["classify"] == 1
+    assert {path.name for path in three_lines.results.glob("work/spaces/*")} == {
+        "domain-d12",
+        "base-d12",
+        "adapted-d12",
+    }
+    assert json.loads(three_lines.read("cells/blend.json"))["export"]["cell"] == "adapted-d12"
+    for folder in ("tables", "figures"):
+        assert {path.stem for path in (three_lines.results / folder).iterdir()} == {"methods"}
+    assert json.loads(three_lines.read("answer.json"))["headline"] in three_lines.output
     assert "&lt;b&gt;sky</th>" in three_lines.read("report.html") and "<b>" not in three_lines.read("report.html")
     survey = json.loads(three_lines.read("neighbors.json"))
     assert list(survey["words"]) == [entry["word"] for entry in survey["shifted"][:3]]
@@ -33,27 +38,32 @@ def test_it_scores_its_cells_on_two_trainings_and_reports_each_class(three_lines
     assert list(domainvec.neighbors(three_lines.results, "netxa")) == ["domain", "base", "adapted"]
 
 
+def test_with_rivals_it_judges_each_kind_of_vectors_on_two_trainings(three_lines, tmp_path):
+    jobs = three_lines.copy(tmp_path).would_run(rivals=["tfidf", "base", "adapted"])
+    assert [jobs[rule] for rule in ("train", "classify", "comparison", "table3")] == [2, 3, 1, 1]
+
+
 def test_another_table_in_the_folder_reruns_what_starts_from_it(three_lines, tmp_path):
     project = three_lines.copy(tmp_path)
     shutil.rmtree(tmp_path / "model")
     models.write(tmp_path / "model", "unigram")
     jobs = project.would_run()
-    assert [jobs[rule] for rule in ("token_table", "train", "classify", "corpus")] == [1, 3, 2, 0]
+    assert [jobs[rule] for rule in ("token_table", "train", "classify", "corpus")] == [1, 2, 0, 0]
 
 
 def test_without_labels_the_export_is_adapted_and_has_a_report(three_lines, tmp_path):
     project = three_lines.copy(tmp_path, task=None)
-    assert "holds the vectors ADAPTED (dim = 12)" in project.run("all", "results/tiny/vectors/adapted-d12.bin")
+    assert "domainvec suggest results/tiny" in project.run("all", "results/tiny/vectors/adapted-d12.bin")
     assert project.read("best/vectors.bin", "latin-1") == project.read("vectors/adapted-d12.bin", "latin-1")
-    assert "nothing was evaluated" in project.read("report.html") and not (project.results / "scores.csv").exists()
+    assert "ADAPTED" in project.read("report.html") and not (project.results / "scores.csv").exists()
 
 
 @pytest.mark.long
 def test_the_curves_join_the_report_and_stay(three_lines, tmp_path):
-    project = three_lines.copy(tmp_path, rivals=["tfidf"], word2vec={"seeds": 1}, runs=1)
-    assert planned(project.run("curves"))["train"] == 3
+    project = three_lines.copy(tmp_path, runs=1)
+    assert planned(project.run("curves"))["train"] == 9
     curves = pd.read_csv(project.results / "curves.csv").groupby(["curve", "method"])["amount"].apply(list)
-    assert curves["labels", "domain"] == curves["labels", "tfidf"] == [17, 42, 84, 168]
+    assert curves["labels", "adapted"] == curves["labels", "tfidf"] == [17, 42, 84, 168]
     assert curves["text", "domain"] == [900, 2250, 4500, 9000]
     assert "against the amount of text" in project.read("report.html") and project.would_run() == {}
 

@@ -10,9 +10,7 @@ import pytest
 
 from support.project import ROOT, planned
 
-SUMMARIES = dict.fromkeys(
-    ("blend", "scores", "best", "score_tables", "claims", "overview", "figure1", "provenance", "report"), 1
-)
+SUMMARIES = dict.fromkeys(("blend", "scores", "best", "comparison", "overview", "provenance", "report"), 1)
 NEIGHBORS = {"neighbors": 1, "table3": 1}
 NEW_VECTORS = NEIGHBORS | SUMMARIES | {"encoder": 1}
 
@@ -79,7 +77,7 @@ def checkout(tmp_path):
         ("src/domainvec/vectors/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
         ("src/domainvec/vectors/alignment.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEW_VECTORS),
         ("src/domainvec/report/page.html", "All methods", "Findings", {"report": 1}),
-        ("scripts/figure1.py", "dims[-1]", "dims[0]", {"figure1": 1, "provenance": 1, "report": 1}),
+        ("scripts/comparison.py", "dims[-1]", "dims[0]", {"comparison": 1, "provenance": 1, "report": 1}),
     ],
     ids=["comment", "unused engine", "alignment", "page", "script"],
 )

@@ -1,5 +1,6 @@
 # Saved scores and counts to tables, figures and the page. None of these rules loads a model.
 
+from domainvec.evaluation.paper import IN_FIGURE1
 from domainvec.methods.plan import TFIDF
 
 FINDINGS = {}
@@ -10,30 +11,37 @@ if SCORED:
         "cells": paths.cells([*plan.cells, TFIDF, BLEND]),
         "probabilities": RESULTS / "cells/blend.npz",
     }
+FIGURE1 = multiext(str(RESULTS / "figures/figure1"), ".png", ".pdf")
 CURVES = {axis.column: plan.curve(axis) for axis in (LABELS, TEXT) if axis is LABELS or study.domain}
 
 
-rule score_tables:
-    """Tables 1 and 2."""
-    input:
-        **paths.corpora,
-        scores=rules.scores.output.scores,
-    output:
-        table1=paths.table("table1"),
-        table2=paths.table("table2"),
-    log:
-        LOGS / "score_tables.log",
-    localrule: True
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=1000,
-    params:
-        left_out=plan.left_out,
-        code=digest("score_tables.py", *plan.methods),
-    script:
-        "../../scripts/score_tables.py"
+if SCORED and plan.compares:
+
+    rule comparison:
+        """Tables 1 and 2, Figure 1, and the verdict on each claim of the paper and of the rivals."""
+        input:
+            **FINDINGS,
+            corpora=list(paths.corpora.values()),
+        output:
+            **({"figure1": FIGURE1} if IN_FIGURE1 in plan.methods else {}),
+            table1=paths.table("table1"),
+            table2=paths.table("table2"),
+            claims=paths.table("claims"),
+        log:
+            LOGS / "comparison.log",
+        localrule: True
+        conda:
+            ENV
+        threads: 1
+        resources:
+            mem_mb=1000,
+        params:
+            left_out=plan.left_out,
+            trainings=study.trainings,
+            with_paper=study.compare_with_paper,
+            code=digest("comparison.py", *plan.methods),
+        script:
+            "../../scripts/comparison.py"
 
 
 rule table3:
@@ -54,28 +62,6 @@ rule table3:
         code=digest("table3.py"),
     script:
         "../../scripts/table3.py"
-
-
-rule claims:
-    """Test each finding of the paper, and each rival."""
-    input:
-        **FINDINGS,
-    output:
-        table=paths.table("claims"),
-    log:
-        LOGS / "claims.log",
-    localrule: True
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=1000,
-    params:
-        trainings=study.trainings,
-        with_paper=study.compare_with_paper,
-        code=digest("claims.py", *plan.methods),
-    script:
-        "../../scripts/claims.py"
 
 
 rule overview:
@@ -125,26 +111,6 @@ rule growth:
         "../../scripts/growth.py"
 
 
-rule figure1:
-    """Dev F1 against λ, for the largest dim."""
-    input:
-        scores=rules.scores.output.scores,
-    output:
-        figure=multiext(str(RESULTS / "figures/figure1"), ".png", ".pdf"),
-    log:
-        LOGS / "figure1.log",
-    localrule: True
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=1000,
-    params:
-        code=digest("figure1.py", *plan.methods),
-    script:
-        "../../scripts/figure1.py"
-
-
 rule provenance:
     """Record the settings, versions, input digests, corpus cards and time per stage."""
     input:
@@ -155,7 +121,8 @@ rule provenance:
         **({"vocabulary": WORK / f"vocabulary/d{plan.shown.dim}.json"} if study.has("general") else {}),
         corpora=list(paths.corpora.values()),
         pretrained=list(paths.pretrained.values()),
-        finished=targets("vectors", "tables", "figures"),  # it gives the versions behind them
+        # It gives the versions and the times behind these.
+        finished=[*targets("vectors", "tables", "figures"), rules.neighbors.output.survey],
     output:
         facts=RESULTS / "provenance.json",
     log:

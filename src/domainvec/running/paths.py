@@ -32,7 +32,7 @@ class Paths:
     def targets(self, *names: str) -> list[Path]:
         """The files behind the named targets. Without enough labels, nothing is scored."""
         files = {
-            "tables": self.table("table3"),
+            "tables": self.table("table3") if self.plan.compares else [],
             "figures": [],
             "vectors": [self.results / "best/vectors.bin", self.results / "encoder"],
             "index": [self.index],
@@ -42,10 +42,11 @@ class Paths:
             files["tables"] += [self.results / "search.csv", *self.table("search")]
             files["figures"] += [self.results / "figures/search.png"]
         if self.plan.scored:
-            names_of_tables = ("table1", "table2", "claims", "methods")
-            files["tables"] += [file for name in names_of_tables for file in self.table(name)]
+            files["tables"] += self.table("methods")
             files["figures"] += [self.results / "figures/methods.png"]
             files["report"] += [self.results / "errors.csv"]
+        if self.plan.scored and self.plan.compares:
+            files["tables"] += [*self.table("table1"), *self.table("table2"), *self.table("claims")]
             if IN_FIGURE1 in self.plan.methods:
                 files["figures"] += [self.results / "figures/figure1.png"]
         return [file for name in names for file in files[name]]
