@@ -9,7 +9,7 @@ from domainvec.evaluation.answer import on_vectors
 from domainvec.evaluation.claims import Claim
 from domainvec.evaluation.intervals import corrected_t, over_runs
 from domainvec.methods import METHODS
-from domainvec.report import details, tables
+from domainvec.report import page, tables
 from domainvec.report.layout import Entry, Table, entries, markdown
 from tools.checks import checks, gap_entry, lambda_one
 from tools.published import Published
@@ -99,7 +99,7 @@ def beside_replication(study: Published) -> str:
 
 
 def times(study: Published) -> str:
-    pieces = {", ".join(map(str, piece["dims"])): details.times(piece["stages"]) for piece in study.facts["pieces"]}
+    pieces = {", ".join(map(str, piece["dims"])): page.times(piece["stages"]) for piece in study.facts["pieces"]}
     blocks = [[[Entry(dims), *row] for row in table.rows] for dims, table in pieces.items()]
     first = next(iter(pieces.values()))
     return markdown(replace(first, header=["dim", *first.header], blocks=blocks) if len(pieces) > 1 else first)
@@ -117,6 +117,6 @@ EXCERPTS: dict[str, Callable[[Published], str]] = {
     "checks": checks,
     "lambda_one": lambda_one,
     "beside_replication": beside_replication,
-    "corpora": lambda study: markdown(details.corpus_card(study.facts)),
+    "corpora": lambda study: markdown(page.corpus_card(study.facts)),
     "times": times,
 }

@@ -1,16 +1,21 @@
-"""Every method at its best, in one table and one picture."""
+"""Every method at its best, in one table and one picture: for the task, and for search."""
 
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
+from domainvec.evaluation import retrieval
 from domainvec.evaluation.answer import guessing
 from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import Interval
+from domainvec.evaluation.retrieval import BM25, CROPS, HYBRID, Scored, SearchCard
 from domainvec.methods import METHODS
 from domainvec.methods.plan import BLEND
 from domainvec.report.figures import intervals_figure
 from domainvec.report.layout import Table, entries
+
+MODELS = {"distilled": "a table that learned the teacher's vectors", "encoder": "the whole base model"}
 
 
 def _levels(found: Findings) -> dict[str, Interval]:
@@ -45,3 +50,48 @@ def table(found: Findings) -> Table:
 def picture(found: Findings) -> Figure:
     levels = [(_title(name), level) for name, level in _levels(found).items()]
     return intervals_figure(levels, "Test F1", baseline=_title(GUESS.method))
+
+
+def _ordered(card: SearchCard) -> list[Scored]:
+    """The hybrid first, and the others by their score."""
+    return sorted(card["methods"], key=lambda method: (method["name"] != HYBRID, -np.mean(method["ndcg10"])))
+
+
+def search_table(card: SearchCard) -> Table:
+    hybrid = retrieval.named(card, HYBRID)
+    rows = []
+    names = [method["name"] for method in card["methods"]]
+    records: list[tuple[Any, ...]] = []
+    for method in _ordered(card):
+        score = retrieval.level(method)
+        recall = float(np.mean(method["recall100"]))
+        lead = None if method is hybrid else retrieval.gap(hybrid, method)
+        rows.append(
+            entries(
+                retrieval.title(method), method["dim"] or "", f"{score.difference:.3f}", f"{recall:.3f}", lead or ""
+            )
+        )
+        leads = (lead.difference, lead.low, lead.high) if lead else (None, None, None)
+        records.append((method["name"], method["dim"], score.difference, score.low, score.high, recall, *leads))
+    notes = [
+        f"{HYBRID.upper()} is the folder index. It joins {BM25.upper()}, which matches words, with {CROPS.upper()}, "
+        "the study's text vectors after further training on the documents. The others search by their vectors alone.",
+        *(f"{name.upper()} is {meaning}." for name, meaning in MODELS.items() if name in names),
+        "The lead is in nDCG@10, paired query by query, with its 95% interval. No query was trained or tuned on.",
+    ]
+    return Table(
+        f"Search, on {len(card['queries']):,} judged {'query' if len(card['queries']) == 1 else 'queries'}.",
+        ("Method", "dim", "nDCG@10", "Recall@100", "The hybrid's lead"),
+        [rows],
+        notes,
+        ("method", "dim", "ndcg10", "low", "high", "recall100", "hybrid_lead", "lead_low", "lead_high"),
+        records,
+    )
+
+
+def search_picture(card: SearchCard) -> Figure:
+    levels = [
+        (retrieval.title(one) + (f", dim {one['dim']}" if one["dim"] else ""), retrieval.level(one))
+        for one in _ordered(card)
+    ]
+    return intervals_figure(levels, "nDCG@10", baseline=BM25.upper())

@@ -2,14 +2,16 @@
 
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
 
+from domainvec.data.text.overlap import PHRASE
 from domainvec.evaluation.answer import AnswerCard
 from domainvec.evaluation.claims import study_claims
 from domainvec.evaluation.findings import Findings
@@ -17,11 +19,62 @@ from domainvec.evaluation.neighbors import Survey
 from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
 from domainvec.methods import METHODS
-from domainvec.report import classes, curves, details, figures, mistakes, overview, search, tables
-from domainvec.report.layout import terminal
-from domainvec.report.provenance import Provenance
+from domainvec.report import classes, curves, figures, mistakes, overview, tables
+from domainvec.report.layout import Table, entries, terminal
+from domainvec.report.provenance import Provenance, Stage
 
 DEMO = "This is a demo: its texts are tiny and its task is not the paper's, so its scores say nothing about the paper."
+STEPS = {
+    "exact_duplicates": "exact duplicates",
+    "near_duplicates": "near duplicates",
+    "dissimilar": "unlike the task",
+    "task_copies": "copies of the task's text",
+    "over_the_cap": "over the word cap",
+}
+
+
+def corpus_card(facts: Provenance) -> Table:
+    blocks, notes = [], []
+    for role, card in facts["corpora"].items():
+        steps = {
+            "read": card["read"],
+            **{f"dropped: {STEPS[s]}": n for s, n in card["dropped"].items()},
+            "kept": card["kept"],
+        }
+        blocks.append([entries(role, step, f"{n['documents']:,}", f"{n['words']:,}") for step, n in steps.items()])
+        if card["files_skipped"]:
+            notes.append(f"Stray files skipped among the {role} text: {card['files_skipped']:,}.")
+        if overlap := (facts["overlap"] or {}).get(role):
+            notes.append(f"Task sentences of {PHRASE} words or more in the kept {role} text: {overlap['sentences']:,}.")
+    for role, space in facts["pretrained"].items():
+        blocks.append([entries(role, f"pretrained vectors, {space['dim']} dims", "", f"{space['words']:,}")])
+    return Table(
+        "What each corpus kept. Words leave punctuation out.", ("Corpus", "Step", "Documents", "Words"), blocks, notes
+    )
+
+
+def times(stages: Mapping[str, Stage]) -> Table:
+    rows = [
+        entries(name, stage["jobs"], timedelta(seconds=round(stage["seconds"])), f"{stage['peak_mb']:,} MB")
+        for name, stage in stages.items()
+    ]
+    return Table("Time per stage, summed over its jobs.", ("Stage", "Jobs", "Time", "Peak memory"), [rows])
+
+
+def _inputs(facts: Provenance) -> Table:
+    sources = {role: card["sources"] for role, card in facts["corpora"].items()}
+    sources |= {role: card["sources"] for role, card in facts["pretrained"].items()}
+    sources |= {"task": facts["task"]["sources"]} if facts["task"] else {}
+    sources |= facts.get("judged", {})
+    rows = [
+        entries(role, source["name"], f"{source['bytes']:,}", source["sha256"])
+        for role, files in sources.items()
+        for source in files
+    ]
+    if model := facts.get("base_model"):
+        name = "@".join(filter(None, (model["name"], model["revision"])))
+        rows.append(entries("base model", name, "", model["sha256"]))
+    return Table("Inputs.", ("Role", "Source", "Bytes", "SHA-256"), [rows])
 
 
 def _like_the_paper(scores: Scores) -> bool:
@@ -40,7 +93,7 @@ def _on_the_model(found: Findings) -> dict[str, Any]:
         "picture": overview.picture(found),
         "per_class": classes.per_class(*found.tested, task.classes),
         "classes": task.classes,
-        "coverage": details.coverage(found),
+        "coverage": tables.coverage(found),
     }
     if not task.multilabel:
         counts = classes.confusion(*found.tested, len(task.classes))
@@ -59,7 +112,7 @@ def _on_the_methods(found: Findings, facts: Provenance) -> dict[str, Any]:
     both_tables = tables.table1(scores), tables.table2(scores, words, facts["left_out"])
     return {
         "tables": [table for table in both_tables if table.blocks and _like_the_paper(scores)],
-        "paper": details.beside_paper(scores) if with_paper else [],
+        "paper": tables.beside_paper(scores) if with_paper else [],
         "sweeps": {
             METHODS[name].title: {f"dim {dim}": figures.sweep(scores, name, dim) for dim in scores.dims}
             for name in scores.methods
@@ -77,7 +130,7 @@ def _on_the_methods(found: Findings, facts: Provenance) -> dict[str, Any]:
 def _on_search(card: SearchCard) -> dict[str, Any]:
     names = dict.fromkeys(method["name"].partition("-")[0] for method in card["methods"])
     methods = [METHODS[name] for name in names if name in METHODS and METHODS[name].axes]
-    return {"table": search.table(card), "picture": search.picture(card), "methods": methods}
+    return {"table": overview.search_table(card), "picture": overview.search_picture(card), "methods": methods}
 
 
 @dataclass(frozen=True)
@@ -117,11 +170,11 @@ class Report:
             compared=compared,
             search=self.searched and _on_search(self.searched),
             curves=curves.pictures(pd.read_csv(self.growth)) if self.growth else {},
-            shifted=survey["shifted"] and details.shifted(survey),
+            shifted=survey["shifted"] and tables.shifted(survey),
             neighbours=neighbours,
-            corpus=details.corpus_card(facts),
-            times=details.times(facts["stages"]),
-            inputs=details.inputs(facts),
+            corpus=corpus_card(facts),
+            times=times(facts["stages"]),
+            inputs=_inputs(facts),
             config=json.dumps(facts["config"], indent=1, ensure_ascii=False),
         )
 
@@ -132,7 +185,7 @@ class Report:
         if found:
             parts += ["\n".join(answer["details"]), f"{terminal(overview.table(found))}\n{found.task.card['measure']}"]
         if self.searched:
-            parts.append(terminal(search.table(self.searched)))
+            parts.append(terminal(overview.search_table(self.searched)))
         if found and _like_the_paper(found.scores):
             table = tables.table1(found.scores)
             starred = any(entry.bold for row in table.rows for entry in row)

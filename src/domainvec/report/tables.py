@@ -1,4 +1,4 @@
-"""The paper's Tables 1–3, and the table of claims."""
+"""The tables that compare word vectors: the paper's Tables 1–3, the claims, and what goes beside them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from domainvec.evaluation import paper
 from domainvec.evaluation.claims import Claim
-from domainvec.evaluation.neighbors import Neighbors
+from domainvec.evaluation.findings import Findings
+from domainvec.evaluation.neighbors import Neighbors, Survey
 from domainvec.evaluation.scores import Picks, Scores
 from domainvec.methods import METHODS
 from domainvec.methods.axes import DIM
 from domainvec.methods.cell import Cell
+from domainvec.methods.plan import BLEND
 from domainvec.report.layout import Entry, Table, entries
 
 TABLE1_COLUMNS = ("dev_f1", "test_f1", "test_tuned_f1")
@@ -137,6 +139,40 @@ def table2(scores: Scores, words: Mapping[str, int], left_out: Mapping[str, str]
     )
 
 
+def beside_paper(scores: Scores) -> list[Table]:
+    blocks: list[list[list[Entry]]] = []
+    for dim in (dim for dim in paper.TABLE1 if dim in scores.dims):
+        blocks.append([])
+        for line in lines(scores, dim, rivals=False):
+            theirs = paper.TABLE1[dim][line.cell.method]
+            ours = (line.values[column].mean() for column in ("dev_f1", "test_f1"))
+            figures = (f"{value:.4f}" for pair in zip(ours, theirs[:2], strict=True) for value in pair)
+            blocks[-1].append(entries(dim, line.model, theirs.choice or "", *figures))
+    header = ("dim", "Model", "Paper's λ or N", "Dev", "Paper's dev", "Test", "Paper's test")
+    note = "The paper has one split, 2.5 billion words of Wikipedia and 160 million of unpublished security text."
+    second = [entries(f"dim={dim}", *(f"{value:.4f}" for value in row)) for dim, row in paper.TABLE2.items()]
+    third = [entries(METHODS[name].title, words.replace(" ", ", ")) for name, words in paper.TABLE3.items()]
+    return [
+        Table("Table 1 beside the paper's.", header, blocks, [note]),
+        Table("The paper's Table 2.", ["N", *map(str, paper.REPEATS)], [second]),
+        Table("The paper's Table 3.", ("Space", "Neighbours of “bug”"), [third]),
+    ]
+
+
+def coverage(found: Findings) -> Table:
+    """Of each method that was judged, or else of the blend's word vectors."""
+    cells = {"The model's word vectors": BLEND}
+    if found.scores.with_vectors:
+        dim = found.scores.dims[-1]
+        cells = {line.model: line.cell for rivals in (False, True) for line in lines(found.scores, dim, rivals)}
+    rows = [
+        entries(name, f"{known['tokens']:.1%}", f"{known['words']:.1%}")
+        for name, cell in cells.items()
+        if (known := found.cells[cell]["coverage"])
+    ]
+    return Table("How much of the task's text has a vector.", ("Model", "Tokens", "Distinct tokens"), [rows])
+
+
 def table3(shown: str, words: Mapping[str, Mapping[str, Neighbors]]) -> Table:
     """Each word's neighbours by space. The last space is that of the cell `shown`."""
     cell = Cell.parse(shown)
@@ -166,6 +202,17 @@ def table3(shown: str, words: Mapping[str, Mapping[str, Neighbors]]) -> Table:
         columns=("word", "space", "rank", "neighbor", "cosine"),
         records=records,
     )
+
+
+def shifted(survey: Survey) -> Table:
+    names = [name for name in survey["shifted"][0] if name in METHODS]
+    rows = [
+        entries(word["word"], f"{word['cosine']:.2f}", *(", ".join(word[name]) for name in names))
+        for word in survey["shifted"]
+    ]
+    after, before = (METHODS[name].title for name in names)
+    caption = f"Frequent words with the lowest cosine between their {after} vector and their aligned {before} vector."
+    return Table(caption, ("Word", "cos", f"Neighbours in {after}", f"Neighbours in {before}"), [rows])
 
 
 def claims_table(claims: Sequence[Claim], trainings: int = 1) -> Table:

@@ -21,7 +21,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.linkextractors import LinkExtractor
 
 from domainvec.data.files.crawl_log import REDIRECTS, CrawlLog, as_requested, host, is_busy, is_final, read_sites
-from domainvec.data.files.http_headers import AGENT, MAX_WAIT_SECONDS, retry_after, user_agent
+from domainvec.data.files.http_transfer import AGENT, MAX_WAIT_SECONDS, retry_after, user_agent
 from domainvec.data.progress import Progress
 from domainvec.errors import InputError
 from domainvec.study import CrawlSettings

@@ -14,8 +14,7 @@ from urllib.parse import quote, urljoin, urlsplit
 import html_text
 import urllib3
 
-from domainvec.data.files.http_headers import user_agent
-from domainvec.data.files.http_transfer import Failed, Transfer
+from domainvec.data.files.http_transfer import Failed, Transfer, user_agent
 from domainvec.data.files.locate import is_list
 from domainvec.errors import InputError
 from domainvec.stored import sha256

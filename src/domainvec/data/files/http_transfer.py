@@ -1,24 +1,38 @@
-"""Bring one URL's bytes into a folder, going on from what an earlier try or a killed run left there."""
+"""Ask a server for one URL's bytes, by name and with patience, going on from what an earlier try or run left."""
 
 import logging
 import os
 import re
 import time
+from email.utils import mktime_tz, parsedate_tz
+from importlib.metadata import version
 from pathlib import Path
 from typing import TypedDict
 
 import requests
 import urllib3
 
-from domainvec.data.files.http_headers import MAX_WAIT_SECONDS, retry_after
 from domainvec.data.progress import Progress
 from domainvec.errors import InputError
 from domainvec.stored import FileFormat
 
 log = logging.getLogger(__name__)
 
+AGENT = "domainvec"
+MAX_WAIT_SECONDS = 600  # a server that asks for more patience is left for a later run
 ATTEMPTS = 4  # in a row that get no further
 TIMEOUT_SECONDS = 60
+
+
+def user_agent(purpose: str, contact: str | None) -> str:
+    return f"{AGENT}/{version('domainvec')} ({purpose}{f'; {contact}' if contact else ''})"
+
+
+def retry_after(header: str) -> float:
+    """The seconds that a Retry-After header asks for, or 0."""
+    if header.strip().isdecimal():
+        return float(header)
+    return max(mktime_tz(date) - time.time(), 0) if (date := parsedate_tz(header)) else 0
 
 
 class Started(TypedDict):
