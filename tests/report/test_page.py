@@ -66,7 +66,7 @@ def test_the_confusion_matrix_names_its_classes_and_keeps_those_that_are_confuse
     predicted = np.where(labels == count - 1, 0, labels)
     [matrix] = page_of(findings(task_of(labels), np.eye(count)[predicted])).find_class("matrix")
     columns = matrix.xpath("thead//th/text()")
-    assert columns == matrix.xpath("tbody//th/text()") and len(columns) == min(count, 30)
+    assert columns == matrix.xpath("tbody//th/text()") and len(columns) == min(count, 25)
     assert matrix.xpath(f"string(tbody/tr[th = 'c{count - 1}']/td[{columns.index('c0') + 1}])") == "20"
 
 

@@ -9,7 +9,7 @@ from domainvec.model.decision import Labels
 from domainvec.report.layout import Table, entries
 
 CONFUSIONS = 10  # pairs of classes that are listed
-IN_THE_MATRIX = 30  # classes at most
+IN_THE_MATRIX = 25  # classes at most
 
 
 def held(labels: Labels, classes: int) -> NDArray[np.bool_]:

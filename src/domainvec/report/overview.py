@@ -41,7 +41,7 @@ def table(found: Findings) -> Table:
         "F1 on all test sentences together, with every choice made on dev.",
         ("Method", "F1", "95% interval", "The blend's lead"),
         [rows],
-        [f"Guessing is always {guessing(found)}. The lead is paired run by run, and has its own interval."],
+        [f"The last row is for always {guessing(found)}. The lead is paired run by run, and has its own interval."],
         ("method", "test_tuned_f1", "low", "high", "blend_lead", "lead_low", "lead_high"),
         records,
     )

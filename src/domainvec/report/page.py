@@ -88,7 +88,6 @@ def _on_the_model(found: Findings) -> dict[str, Any]:
     parts = {
         "mistakes": mistakes.examples(found),
         "cutoffs": mistakes.cutoffs(found),
-        "methods": [METHODS[name] for name in found.compared.methods],
         "overview": overview.table(found),
         "picture": overview.picture(found),
         "per_class": classes.per_class(*found.tested, task.classes),
@@ -111,6 +110,7 @@ def _on_the_methods(found: Findings, facts: Provenance) -> dict[str, Any]:
     words = {role: card["kept"]["words"] for role, card in facts["corpora"].items()}
     both_tables = tables.table1(scores), tables.table2(scores, words, facts["left_out"])
     return {
+        "methods": [METHODS[name] for name in found.compared.methods],
         "tables": [table for table in both_tables if table.blocks and _like_the_paper(scores)],
         "paper": tables.beside_paper(scores) if with_paper else [],
         "sweeps": {
