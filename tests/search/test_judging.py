@@ -11,7 +11,7 @@ from domainvec import DomainVectors, SearchIndex
 from domainvec.data.labels.judgements import judged
 from domainvec.data.text.passages import read_passages
 from domainvec.errors import InputError
-from domainvec.evaluation.answer import unscored, with_search
+from domainvec.evaluation.answer import with_search, without_task
 from domainvec.evaluation.retrieval import gap, scored
 from domainvec.evaluation.searching import judge_index
 from domainvec.methods.cell import Cell
@@ -211,7 +211,7 @@ def test_the_answer_follows_the_interval(hybrid, words):
     scores = {"hybrid": hybrid, "bm25": [0.5] * len(hybrid), "domain-d8": [0.1] * len(hybrid)}
     methods = [{"name": name, "dim": 8, "ndcg10": values} for name, values in scores.items()]
     card = {"queries": hybrid, "methods": methods, "warnings": []}
-    assert words in with_search(unscored(Cell.parse("domain-d8")), card, "x", alone=True)["headline"]
+    assert words in with_search(without_task(Cell.parse("domain-d8"), "x"), card, "x", alone=True)["headline"]
 
 
 def test_each_kind_of_vectors_searches_at_one_setting_for_each_dim():
