@@ -4,7 +4,6 @@ import json
 import shutil
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import domainvec
@@ -21,7 +20,7 @@ ROWS = [*world.labelled(), *((text, None) for text in world.documents(6, ["law"]
 def taught(tmp_path_factory):
     """Its domain text has the labelled texts too, and its task has rows without a label."""
     unset = dict.fromkeys(("general", "lambdas", "repeats", "neighbors"))
-    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", word2vec={"seeds": 1}, **unset)
+    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", **unset)
     models.write_static_encoder(project.folder / "model")
     (project.folder / "domain.txt").write_text("\n".join(DOMAIN))
     world.write_csv(project.folder / "labelled.csv", ROWS)
@@ -43,8 +42,10 @@ def test_a_study_and_text_classifier_give_the_same_model(taught, vectors, monkey
     np.testing.assert_allclose(model.predict_proba(new), exported.predict_proba(new), atol=1e-4)
 
 
-def test_distilled_is_a_default_rival_where_there_is_a_teacher(taught):
-    assert pd.read_csv(taught.results / "scores.csv").query("method == 'distilled'")["test_f1"].mean() > 0.6
+def test_distilled_can_be_scored_alone(taught, tmp_path):
+    project = taught.copy(tmp_path)
+    project.run("results/tiny/cells/distilled.json")
+    assert np.mean([run["test_f1"] for run in json.loads(project.read("cells/distilled.json"))["runs"]]) > 0.6
 
 
 def test_the_classifiers_table_learns_from_the_rows_without_a_label(taught):
@@ -62,7 +63,7 @@ def test_another_teacher_in_the_folder_reruns_the_distillation_and_no_word2vec(t
     shutil.rmtree(tmp_path / "model")
     models.write_sentence_encoder(tmp_path / "model")
     jobs = project.would_run()
-    assert [jobs[rule] for rule in ("teacher", "distil", "classify", "encoder", "train")] == [1, 1, 1, 1, 0]
+    assert [jobs[rule] for rule in ("teacher", "distil", "blend", "encoder", "train")] == [1, 1, 1, 1, 0]
 
 
 @pytest.fixture

@@ -109,7 +109,7 @@ def claims_figure(claims: Sequence[Claim], limit: float) -> Figure:
     axes.set(xlim=(-limit, limit), ylim=(len(claims) - 0.4, -0.6), xlabel="Difference in test F1")
     axes.set_title(f"dim = {claims[0].dim}, {claims[0].measure}")
     handles = {line.get_label(): line for line in axes.lines if line.get_marker() != "None"}  # one for each kind
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+    figure.legend(handles=handles.values(), loc="outside lower center", ncols=4, frameon=False, fontsize=9)
     return figure
 
 
