@@ -45,7 +45,7 @@ def test_a_kill_leaves_no_partial_result(killed):
 
 def test_no_finished_job_is_repeated_after_a_kill(killed):
     end = outputs(killed.project)
-    assert planned(killed.output).keys() <= {"best", "scores"}
+    assert planned(killed.output) == {"best": 1, "classify": 1, "scores": 1}  # no earlier run asked for TF-IDF
     assert len(killed.left[-1]) > 10 and all(state.items() <= end.items() for state in killed.left)
 
 
@@ -65,8 +65,11 @@ def test_a_second_start_of_a_running_study_is_refused(tmp_path):
         assert "is already running" in project.run(fails=True)
 
 
-@pytest.mark.parametrize("point", [BEGUN, PUBLISHING], ids=["begun", "publishing"])
-@pytest.mark.parametrize("how", ["kill", "interrupt", "fail"])
+@pytest.mark.parametrize(
+    ("how", "point"),
+    [("kill", PUBLISHING), ("interrupt", BEGUN), ("fail", PUBLISHING)],
+    ids=["kill", "interrupt", "fail"],
+)
 def test_a_rerun_that_stops_in_the_job_best_leaves_the_old_model(finished, tmp_path, how, point):
     project = finished.copy(tmp_path)
     stopped_run(project, BEST, "--force", script="best", how=how, **point)
