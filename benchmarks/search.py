@@ -12,7 +12,7 @@ from benchmarks.timing import Row
 from domainvec import DomainVectors, SearchIndex
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.labels.judgements import Judged
-from domainvec.evaluation.retrieval import BM25, HYBRID, Scored, gap
+from domainvec.evaluation.retrieval import BM25, HYBRID, QueryScores, gap
 from domainvec.evaluation.searching import judge_index, judge_vectors
 from domainvec.vectors.teacher import Teacher
 
@@ -26,7 +26,7 @@ def _asked(collection: judged.Collection) -> Judged:
     return {"queries": queries, "grades": collection.grades, "warnings": [], "sources": {}}
 
 
-def _with_a_tenth_added(collection: judged.Collection) -> Scored:
+def _with_a_tenth_added(collection: judged.Collection) -> QueryScores:
     """Neither the vectors nor the index learn from that tenth."""
     documents = collection.documents
     added = {name: documents[name] for name in list(documents)[::10]}
@@ -35,7 +35,7 @@ def _with_a_tenth_added(collection: judged.Collection) -> Scored:
     return next(judge_index(index._index, _asked(collection)))
 
 
-def _methods(collection: judged.Collection) -> dict[str, Scored]:
+def _methods(collection: judged.Collection) -> dict[str, QueryScores]:
     documents, asked = collection.documents, _asked(collection)
     taught, alone = (SearchIndex(v).fit(documents.values(), documents.keys()) for v in (DomainVectors(ENCODER), None))
     teacher, passages = Teacher(model_folder(ENCODER, None)), taught._index.passages

@@ -19,7 +19,7 @@ MEASURES = ("ndcg10", "recall100")
 Rankings = Sequence[Sequence[Any]]  # for each query, the ids of its documents, best first
 
 
-class Scored(TypedDict):
+class QueryScores(TypedDict):
     name: str  # of a cell, or else one of the three above
     dim: int | None
     ndcg10: list[float]  # of each query, as the next
@@ -28,14 +28,14 @@ class Scored(TypedDict):
 
 class SearchCard(TypedDict):
     queries: list[str]  # their ids
-    methods: list[Scored]
+    methods: list[QueryScores]
     warnings: list[str]
 
 
 SEARCH = FileFormat[SearchCard]()
 
 
-def scored(name: str, dim: int | None, rankings: Rankings, judged: Judged) -> Scored:
+def scored(name: str, dim: int | None, rankings: Rankings, judged: Judged) -> QueryScores:
     """By trec_eval. It breaks ties by id, so it gets ranks for scores."""
     import ir_measures
 
@@ -54,20 +54,20 @@ def _interval(values: Any) -> Interval:
     return corrected_t(np.asarray(values), sentences=len(values), test_to_train=0)
 
 
-def gap(first: Scored, second: Scored) -> Interval:
+def gap(first: QueryScores, second: QueryScores) -> Interval:
     return _interval(np.subtract(first["ndcg10"], second["ndcg10"]))
 
 
-def level(method: Scored) -> Interval:
+def level(method: QueryScores) -> Interval:
     found = _interval(method["ndcg10"])
     return replace(found, low=max(found.low, 0))
 
 
-def named(card: SearchCard, name: str) -> Scored:
+def named(card: SearchCard, name: str) -> QueryScores:
     return next(method for method in card["methods"] if method["name"] == name)
 
 
-def title(method: Scored) -> str:
+def title(method: QueryScores) -> str:
     name = method["name"]
     return name.upper() if name in OF_THE_INDEX else Cell.parse(name).label
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from domainvec.classifiers import process
 from domainvec.data.labels.judgements import Judged
-from domainvec.evaluation.retrieval import BM25, CROPS, DEPTH, HYBRID, Scored, scored
+from domainvec.evaluation.retrieval import BM25, CROPS, DEPTH, HYBRID, QueryScores, scored
 from domainvec.methods.cell import Cell
 from domainvec.methods.domain_vectors import GENERAL_WORDS
 from domainvec.methods.recipe import Recipe, files_of
@@ -36,7 +36,9 @@ def _is_own(query: str, passages: Passages, judged: Judged) -> bool:
     return "".join(judged["queries"][query].split()) in "".join(text.split())
 
 
-def _scored(name: str, dim: int | None, rankings: Iterable[list[Id]], passages: Passages, judged: Judged) -> Scored:
+def _scored(
+    name: str, dim: int | None, rankings: Iterable[list[Id]], passages: Passages, judged: Judged
+) -> QueryScores:
     """As in BEIR, a query's own document is left out of its ranking."""
     others = []
     for query, ranking in zip(judged["queries"], rankings, strict=True):
@@ -45,7 +47,7 @@ def _scored(name: str, dim: int | None, rankings: Iterable[list[Id]], passages: 
     return scored(name, dim, others, judged)
 
 
-def _by_cosine(name: str, passages: Passages, vectors: Matrix, transform: Transform, judged: Judged) -> Scored:
+def _by_cosine(name: str, passages: Passages, vectors: Matrix, transform: Transform, judged: Judged) -> QueryScores:
     queries = transform(list(judged["queries"].values()))
     rankings = (_best(passages, vectors @ query, -np.inf) if query.any() else [] for query in queries)
     return _scored(name, vectors.shape[1], rankings, passages, judged)
@@ -53,12 +55,12 @@ def _by_cosine(name: str, passages: Passages, vectors: Matrix, transform: Transf
 
 def judge_vectors(
     name: str, transform: Transform, passages: Passages, judged: Judged, of_queries: Transform | None = None
-) -> Scored:
+) -> QueryScores:
     """`of_queries` is for a model that reads a query otherwise than a passage."""
     return _by_cosine(name, passages, passage_vectors(transform, passages), of_queries or transform, judged)
 
 
-def judge_index(index: Index, judged: Judged) -> Iterator[Scored]:
+def judge_index(index: Index, judged: Judged) -> Iterator[QueryScores]:
     queries, passages = judged["queries"].values(), index.passages
     hybrid = ([hit.id for hit in index.search(query, DEPTH + 1)] for query in queries)
     yield _scored(HYBRID, index.vectors.shape[1], hybrid, passages, judged)
@@ -67,7 +69,9 @@ def judge_index(index: Index, judged: Judged) -> Iterator[Scored]:
     yield _by_cosine(CROPS, passages, index.vectors, index.encoder.transform, judged)
 
 
-def judge_cells(cells: Iterable[str], files: Any, params: Any, passages: Passages, judged: Judged) -> Iterator[Scored]:
+def judge_cells(
+    cells: Iterable[str], files: Any, params: Any, passages: Passages, judged: Judged
+) -> Iterator[QueryScores]:
     """From a job's inputs. Word vectors make a text's vector as they do in the folder `encoder`."""
     counts = word_counts(files.domain)
     for cell in map(Cell.parse, cells):

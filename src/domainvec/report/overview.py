@@ -9,7 +9,7 @@ from domainvec.evaluation import retrieval
 from domainvec.evaluation.answer import guessing
 from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import Interval
-from domainvec.evaluation.retrieval import BM25, CROPS, HYBRID, Scored, SearchCard
+from domainvec.evaluation.retrieval import BM25, CROPS, HYBRID, QueryScores, SearchCard
 from domainvec.methods import METHODS
 from domainvec.methods.plan import BLEND
 from domainvec.report.figures import intervals_figure
@@ -52,7 +52,7 @@ def picture(found: Findings) -> Figure:
     return intervals_figure(levels, "Test F1", baseline=_title(GUESS.method))
 
 
-def _ordered(card: SearchCard) -> list[Scored]:
+def _ordered(card: SearchCard) -> list[QueryScores]:
     """The hybrid first, and the others by their score."""
     return sorted(card["methods"], key=lambda method: (method["name"] != HYBRID, -np.mean(method["ndcg10"])))
 
