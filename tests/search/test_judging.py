@@ -84,6 +84,8 @@ QUERIES = {
     "q.csv": 'Our queries\nQuery ID;Query\n1;"heat, flow"\n2;wings\n',
     "q.tsv": "1\theat, flow\n2\twings\n",
     "q.txt": "heat, flow\nwings\n",
+    "excel.txt": '1\t"heat, flow"\n2\twings\n',
+    "quoted.tsv": '"1"\t"heat, flow"\n"2"\t"wings"\n',
 }
 JUDGEMENTS = {
     "j.tsv": "query-id\tcorpus-id\tscore\n1\td1\t2\n1\td2\t0\n2\td2\t1\n",
@@ -131,6 +133,11 @@ def test_an_id_may_hold_a_space(tmp_path, line):
     assert found["grades"] == {"1": {"my notes.txt": 2}}
 
 
+def test_a_querys_own_quotes_stay(tmp_path):
+    found = read(tmp_path, queries={"q.tsv": '1\t"heat flow"\n2\t"""wing tips"" fold"\n'})
+    assert found["queries"] == {"1": '"heat flow"', "2": '"wing tips" fold'}
+
+
 def test_smarts_judgements_have_no_grade_and_may_count_the_queries_by_position(tmp_path):
     queries = {"q": ".I 001\n.W\nheat\n.I 003\n.W\nwings\n.I 004\n.W\nslabs\n"}
     found = read(tmp_path, queries, {"j": "01 d1  0 0\n02 d2\t0\t0.000000\n03 d3 0 0\n"})
@@ -167,8 +174,20 @@ def test_a_missing_query_is_left_out_and_a_missing_document_counts(tmp_path):
         ({"judgements": {"j.csv": "query,file\n1,d1"}}, 'no column "document'),
         ({"judgements": {"j.csv": "query,document,stars\n1,d1,0"}}, '"stars"'),
         ({"queries": {"q.tsv": "1\theat\n1\twing"}}, 'line 2 has the id "1", and so has q.tsv, line 1'),
+        ({"queries": {"q.tsv": "1;heat\n2;wing"}}, "no column of queries"),
     ],
-    ids=["documents", "queries", "none", "grade", "two grades", "a run", "column", "unknown column", "repeated"],
+    ids=[
+        "documents",
+        "queries",
+        "none",
+        "grade",
+        "two grades",
+        "a run",
+        "column",
+        "unknown column",
+        "repeated",
+        "no tab",
+    ],
 )
 def test_faulty_judgements_are_named(tmp_path, files, words):
     with pytest.raises(InputError, match=words):

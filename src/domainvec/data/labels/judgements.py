@@ -38,6 +38,7 @@ JUDGEMENTS: Names = {
 OTHER = Column("other", "", required=False, pattern=re.compile(".+"))  # it may hold the grades under another name
 OPTIONAL = ("id", "grade")
 WORDS, MAX_GRADE = {"true": 1, "yes": 1, "false": 0, "no": 0}, 100
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _SMART_LINE = re.compile(r"(\d+)\s+(?!Q?0\s)(\S+)\s+0\s+0[.0]*")  # it has two zeros and no grade
 _TREC_LINE = re.compile(r"(\S+)\s+Q?0\s+(.+?)\s+([+-]?\d+)")  # the document's id may hold spaces
 
@@ -76,6 +77,16 @@ def _with_header(file: File, names: Names) -> Iterator[Row] | None:
     return rows(file, columns | ({"other": OTHER} if "grade" in names else {}))
 
 
+def _query_line(line: str) -> dict[str, str]:
+    """Quotes mark a phrase, unless a spreadsheet put them around a cell: for a separator or quote in it, or always."""
+    cells = [cell.strip() for cell in line.split("\t", 1)]
+    quotes_all = len(cells) == 2 and cells[0].startswith('"')
+    for at, cell in enumerate(cells):
+        if (quoted := _QUOTED_CELL.fullmatch(cell)) and (quotes_all or re.search(r'[,;\t"]', quoted[1])):
+            cells[at] = quoted[1].replace('""', '"')
+    return dict(zip(QUERIES, reversed(cells), strict=False))
+
+
 def _queries(file: File) -> Iterator[Row]:
     """Without a header, a line is a query, after its id and a tab if it has one."""
     if file.format in COLLECTIONS:
@@ -85,12 +96,9 @@ def _queries(file: File) -> Iterator[Row]:
         return rows(file, {"text": text, "id": id_column(file, QUERIES["id"])})
     if (found := _with_header(file, QUERIES)) is not None:
         return found
-    if file.format == "csv":
+    if file.format == "csv" or (file.format == "tsv" and re.match(r'\s*"?\d+"?[,;]', file.opening(100))):
         raise InputError(f"{file.name} has no column of queries. Give it a header row with the columns id and text.")
-    lines = ((number, line.rstrip("\n").split("\t", 1)[::-1]) for number, line in file.lines())
-    return (
-        Row(f"{file.name}, line {n}", dict(zip(QUERIES, map(str.strip, cells), strict=False))) for n, cells in lines
-    )
+    return (Row(f"{file.name}, line {number}", _query_line(line)) for number, line in file.lines())
 
 
 def _cells(line: str) -> list[str]:
@@ -191,7 +199,9 @@ def _check_apart(queries: Sequence[Row], passages: Passages) -> None:
 def _spelled(name: str, known: Mapping[str, object]) -> str:
     """pandas writes the id 7 as 7.0 once its column has had a gap, and old collections write it as 07 or 007."""
     number = name.removesuffix(".0")
-    spellings = (name, number, number.lstrip("0"), number.zfill(3)) if number.isdecimal() else (name, number)
+    spellings = (
+        (name, number, f"{number}.0", number.lstrip("0"), number.zfill(3)) if number.isdecimal() else (name, number)
+    )
     return next((spelling for spelling in spellings if spelling in known), name)
 
 
