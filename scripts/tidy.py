@@ -1,12 +1,12 @@
 """Show the results that the study makes, and no others."""
 
 from domainvec.running.job import job
-from domainvec.running.records import Records
+from domainvec.running.records import JobRecords
 from domainvec.running.results import Results
 
 with job(snakemake) as out:
     results = Results.around(out.names)
-    records = Records(results.folder).behind(snakemake.input)
+    records = JobRecords(results.folder).behind(snakemake.input)
     current = results.names(output for record in records for output in record["outputs"])
     results.tidy(current, snakemake.params.asked_for)
     out.names.write_text("\n".join(current), encoding="utf-8")

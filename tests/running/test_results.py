@@ -12,7 +12,7 @@ import pytest
 
 from domainvec.data import saving
 from domainvec.running.job import job
-from domainvec.running.records import Records
+from domainvec.running.records import JobRecords
 from domainvec.running.results import Results
 from support.stopping import in_child
 
@@ -95,7 +95,7 @@ def test_a_kill_at_any_step_leaves_one_whole_model_and_work_that_is_still_truste
     seen = []
     for _ in after_each_kill():
         seen.append(held("best"))
-        assert Records(FOLDER).are_known()
+        assert JobRecords(FOLDER).are_known()
     assert OLD in seen and NEW in seen and all(state in (OLD, NEW) for state in seen)
     assert not held("outdated/*")  # what a killed job wrote is not taken for the user's
 
@@ -179,7 +179,7 @@ def test_a_job_notes_the_versions_on_its_own_path(tmp_path, monkeypatch):
     (tmp_path / "env/numpy-1.2.3.dist-info/METADATA").write_text("Name: numpy\nVersion: 1.2.3\n")
     monkeypatch.syspath_prepend(tmp_path / "env")
     run("new", "errors.csv")
-    [record] = Records(FOLDER).read().values()
+    [record] = JobRecords(FOLDER).read().values()
     assert record["software"]["versions"]["numpy"] == "1.2.3"
 
 

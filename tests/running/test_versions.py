@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from domainvec.report.provenance import software_of
-from domainvec.running.records import Records
+from domainvec.running.records import JobRecords
 
 
 def record(rule, unused=(), **versions):
@@ -20,7 +20,7 @@ def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finis
     project = finished.copy(tmp_path)
     monkeypatch.chdir(tmp_path)
     space = "results/tiny/work/spaces/domain-d8"
-    records = Records(Path("results/tiny"))
+    records = JobRecords(Path("results/tiny"))
     earlier = records.read()[space]
     earlier["software"]["versions"]["gensim"] = "0.9"
     monkeypatch.setattr("domainvec.running.records.software", lambda: earlier["software"])

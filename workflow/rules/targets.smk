@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from domainvec.running.records import Records
+from domainvec.running.records import JobRecords
 from domainvec.running.results import PUBLISHED, Results
 
 results = Results(FOLDER)
@@ -16,7 +16,7 @@ if TIDIED.exists() and any(map(results.is_missing, TIDIED.read_text().splitlines
 
 @cache
 def trusted_start():
-    records = Records(FOLDER)
+    records = JobRecords(FOLDER)
     records.backdate_orphans()
     return records.first_output()
 

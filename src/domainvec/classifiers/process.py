@@ -28,7 +28,8 @@ _role = _Role()
 
 
 def become_job(wants_gpu: bool) -> None:
-    _role.is_job, _role.wants_gpu = True, wants_gpu
+    _role.is_job = True
+    _role.wants_gpu = wants_gpu
     atexit.register(gc.freeze)  # or Python would search every object for garbage as it ends
 
 

@@ -23,6 +23,7 @@ from domainvec.model import static_encoder
 from domainvec.model.arrays import Matrix
 from domainvec.model.texts import checked
 from domainvec.model.tokeniser import tokenise
+from domainvec.stored import read_whole
 from domainvec.study import AUTO, Word2VecSettings
 from domainvec.vectors.fitted import FittedVectors
 from domainvec.vectors.teacher import Teacher
@@ -223,8 +224,11 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         Returns:
             The fitted vectors.
         """
-        folder = Path(folder).expanduser()
-        return cls(**static_encoder.read_card(folder)["settings"])._take(FittedVectors.load(folder))
+
+        def read(folder: Path) -> Self:
+            return cls(**static_encoder.read_card(folder)["settings"])._take(FittedVectors.load(folder))
+
+        return read_whole(Path(folder).expanduser() / static_encoder.CARD, read)
 
     def __sklearn_tags__(self) -> Any:
         return takes_text(super().__sklearn_tags__())

@@ -32,7 +32,10 @@ WHICH = '#!/bin/sh\ncommand -v "$1"\n'
 
 def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """The study files, and Snakemake's arguments. Targets go first, since some options swallow what follows."""
-    studies, targets, rest, option = [], [], [], ""
+    studies: list[str] = []
+    targets: list[str] = []
+    rest: list[str] = []
+    option = ""  # the last one so far
     for previous, argument in itertools.pairwise(["", *arguments]):
         option = argument if argument.startswith("-") else option
         if argument in ("--configfile", "--configfiles"):

@@ -70,11 +70,8 @@ def _code(path: Path, seen: set[str]) -> Iterator[str]:
         imported += ("model.members.__init__",)
     for name in imported:
         module = PACKAGE / f"{name.replace('.', '/')}.py"
-        if (
-            name not in seen
-            and not f"{name}.".startswith(tuple(f"{neutral}." for neutral in NEUTRAL))
-            and module.is_file()
-        ):
+        is_neutral = any(name == neutral or name.startswith(f"{neutral}.") for neutral in NEUTRAL)
+        if name not in seen and not is_neutral and module.is_file():
             seen.add(name)
             yield from _code(module, seen)
 
@@ -109,9 +106,12 @@ def _write_cache(cache: Path, digests: dict[str, str]) -> None:
 def _contents(source: str | Path, files: Iterable[Path]) -> dict[Path, str]:
     """The SHA-256 of each of a source's files. No program can set an inode's change time, so every edit shows."""
     cache = CACHE / hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
-    known, settled, found = _read_cache(cache), {}, {}
+    known = _read_cache(cache)
+    settled = {}  # the digests of the files that are too old to change unseen
+    found = {}
     for file in files:
-        now, status = time.time_ns(), file.stat()
+        now = time.time_ns()
+        status = file.stat()
         state = f"{file} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         try:
             found[file] = known.get(state) or sha256(file)

@@ -16,7 +16,7 @@ from domainvec.data.files.locate import visible_files
 from domainvec.data.permissions import barriers, read_mask
 from domainvec.data.saving import flush, replace, staging
 from domainvec.errors import DISK_FULL, NO_ROOM, InputError, PrintableFormatter
-from domainvec.running.records import Records
+from domainvec.running.records import JobRecords
 from domainvec.running.results import MODELS, Results
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ def _working(snakemake: Any, results: Results) -> Iterator[SimpleNamespace]:
             if not output.exists():
                 raise RuntimeError(f"The script did not write {output}")
             flush(output)
-        Records(results.folder).write(snakemake.rule, snakemake.input, outputs)
+        JobRecords(results.folder).write(snakemake.rule, snakemake.input, outputs)
     for name in results.names(outputs):
         results.publish(name)
 

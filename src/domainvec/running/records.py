@@ -61,7 +61,7 @@ def _backdate(output: Path) -> None:
             os.utime(path, (1, 1))
 
 
-class Records:
+class JobRecords:
     """A record has a *twin* in `.snakemake/`, which is an empty file that is named for the record and its time."""
 
     def __init__(self, folder: Path) -> None:

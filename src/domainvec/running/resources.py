@@ -52,7 +52,8 @@ def training(study: Study, cell: Cell, corpora: dict[str, Path], threads: int) -
 
 def classifying(study: Study, task: str, dim: int, spaces: Iterable[str] = ()) -> Need:
     """A classifier holds the task's vectors, and the words of the spaces that it takes them from."""
-    size, words = megabytes([task]), megabytes(f"{space}/words.txt" for space in spaces)
+    size = megabytes([task])
+    words = megabytes(f"{space}/words.txt" for space in spaces)
     epochs = study.run_count * (study.classifier.epochs or 8)
     return Need(1500 + size * (100 + dim / 2) + 20 * words, 15 + epochs * size * (1 + dim / 100) / 30)
 
@@ -60,7 +61,9 @@ def classifying(study: Study, task: str, dim: int, spaces: Iterable[str] = ()) -
 def judging_and_holding(study: Study, task: str, dim: int, inputs: Iterable[str]) -> Need:
     """For the blend and the export, which train a few classifiers and build a cell from the largest of its inputs."""
     largest = sorted(inputs, key=lambda path: megabytes([path]))[-2:]
-    return Need(*map(sum, zip(classifying(study, task, dim), holding(largest), strict=True)))
+    trained = classifying(study, task, dim)
+    held = holding(largest)
+    return Need(trained.mb + held.mb, trained.minutes + held.minutes)
 
 
 def teaching(model: Iterable[str], texts: Iterable[str]) -> Need:
@@ -77,5 +80,6 @@ def indexing(texts: Iterable[str], folders: Iterable[str] = ()) -> Need:
 
 def searching(passages: str, inputs: Iterable[str], cells: int, transformer: bool) -> Need:
     """Each cell makes a vector of every passage, and a transformer takes a hundred times as long for that."""
-    size, held = megabytes([passages]), holding(sorted(inputs, key=lambda path: megabytes([path]))[-3:])
+    size = megabytes([passages])
+    held = holding(sorted(inputs, key=lambda path: megabytes([path]))[-3:])
     return Need(held.mb + 10 * size, held.minutes + size * (cells + 100 * transformer) / 20)

@@ -139,8 +139,10 @@ class Results:
                 (self.made / name).unlink(missing_ok=True)
             self._receipt(name).unlink()
 
-    def adopt_older_receipts(self) -> None:
-        """domainvec 0.2 kept them under work/, among those of the jobs' other outputs."""
+    def upgrade(self) -> None:
+        """From domainvec 0.2, which kept the receipts under work/, and had another name for what a kill left."""
+        for partial in list(self.folder.rglob(f".partial-{self.folder.name}@*")):
+            shutil.rmtree(partial, ignore_errors=True)
         older = self.work / ".receipts"
         for file in files_in(older):
             if Path(file).parts[0] not in ("work", "data") and not (self.receipts / file).exists():

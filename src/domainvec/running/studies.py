@@ -49,8 +49,10 @@ def _as_lines(key: str, frame: "pd.DataFrame") -> bytes:
 def _without_frames(study: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Path, bytes]]:
     """The study as JSON holds it, with a file's path in the place of each DataFrame, and the content of those files."""
     files: dict[Path, bytes] = {}
-    settings, folder = {}, Path("results", str(study.get("name")), FRAMES)
-    folder = folder if Path(study.get("data_dir") or ".") == Path() else folder.absolute()
+    settings = {}
+    folder = Path("results", str(study.get("name")), FRAMES)
+    if Path(study.get("data_dir") or ".") != Path():  # a relative path would be taken to lie in there
+        folder = folder.absolute()
 
     def plain(key: str, value: Any) -> Any:
         if not hasattr(value, "to_json") or value.ndim != 2:
@@ -74,11 +76,13 @@ def _write_changed(files: Mapping[Path, bytes]) -> None:
 def run(study: Mapping[str, Any] | str | Path, cores: int | None, quiet: bool) -> "pd.DataFrame":
     with tempfile.TemporaryDirectory() as folder:
         if isinstance(study, Mapping):
-            file, (settings, frames) = Path(folder, "study.json"), _without_frames(study)
+            file = Path(folder, "study.json")
+            settings, frames = _without_frames(study)
             file.write_text(json.dumps(settings), encoding="utf-8")
         else:
             file = Path(study).expanduser().absolute()
-            settings, frames = read_study_file(str(file)), {}
+            settings = read_study_file(str(file))
+            frames = {}
         checked = load_study(settings)
         _write_changed(frames)
         results = Path("results", checked.name)
@@ -87,7 +91,8 @@ def run(study: Mapping[str, Any] | str | Path, cores: int | None, quiet: bool) -
 
 
 def _run(arguments: list[str], results: Path, refusal: Path, quiet: bool) -> None:
-    began, lines = time.time(), []
+    began = time.time()
+    lines = []
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, refusal, *arguments],
         stdin=subprocess.DEVNULL,
