@@ -102,6 +102,14 @@ def test_a_round_weighs_only_a_sample_of_many_texts(results, tmp_path, monkeypat
     assert list(map(len, weighed)) == [10_000, 10_000] and weighed[0] != weighed[1]
 
 
+def test_an_encoding_lets_the_loop_go_on_with_texts_that_were_garbled_before(results, tmp_path):
+    garbled = [f"{text} cafÃ©" for text in TEXTS[:4]]
+    labels = [str(world.write_csv(tmp_path / "labels.csv", zip(garbled, LABELS[:3], strict=False)))]
+    source = Source(path=str(lines(tmp_path, garbled)), encoding="utf-8")
+    write_suggestions(results, source, 1, stream := io.StringIO(), labels)
+    assert garbled[3] in stream.getvalue()
+
+
 def test_the_labels_may_stand_in_the_table_of_all_texts(results, tmp_path):
     table = world.write_csv(tmp_path / "all.csv", zip(TEXTS, [*LABELS[:6], "", ""], strict=False))
     assert texts(results, table, 2, labels=[str(table)]) == sorted(TEXTS[6:8])

@@ -1,5 +1,6 @@
 """The command `suggest`."""
 
+import codecs
 import logging
 import random
 from collections.abc import Iterator, Sequence
@@ -77,9 +78,11 @@ def read_pool(source: Source, whole: bool = False) -> list[Candidate]:
     return [one._replace(text=one.text[:LONGEST].rstrip()) for one in found if one.text]
 
 
-def _read_labels(patterns: Sequence[str]) -> tuple[list[Example], Notes]:
+def _read_labels(patterns: Sequence[str], encoding: str | None) -> tuple[list[Example], Notes]:
     """The shell has made the output's file by now, so a pattern may match an empty one."""
-    sources = [given_source(pattern) for pattern in patterns]
+    # --encoding is that of the texts. The labels are in UTF-8 as we wrote them, or in what a spreadsheet chose.
+    shared = encoding if encoding and codecs.lookup(encoding).name == "utf-8" else None
+    sources = [given_source(pattern, encoding=shared) for pattern in patterns]
     sources = [source for source in sources if any(path.stat().st_size for path in paths(str(source.path)))]
     notes = Notes()
     if not sources:
@@ -92,8 +95,9 @@ def _read_labels(patterns: Sequence[str]) -> tuple[list[Example], Notes]:
         return read_sentences(sources, notes=notes, ways_out=WAYS_OUT), notes
 
 
-def _by_quick_model(encoder: Path, pool: Sequence[Candidate], count: int, patterns: Sequence[str]) -> list[Candidate]:
-    examples, notes = _read_labels(patterns)
+def _by_quick_model(
+    encoder: Path, pool: Sequence[Candidate], count: int, examples: list[Example], notes: Notes
+) -> list[Candidate]:
     labelled = {example.text for example in examples}
     done = {one.text for one in pool if one.has_label}
     # A row that was left empty is not offered again, unless the labels stand in a table of all the texts.
@@ -140,7 +144,10 @@ def write_suggestions(
     if not (results / "encoder" / static_encoder.CARD).is_file():
         raise InputError(f"{results} has no folder encoder. Run the study, and give its results/NAME.")
     pool = read_pool(source, whole)
-    chosen = _by_quick_model(results / "encoder", pool, count, labels) if labels else _by_study(results, pool, count)
+    if labels:
+        chosen = _by_quick_model(results / "encoder", pool, count, *_read_labels(labels, source.encoding))
+    else:
+        chosen = _by_study(results, pool, count)
     header = ["text", "label", "place"]
     if len({one.document for one in pool} - {""}) > 1:
         header.append("document")
