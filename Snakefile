@@ -1,7 +1,7 @@
-# domainvec: which word vectors should I use for my domain?
+# domainvec: vectors, a classifier and an index from a domain's text, and the paper's comparison of word vectors.
 #
-# general ─ corpus ─┬─ train ─┬─ align ─┬─ classify ─ blend ─┬─ scores ─ tables, figures, report
-# domain ─┬ corpus ─┘         └─────────┤                    └─ best
+# general ─ corpus ─┬─ train ─┬─ align ─┬─ classify ─┬─ blend ─ scores ─ tables, figures, report
+# domain ─┬ corpus ─┘         └─────────┤            └─ best
 #         └ teacher ─ distil ─┬─────────┤
 #                             └ encoder │
 # task ──── folds ──────────────────────┘

@@ -60,7 +60,7 @@ def test_a_scored_cell_opens_whole(version):
     path = ROOT / f"tests/formats/{version}/cells/blend.json"
     cell, written = Scored.load(path), json.loads(path.read_bytes())
     assert cell.card["runs"] == written["runs"]
-    assert cell.card["export"] == {"calibration": None} | written["export"]
+    assert cell.card["export"] == written["export"]
     assert len(predictions(cell.card, 0, "f1")) == len(cell.probabilities[key(0, "f1", "test")]) == 4
 
 

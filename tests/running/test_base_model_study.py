@@ -27,7 +27,7 @@ def test_it_scores_the_model_and_tfidf_alone_and_reports_each_class(three_lines)
         "base-d12",
         "adapted-d12",
     }
-    assert json.loads(three_lines.read("cells/blend.json"))["export"]["cell"] == "adapted-d12"
+    assert json.loads(three_lines.read("best/model.json"))["cell"] == "adapted-d12"
     for folder in ("tables", "figures"):
         assert {path.stem for path in (three_lines.results / folder).iterdir()} == {"methods"}
     assert json.loads(three_lines.read("answer.json"))["headline"] in three_lines.output

@@ -14,6 +14,7 @@ from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score
 
 import domainvec
+from domainvec.model.members import MEMBERS
 from domainvec.report.mistakes import SHOWN
 from support import world
 from support.project import planned
@@ -111,10 +112,11 @@ def test_evaluate_scores_the_export_on_new_labels(finished, tmp_path):
     assert 'line 3 has the label "maybe", but the model knows no, yes' in output
 
 
-def test_the_export_is_the_recipe_that_the_answer_names(finished):
-    model, blend = (json.loads(finished.read(name)) for name in ("best/model.json", "cells/blend.json"))
-    assert {key: model[key] for key in blend["export"]} == blend["export"]
-    assert json.loads(finished.read("answer.json"))["details"][0] in finished.output
+def test_the_answer_names_the_members_of_the_export(finished):
+    shares = json.loads(finished.read("best/model.json"))["shares"]
+    answer = finished.read("answer.json")
+    assert {name for name in ("cnn", "mean") if MEMBERS[name].title in answer} == set(shares) - {"tfidf"}
+    assert json.loads(answer)["details"][0] in finished.output
 
 
 def test_errors_csv_has_just_the_blends_mistakes(finished):

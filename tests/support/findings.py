@@ -3,14 +3,14 @@
 import numpy as np
 from lxml import html
 
+from domainvec.classifiers.measures import MEASURES, f1
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.answer import answer
 from domainvec.evaluation.findings import Findings
-from domainvec.evaluation.measures import MEASURES, f1
 from domainvec.evaluation.results import key
 from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND, Plan
+from domainvec.methods.plan import Plan
 from domainvec.report.page import Report
 from domainvec.study import load_study
 
@@ -67,11 +67,9 @@ def findings(task, blend, others=None, runs=10, shares=("cnn", "tfidf"), unliste
     coverage = {"tokens": 1, "words": 1, "lacking": []} | coverage
     models = {"tfidf": blend, "blend": blend} | ({"domain-d8": blend} if vectors else {}) | (others or {})
     cards = {Cell.parse(name): _card(name, task, rows, runs, coverage) for name, rows in models.items()}
-    cards[BLEND]["export"] = {"cell": "domain-d8", "shares": dict.fromkeys(shares, 1 / len(shares))}
     scores = Scores.collect({cell: card for cell, card in cards.items() if str(cell) not in unlisted}, {})
-    return Findings(
-        scores, cards, task, 1, {key(run, "tuned_f1", "test"): blend[task.split(run).test] for run in range(runs)}
-    )
+    probabilities = {key(run, "tuned_f1", "test"): blend[task.split(run).test] for run in range(runs)}
+    return Findings(scores, cards, task, 1, probabilities, shares)
 
 
 def facts_of(card, **keys):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +84,8 @@ def calibrate(held: HeldOut, defaults: Mapping[str, float], sizes: Floats, count
     scarcity = np.maximum(sizes * count, 1) ** -0.5
     if multilabel:
         scarcity -= np.maximum((1 - sizes) * count, 1) ** -0.5
-    logits = [*(held.logits[name] for name in defaults), np.tile(scarcity, (len(held.labels), 1))]
+    logits: list[NDArray[Any]] = [held.logits[name] for name in defaults]
+    logits.append(np.tile(scarcity, (len(held.labels), 1)))
     *factors, lift = _factors(np.stack(logits), np.array([*defaults.values(), LIFT]), offsets, held).tolist()
     weights = {
         name: factor for name, factor in zip(defaults, factors, strict=True) if factor >= LEAST_SHARE * sum(factors)

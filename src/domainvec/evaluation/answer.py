@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TypedDict
 
+from domainvec.classifiers.measures import MEASURE
 from domainvec.data.labels.task import TaskCard
 from domainvec.evaluation import retrieval
 from domainvec.evaluation.claims import claims
 from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import POWER, Compare, Interval
-from domainvec.evaluation.measures import MEASURE
 from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
 from domainvec.evaluation.warnings import causes, cautions
@@ -121,8 +121,7 @@ def _against(found: Findings, method: str) -> str:
 
 
 def _members(found: Findings) -> str:
-    export = found.cells[BLEND]["export"]
-    names = [MEMBERS[member].title for member, share in export["shares"].items() if share]
+    names = [MEMBERS[member].title for member in found.members]
     return f"The model is a blend {f'of {listed(names)}' if len(names) > 1 else f'that came down to {names[0]}'}."
 
 
@@ -130,7 +129,7 @@ def _on_rivals(found: Findings) -> list[str]:
     """The other whole models, each against the blend."""
     rivals = [name for name in found.scores.methods if METHODS[name].learner and name != TFIDF.method]
     sentences = [_against(found, name) for name in rivals]
-    if ENCODER.method not in rivals or ENCODER.method in found.cells[BLEND]["export"]["shares"]:
+    if ENCODER.method not in rivals or ENCODER.method in found.members:
         return sentences
     if found.gap(BLEND.method, ENCODER.method).verdict == "supported":
         return [*sentences, "So export_encoder: true would add little, and predict far slower."]

@@ -43,6 +43,5 @@ def score_blend(blend: Blend, exported: FittedVectors, vectors_of: Callable[[int
         "coverage": coverage_of(blend.texts.sentences, exported.space.subset(blend.texts.sentences.words)),
         "classes": task.classes,
         "runs": cards,
-        "export": {"cell": exported.cell, **blend.mix(defaults, held_out.__getitem__, runs)},
     }
     return Scored(facts, probabilities)

@@ -1,6 +1,6 @@
 """A finished study's scores with all that it takes to compare them, and with two baselines: TF-IDF and guessing."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from domainvec.classifiers.measures import MEASURE, f1
 from domainvec.data.labels.task import Task
 from domainvec.evaluation.intervals import Compare, Interval, comparison
-from domainvec.evaluation.measures import MEASURE, f1
 from domainvec.evaluation.results import CellCard, key, predictions, read_cells
 from domainvec.evaluation.scores import COLUMNS, Picks, Scores
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND, TFIDF
+from domainvec.model.classifier import MODEL
 from domainvec.model.decision import Labels, Probabilities
 
 GUESS = Cell("guess")  # it is no method, and is in no file
@@ -27,6 +28,7 @@ class Findings:
     task: Task
     trainings: int = 1
     probabilities: Mapping[str, Probabilities] = field(default_factory=dict)  # the blend's
+    members: Collection[str] = ()  # of the exported model
 
     @classmethod
     def load(cls, files: Any, trainings: int) -> "Findings":
@@ -34,7 +36,8 @@ class Findings:
         with np.load(files.probabilities) as arrays:
             probabilities = dict(arrays)
         task = Task.load(files.table, files.card)
-        return cls(Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities)
+        members = MODEL.read(files.model)["shares"] if files.get("model") else ()
+        return cls(Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities, members)
 
     @cached_property
     def compared(self) -> Scores:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import nctdtrinc, ndtri, stdtrit  # scipy.stats is slow to import
 
+from domainvec.classifiers.measures import RESAMPLES, resampled_f1
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.measures import RESAMPLES, resampled_f1
 from domainvec.evaluation.scores import Picks, Scores
 from domainvec.methods.cell import Cell
 from domainvec.model.decision import Labels

@@ -3,24 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
 from domainvec.classifiers.learner import Coverage
 from domainvec.methods.cell import Cell
 from domainvec.model.decision import Labels, Probabilities
-from domainvec.model.mix import Mix
 from domainvec.stored import FileFormat
 
 # A run has its number and, for each measure M, `dev_M`, `test_M`, and under M the choices and the test fold's results.
 RunCard = dict[str, Any]
-
-
-class BlendCard(Mix):
-    """The export: how its members are mixed, and its word vectors."""
-
-    cell: str
 
 
 class CellCard(TypedDict):
@@ -29,15 +22,9 @@ class CellCard(TypedDict):
     coverage: Coverage | None
     classes: list[str]
     runs: list[RunCard]
-    export: NotRequired[BlendCard]  # of the blend alone
 
 
-def _from_1(card: dict[str, Any]) -> dict[str, Any]:
-    """Its blend has no calibration."""
-    return card | {"export": {"calibration": None, **card["export"]}} if "export" in card else card
-
-
-CELL = FileFormat[CellCard](2, {1: _from_1})
+CELL = FileFormat[CellCard](2, {1: dict})  # the two differ only in a blend's key `export`, which nothing reads
 
 
 def key(run: int, measure: str, fold: str) -> str:

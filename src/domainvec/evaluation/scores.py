@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from domainvec.evaluation.measures import MEASURE
+from domainvec.classifiers.measures import MEASURE
 from domainvec.evaluation.results import CellCard
 from domainvec.methods import METHODS
 from domainvec.methods.axes import ALWAYS_LISTED, Axis

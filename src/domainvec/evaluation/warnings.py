@@ -85,8 +85,7 @@ def cautions(found: Findings) -> Iterator[str]:
             f"{_quoted(rare)} {'has' if len(rare) == 1 else 'have'} fewer than {ENOUGH_PER_FOLD} sentences in a part "
             "that tunes or tests the model: too few to judge well. More labels there help most."
         )
-    blend = found.cells[BLEND]
-    coverage = blend["coverage"] if {"cnn", "mean"} & set(blend["export"]["shares"]) else None
+    coverage = found.cells[BLEND]["coverage"] if {"cnn", "mean"} & set(found.members) else None
     if coverage and coverage["lacking"] and coverage["words"] >= HARDLY_KNOWN:
         yield (
             f"The model's word vectors lack frequent words of the task: {_quoted(coverage['lacking'])}. "

@@ -1,1 +1,0 @@
-from domainvec.classifiers.measures import *  # noqa: F403
