@@ -187,7 +187,7 @@ def test_a_classifier_that_is_saved_again_while_it_loads_is_whole(other, folder,
     assert domainvec.load(folder).predict(NEW).tolist() == other.predict(NEW).tolist()
 
 
-@pytest.mark.parametrize("load", [domainvec.load, DomainVectors.from_pretrained])
+@pytest.mark.parametrize("load", [domainvec.load, domainvec.DomainVectors.from_pretrained])
 def test_an_encoder_that_is_saved_again_while_it_loads_is_whole(model, other, tmp_path, monkeypatch, load):
     model.vectors_.save_pretrained(tmp_path)
     save_after_first_read(monkeypatch, lambda: other.vectors_.save_pretrained(tmp_path))

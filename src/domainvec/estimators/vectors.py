@@ -225,7 +225,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
             The fitted vectors.
         """
 
-        def read(folder: Path) -> Self:
+        def read(folder: Path) -> Any:
             return cls(**static_encoder.read_card(folder)["settings"])._take(FittedVectors.load(folder))
 
         return read_whole(Path(folder).expanduser() / static_encoder.CARD, read)
