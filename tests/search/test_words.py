@@ -102,6 +102,7 @@ QUOTED = [
         ('"night ferry" "ferry tickets"', {2}),
         ('"ferry sinks" zooba', set()),
         ('"not to be"', {4}),
+        ('"ferry, left"', {0}),
         ('"渡轮"', {5}),
         ('"2.7"', {7}),
         ('a 3" ticket, or a 4" one', {2}),
@@ -112,6 +113,12 @@ def test_a_quoted_phrase_must_occur_in_the_hit(vectors, query, found):
     hits = SearchIndex(vectors).fit(QUOTED).search(query, 20)
     assert sorted(hit.id for hit in hits) == sorted(found)
     assert all("last night ferry" in hit.passage for hit in hits if hit.id == 9)
+
+
+@pytest.mark.parametrize("query", ['"Fähre für Gäste"', '"fahre fur gaste"'])
+def test_a_phrase_may_hold_a_stop_word_with_an_accent(vectors, query):
+    index = SearchIndex(vectors, language="german").fit(["Gäste für die Fähre", "Die Fähre für Gäste"])
+    assert [hit.id for hit in index.search(query)] == [1]
 
 
 def test_documents_in_a_script_that_the_vectors_only_spell_rank_as_by_their_words():

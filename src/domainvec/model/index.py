@@ -189,8 +189,7 @@ class Index:
 
     def _quoting(self, phrases: Sequence[Phrase], scores: Matrix, found: NDArray[np.intp]) -> Iterator[int]:
         """Of each document the best of these passages that has all the phrases, best first."""
-        find = term_finder(self.keywords.language)
-        for term in (term for phrase in phrases for word in phrase.words for term in find(word)):
+        for term in (term for phrase in phrases for term in phrase.terms(self.keywords.language)):
             found = found[np.isin(found, self.keywords.holding(term), kind="table")]
         seen = set()
         for at in found[np.argsort(-scores[found], kind="stable")]:

@@ -88,10 +88,15 @@ class Phrase:
     """Words that must stand in this order, whatever their case, their accents and the marks between them."""
 
     def __init__(self, text: str) -> None:
-        self.words = [word for word in regex.split(r"[\s\-]+", plain(text)) if word]
+        self.words = [word for word in regex.split(r"\.?[\s\-,;:!?]+", plain(text)) if word]
         edge = rf"(?:(?<!{_SPACED_LETTER})|(?!{_SPACED_LETTER}))"
         inner = r"[\W_]*".join(map(regex.escape, self.words))
         self._pattern = regex.compile(rf"{edge}(?<!\d\.(?=\d)){inner}{edge}")
+
+    def terms(self, language: str) -> list[str]:
+        """Those that every text with the phrase has. "fur" may be the stop word "für", which gives none."""
+        find, stop = term_finder(language), set(map(plain, stop_words(language)))
+        return [term for word in self.words if word not in stop for term in find(word)]
 
     def is_in(self, text: str) -> bool:
         return self._pattern.search(plain(text)) is not None
