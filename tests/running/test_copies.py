@@ -73,7 +73,7 @@ def test_results_of_release_0_2_lose_neither_an_edit_nor_an_added_file(project):
     shutil.rmtree(project.results / "work/records")
     (project.results / "task.csv").write_text("edited")
     (project.results / "encoder/notes.txt").write_text("mine")
-    project.command("run", project.write(seed=5), "results/tiny/encoder")
+    project.command("run", project.write(seed=5), FOLDS, "results/tiny/encoder")
     assert list(files(project.results / "outdated").values()) == [b"edited"]
     assert project.read("encoder/notes.txt") == "mine"
 
