@@ -71,8 +71,10 @@ def walk(tmp_path_factory):
     world.write_csv(folder / "labels-1.csv", [(row["text"], topic(row["text"])) for row in suggested])
     (folder / "study.yaml").write_text(study + task)
     shell(suggest_more)
+    more = rows((folder / "labels-2.csv").read_text("utf-8-sig"))
+    (folder / "labels-2.csv").unlink()  # left unfilled, its texts would be new ones for the teacher
     second = run(train)
-    more, predicted = rows((folder / "labels-2.csv").read_text("utf-8-sig")), rows(shell(predict).stdout)
+    predicted = rows(shell(predict).stdout)
     return SimpleNamespace(
         folder=folder, first=first, second=second, suggested=suggested, more=more, predicted=predicted
     )
