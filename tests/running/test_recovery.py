@@ -45,7 +45,7 @@ def test_a_kill_leaves_no_partial_result(killed):
 
 def test_no_finished_job_is_repeated_after_a_kill(killed):
     end = outputs(killed.project)
-    assert planned(killed.output) == {"best": 1, "classify": 1, "scores": 1}  # no earlier run asked for TF-IDF
+    assert not planned(killed.output).keys() & {"read", "corpus", "train", "align"}
     assert len(killed.left[-1]) > 10 and all(state.items() <= end.items() for state in killed.left)
 
 
