@@ -10,7 +10,6 @@ from sklearn.metrics import f1_score
 
 from domainvec.classifiers.measures import MEASURES, best_threshold, f1
 from domainvec.evaluation.loop import score_cell
-from domainvec.evaluation.results import Scored
 from domainvec.evaluation.scores import Scores
 from domainvec.model.embedding import embed
 from domainvec.vectors.alignment import align
@@ -92,7 +91,7 @@ def test_a_cell_stores_the_probabilities_behind_its_scores(cell, tmp_path):
     task = world.task(world.labelled(300))
     scored = score_cell([world.recipe(cell, {"domain": world.space(1)})], task, 2, epochs=6)
     scored.save(tmp_path / "cell.json", tmp_path / "cell.npz")
-    stored = Scored.load(tmp_path / "cell.json").probabilities
+    stored = dict(np.load(tmp_path / "cell.npz"))
     for run, card in enumerate(scored.card["runs"]):
         for fold in ("dev", "test"):
             truth = task.labels[getattr(task.split(run), fold)]

@@ -8,7 +8,7 @@ import pytest
 
 import domainvec
 from domainvec.errors import InputError
-from domainvec.evaluation.results import Scored, key, predictions
+from domainvec.evaluation.results import CELL, key, predictions
 from domainvec.evaluation.retrieval import SEARCH, write_scores
 from domainvec.evaluation.scores import Scores
 from domainvec.model.old_formats import TOKENISERS
@@ -58,10 +58,11 @@ def test_scores_open_whole(stored, tmp_path):
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_scored_cell_opens_whole(version):
     path = ROOT / f"tests/formats/{version}/cells/blend.json"
-    cell, written = Scored.load(path), json.loads(path.read_bytes())
-    assert cell.card["runs"] == written["runs"]
-    assert cell.card["export"] == written["export"]
-    assert len(predictions(cell.card, 0, "f1")) == len(cell.probabilities[key(0, "f1", "test")]) == 4
+    card, written = CELL.read(path), json.loads(path.read_bytes())
+    probabilities = dict(np.load(path.with_suffix(".npz")))
+    assert card["runs"] == written["runs"]
+    assert card["export"] == written["export"]
+    assert len(predictions(card, 0, "f1")) == len(probabilities[key(0, "f1", "test")]) == 4
 
 
 def test_stored_scores_of_queries_give_the_means_seen_then(tmp_path):

@@ -1,6 +1,6 @@
 """What a scored cell stores: `cells/CELL.json`, and its probabilities in `cells/CELL.npz`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
@@ -32,32 +32,10 @@ def key(run: int, measure: str, fold: str) -> str:
     return f"{run}/{measure}/{fold}"
 
 
-class _Arrays(Mapping[str, Probabilities]):
-    """An .npz file that is open only while it is read, since a grid can have more cells than a process has files."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def __getitem__(self, name: str) -> Probabilities:
-        with np.load(self.path) as arrays:
-            return arrays[name]
-
-    def __iter__(self) -> Iterator[str]:
-        with np.load(self.path) as arrays:
-            return iter(arrays.files)
-
-    def __len__(self) -> int:
-        return len(list(iter(self)))
-
-
 @dataclass(frozen=True)
 class Scored:
     card: CellCard
     probabilities: Mapping[str, Probabilities]
-
-    @classmethod
-    def load(cls, card: str | Path) -> "Scored":
-        return cls(CELL.read(card), _Arrays(Path(card).with_suffix(".npz")))
 
     def save(self, card: Path, probabilities: Path) -> None:
         CELL.write(card, self.card)
