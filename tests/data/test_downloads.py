@@ -35,7 +35,7 @@ def download(tmp_path, monkeypatch):
 
     download.waits = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(http_transfer, "time", SimpleNamespace(sleep=download.waits.append))
+    monkeypatch.setattr(http_transfer, "time", SimpleNamespace(sleep=download.waits.append, time=time.time))
     return download
 
 
