@@ -4,7 +4,6 @@ import numpy as np
 import regex
 
 from domainvec.data.text.corpus import Corpus, Ids
-from domainvec.data.text.near_copies import near_copies
 from domainvec.model.batch import Batch
 from domainvec.model.sharing import DOCUMENTS, LONG_DOCUMENT, shared_ids
 
@@ -23,6 +22,8 @@ def _middle(corpus: Corpus, ids: Ids) -> str:
 
 def shared_counts(corpus: Corpus) -> dict[str, float]:
     """How often the corpus has each word, with 0 for a word that three documents do not share."""
+    from domainvec.data.text.near_copies import near_copies  # slow to import, and the Snakefile imports this module
+
     places = np.where(corpus.counts >= DOCUMENTS, WITNESSES, 0)  # that each word has left for its witnesses
     texts, witnessed = [], []
     for document in corpus:
