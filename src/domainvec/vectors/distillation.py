@@ -1,7 +1,7 @@
 """DISTILLED: train a table so that the sum of a sentence's rows points where the teacher's vector does.
 
 A sentence moves all its rows along one gradient, so the rows that it alone moved would spell it out. Only the rows
-that three documents share are trained, and the others stay as the public teacher gives them.
+that three documents share are trained, and the others come from the public teacher alone.
 """
 
 from dataclasses import dataclass, replace
@@ -25,6 +25,7 @@ COMMON = 0.01  # a token with this share of the text starts at half its length
 PAIR_DIM = 192
 TOKEN_DROPOUT, PAIR_DROPOUT = 0.1, 0.3
 NEIGHBORS, NEIGHBOR_WEIGHT = 20, 3
+RARE, RIDGE = 30, 2  # the untrained rows follow those of tokens that occur less often, by a ridge regression
 SENTENCES_PER_NEIGHBOR = 100  # in a smaller sample, the twentieth nearest sentence is about something else
 
 Mask = NDArray[np.bool_]
@@ -179,6 +180,20 @@ class PairTraining:
         return replace(encoder, table=rounded(table)), replace(self, squares=squares)  # rounded as it is stored
 
 
+def _follow(table: Matrix, taught: TeacherOutput, projection: Projection, ids: Batch, sources: Numbers) -> None:
+    """In place, move the untrained rows as the rare trained ones moved.
+
+    One linear map serves them all, so it does not tell a token that the text had from one that it lacked.
+    """
+    tokens = taught.tokens.astype(np.float32)
+    trained = _shared(ids, sources, len(tokens))
+    rare = np.flatnonzero(trained & (np.bincount(ids.ids, minlength=len(tokens)) < RARE))
+    moves = table[rare] - tokens[rare] @ projection.directions
+    spread = tokens[rare].T @ tokens[rare] + RIDGE * np.eye(tokens.shape[1], dtype=np.float32)
+    directions = projection.directions + np.linalg.solve(spread, tokens[rare].T @ moves)
+    table[np.flatnonzero(~trained)] = rounded(tokens[~trained] @ directions)
+
+
 def distil_pairs(taught: TeacherOutput, seed: int = 0, kept: Mask | None = None) -> tuple[PairEncoder, PairTraining]:
     """The table for classifying, from all of the sample's sentences or from those that are `kept`."""
     sample = taught.sample
@@ -186,5 +201,7 @@ def distil_pairs(taught: TeacherOutput, seed: int = 0, kept: Mask | None = None)
     table, projection = _start(taught, kept, _smoothed(sample, kept), min(PAIR_DIM, sample.vectors.shape[1]))
     start = PairEncoder(taught.tokeniser, table, np.empty(0, np.int64), np.zeros(table.shape[1], np.float32))
     encoder, training = PairTraining(projection, np.ones(len(table), np.float32)).run(start, sample, seed, kept)
-    vectors = unit(encoder.rows(sample.ids(taught.tokeniser, kept)).sums(encoder.table))
+    ids = sample.ids(taught.tokeniser, kept)
+    _follow(encoder.table, taught, projection, ids, sample.sources[kept])
+    vectors = unit(encoder.rows(ids).sums(encoder.table))
     return replace(encoder, mean=vectors.sum(axis=0) / max(len(vectors), 1)), training
