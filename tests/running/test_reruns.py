@@ -52,7 +52,7 @@ def test_a_changed_setting_reruns_its_jobs(finished, change, jobs):
 
 def test_a_changed_label_retrains_no_word2vec(finished):
     with edited(finished.folder / "labelled.csv", ",no", ",yes"):
-        assert finished.would_run() == {"folds": 1, "overlap": 1, "classify": 6, "encoder": 1} | SUMMARIES
+        assert finished.would_run() == {"folds": 1, "overlap": 1, "classify": 6} | SUMMARIES
         assert finished.would_run(word2vec={"epochs": 2})["train"] == 3  # one change hides no other
 
 
@@ -93,7 +93,7 @@ def test_a_method_added_as_the_docs_say_runs_its_own_cells_and_the_summaries(fin
     (checkout / "src/domainvec/methods/product.py").write_text(module)
     env = os.environ | {"PYTHONPATH": str(checkout / "src")}
     project = finished.copy(tmp_path_factory.mktemp("added"), rivals=["tfidf", "product"])
-    with edited(checkout / "src/domainvec/methods/__init__.py", '    "tfidf",\n', f'    "tfidf",\n    {row}'):
+    with edited(checkout / "src/domainvec/methods/__init__.py", '    "members",\n', f'    "members",\n    {row}'):
         assert finished.would_run(env=env) == {}
         assert planned(project.run(env=env)) == {"classify": 1} | SUMMARIES
     assert "product>domain,8,f1" in project.read("tables/claims.csv")

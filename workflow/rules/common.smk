@@ -67,7 +67,8 @@ def verbatim(value):
 
 
 def digest(script, *methods, unused=()):
-    return code_digest(PIPELINE / "scripts" / script, methods, unused)
+    other_engine = [] if study.word2vec.engine == "numba" else ["vectors.skipgram"]
+    return code_digest(PIPELINE / "scripts" / script, methods, [*unused, *other_engine])
 
 
 def sources(key):

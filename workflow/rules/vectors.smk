@@ -1,7 +1,5 @@
 # Train or import the spaces, align them, and export them.
 
-OTHER_ENGINE = [] if study.word2vec.engine == "numba" else ["vectors.skipgram"]
-
 
 rule pretrained:
     """Read a file of pretrained vectors, once."""
@@ -103,7 +101,7 @@ rule train:
         settings=study.word2vec.model_dump(exclude={"seeds"}),
         seed=study.seed,
         deterministic=study.deterministic,
-        code=lambda wildcards: digest("train.py", cell_of(wildcards).method, unused=OTHER_ENGINE),
+        code=lambda wildcards: digest("train.py", cell_of(wildcards).method),
     script:
         "../../scripts/train.py"
 
