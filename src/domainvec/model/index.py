@@ -177,7 +177,7 @@ class Index:
         known = self.encoder.table[[at for at in ids if at not in self._fillers]].any(axis=1)
         if not (known.any() and any(map(str.isalnum, query))):  # a symbol has a vector too
             return False
-        weight = np.count_nonzero(known) / len(known)
+        weight = int(np.count_nonzero(known)) / known.size
         meaning = self.vectors @ unit(self.encoder.table[ids].sum(axis=0))
         low, high = meaning.min(), meaning.max()
         meaning -= high
