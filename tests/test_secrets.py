@@ -11,8 +11,7 @@ from tokenizers.models import WordLevel
 
 from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.data.text.sharing import shared_counts
-from domainvec.model.arrays import from_lines, ungrouped, unit
-from domainvec.model.rounding import unpacked
+from domainvec.model.arrays import from_lines, ungrouped, unit, unpacked
 from domainvec.vectors.space import Space
 from support import models, world
 

@@ -16,7 +16,7 @@ from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND
 from domainvec.model.classifier import MODEL, Model
-from domainvec.model.vector_file import VectorFile
+from domainvec.model.embedding import VectorFile
 from domainvec.running.paths import Paths
 from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.teacher_output import TeacherOutput

@@ -6,8 +6,7 @@ import pytest
 from domainvec.classifiers.calibration import HeldOut, calibrate
 from domainvec.classifiers.measures import score
 from domainvec.classifiers.trainer import class_shares
-from domainvec.model.decision import Decision
-from domainvec.model.mix import mixed
+from domainvec.model.decision import Decision, mixed
 
 
 def planted(truth, strength, seed=0):

@@ -12,10 +12,10 @@ from tokenizers import normalizers
 
 import domainvec
 from domainvec.model import batch as batching
+from domainvec.model.arrays import packed, rounded, unpacked
 from domainvec.model.batch import Batch
 from domainvec.model.memo import ENTRY_BYTES, Memo
 from domainvec.model.pair_encoder import PairEncoder
-from domainvec.model.rounding import packed, rounded, unpacked
 from domainvec.model.splitter import Splitter, splits_at_spaces, token_ids
 from domainvec.model.texts import Texts
 from domainvec.model.tokeniser import tokenise

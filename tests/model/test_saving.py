@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import domainvec
-from domainvec import DomainVectors, InputError, TextClassifier
+from domainvec import InputError, TextClassifier
 from domainvec.classifiers import export
 from domainvec.model.classifier import ModelCard
 from domainvec.stored import FileFormat

@@ -22,7 +22,7 @@ from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.splitter import Splitter
 from domainvec.model.texts import Texts
 from domainvec.study import Word2VecSettings
-from domainvec.vectors.reduction import reduction
+from domainvec.vectors.alignment import reduction
 from domainvec.vectors.space import Space
 from domainvec.vectors.token_table import read_table, table_key
 from support import models, world

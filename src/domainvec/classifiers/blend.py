@@ -17,13 +17,12 @@ from domainvec.classifiers.trainer import LabelTrainer, class_shares
 from domainvec.data.labels.task import Task
 from domainvec.data.text.quoting import quotes
 from domainvec.data.text.sentences import sample, sentences
-from domainvec.model.arrays import Matrix
+from domainvec.model.arrays import Matrix, rounded
 from domainvec.model.batch import Numbers
+from domainvec.model.decision import Mix
 from domainvec.model.embedding import WordVectors
 from domainvec.model.members import MEMBERS
 from domainvec.model.members.member import Embeddings, Member
-from domainvec.model.mix import Mix
-from domainvec.model.rounding import rounded
 from domainvec.model.sharing import LONG_DOCUMENT, shared_words
 from domainvec.model.texts import Texts
 from domainvec.model.transformer import Transformer

@@ -11,8 +11,7 @@ from scipy.special import log_softmax
 
 from domainvec.classifiers.measures import best_threshold, f1
 from domainvec.model.arrays import Matrix
-from domainvec.model.decision import Decision, Labels, Probabilities, to_logits, to_probabilities
-from domainvec.model.mix import Mix, mixed
+from domainvec.model.decision import Decision, Labels, Mix, Probabilities, mixed, to_logits, to_probabilities
 
 Floats = NDArray[np.float64]
 

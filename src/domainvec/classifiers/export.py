@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from domainvec.data.labels.task import Task
-from domainvec.model.arrays import Arrays, grouped
+from domainvec.model.arrays import Arrays, grouped, packed
 from domainvec.model.classifier import CARD, MODEL, TOKENISER, TRANSFORMER, VECTORS, WEIGHTS, Model, ModelCard
+from domainvec.model.decision import Mix
 from domainvec.model.members.member import Embeddings, Member
-from domainvec.model.mix import Mix
 from domainvec.model.requirements import REQUIREMENTS, serving_requirements
-from domainvec.model.rounding import packed
 from domainvec.model.texts import Learned
 from domainvec.model.tokeniser import tokenise
 from domainvec.model.transformer import Transformer

@@ -8,8 +8,7 @@ from domainvec.classifiers.measures import MEASURE, plain_decision
 from domainvec.data.progress import Progress
 from domainvec.evaluation.loop import record
 from domainvec.evaluation.results import CellCard, RunCard, Scored
-from domainvec.model.decision import Decision, Probabilities
-from domainvec.model.mix import mixed
+from domainvec.model.decision import Decision, Probabilities, mixed
 from domainvec.vectors.fitted import FittedVectors
 
 

@@ -7,9 +7,8 @@ import numpy as np
 from domainvec.errors import InputError
 from domainvec.methods.method import Map, Method, Parts, Settings, Training
 from domainvec.model.embedding import embed
-from domainvec.vectors.alignment import procrustes, shared_rows
+from domainvec.vectors.alignment import procrustes, reduction, scale_at, shared_rows
 from domainvec.vectors.pruning import pruned_pieces
-from domainvec.vectors.reduction import reduction, scale_at
 from domainvec.vectors.scripts import check_scripts
 from domainvec.vectors.space import Fit, Space
 

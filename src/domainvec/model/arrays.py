@@ -1,4 +1,4 @@
-"""Text and groups of arrays in one .npz file, without a pickle."""
+"""How text, groups of arrays and tables are stored in one .npz file, without a pickle."""
 
 import io
 from collections.abc import Iterable, Mapping
@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
 Arrays = Mapping[str, NDArray[Any]]
+
+STEPS = 7  # on each side of zero
+_HALVES = np.column_stack(np.divmod(np.arange(256), 16)).astype(np.float32) - STEPS  # the two steps in each byte
 
 
 def to_bytes(text: str) -> NDArray[np.uint8]:
@@ -48,3 +51,27 @@ def ungrouped(arrays: Arrays) -> dict[str, dict[str, NDArray[Any]]]:
         group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = array
     return groups
+
+
+def packed(table: Matrix) -> Arrays:
+    """In half a byte a number, with a scale for each row."""
+    scales = (np.abs(table).max(axis=1, keepdims=True, initial=0) / STEPS).astype(np.float32)
+    # With its last 12 bits cleared, a scale times a step is exact. So a table that was rounded is stored as it is.
+    scales = (scales.view(np.uint32) >> 12 << 12).view(np.float32)
+    steps, width = (np.rint(table / np.where(scales > 0, scales, 1)) + STEPS).astype(np.uint8), table.shape[1]
+    steps = np.pad(steps, ((0, 0), (0, width % 2)))
+    return {"table": steps[:, ::2] * 16 + steps[:, 1::2], "scales": scales, "width": np.array(width)}
+
+
+def unpacked(arrays: Arrays) -> Matrix:
+    """A table without scales was stored as it is."""
+    stored = arrays["table"]
+    if "scales" not in arrays:
+        return stored
+    steps = _HALVES.take(stored, axis=0).reshape(len(stored), -1)[:, : int(arrays["width"])]
+    return np.ascontiguousarray(np.multiply(steps, arrays["scales"], out=steps))
+
+
+def rounded(table: Matrix) -> Matrix:
+    """As it will be once it is stored."""
+    return unpacked(packed(table))

@@ -13,18 +13,16 @@ from numpy.typing import NDArray
 from domainvec.errors import InputError
 from domainvec.model import old_formats
 from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
-from domainvec.model.decision import Decision, Probabilities
-from domainvec.model.embedding import Vectors, WordVectors
+from domainvec.model.decision import Decision, Mix, Probabilities, mixed
+from domainvec.model.embedding import VectorFile, Vectors, WordVectors
 from domainvec.model.members import MEMBERS
 from domainvec.model.members.member import Embeddings
 from domainvec.model.memo import Memo
-from domainvec.model.mix import Mix, mixed
 from domainvec.model.pair_encoder import PairEncoder
 from domainvec.model.pieces import Pieces
 from domainvec.model.texts import Learned, Texts, batches, fingerprints
 from domainvec.model.tokeniser import tokenise
 from domainvec.model.transformer import Transformer
-from domainvec.model.vector_file import VectorFile
 from domainvec.stored import FileFormat, read_own, read_whole
 
 CARD, VECTORS, WEIGHTS, TRANSFORMER = "model.json", "vectors.bin", "weights.npz", "encoder"

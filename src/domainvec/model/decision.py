@@ -1,10 +1,13 @@
-"""From a model's outputs to probabilities, and from those to labels."""
+"""From the members' logits to the blend's probabilities, and from those to labels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
+
+from domainvec.model.arrays import Matrix
 
 Labels = NDArray[np.int64]
 Probabilities = NDArray[Any]  # a row per sentence, a column per class
@@ -39,3 +42,22 @@ class Decision:
             above = probabilities[:, self.positive].astype(np.float64) >= self.threshold
             return np.where(above, self.positive, 1 - self.positive)
         return (probabilities if self.weights is None else probabilities * self.weights).argmax(axis=1)
+
+
+class Calibration(TypedDict):
+    scale: float  # a factor on the members' mean logits
+    offsets: list[float]  # added then, for the size of each class
+
+
+class Mix(TypedDict):
+    shares: dict[str, float]  # by member; they add up to 1
+    calibration: Calibration | None  # formats 1 and 2 have none, and average the members' probabilities
+    decision: dict[str, Any]
+
+
+def mixed(mix: Mix, logits: Mapping[str, Matrix], multilabel: bool) -> Probabilities:
+    shares, calibration = mix["shares"].items(), mix["calibration"]
+    if calibration is None:
+        return np.asarray(sum(share * to_probabilities(logits[name], multilabel) for name, share in shares), np.float32)
+    mean = np.asarray(sum(share * logits[name] for name, share in shares))
+    return to_probabilities(calibration["scale"] * mean + calibration["offsets"], multilabel).astype(np.float32)

@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from domainvec.model.arrays import Arrays, Matrix, from_bytes, to_bytes, unit
+from domainvec.model.arrays import Arrays, Matrix, from_bytes, packed, to_bytes, unit, unpacked
 from domainvec.model.batch import Batch, Numbers
-from domainvec.model.rounding import packed, unpacked
 from domainvec.model.splitter import Splitter
 from domainvec.model.texts import Texts
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.model.arrays import Matrix, from_bytes, to_bytes
+from domainvec.model.arrays import Matrix, from_bytes, to_bytes, unpacked
 from domainvec.model.batch import Batch
-from domainvec.model.rounding import unpacked
 from domainvec.model.spelling import Speller
 
 

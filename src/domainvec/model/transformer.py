@@ -16,7 +16,7 @@ import numpy as np
 
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
-from domainvec.model.old_markup import without_markup
+from domainvec.model.old_formats import without_markup
 from domainvec.model.spelling import parse_tokeniser
 
 log = logging.getLogger(__name__)

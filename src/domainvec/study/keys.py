@@ -8,8 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError, field_validator, mo
 
 from domainvec.errors import InputError
 from domainvec.model.languages import language_named
-from domainvec.study.fields import Positive, Section, Several, Share, Values, Whole
-from domainvec.study.source import Source
+from domainvec.study.source import Positive, Section, Several, Share, Source, Values, Whole
 
 ROLES = ("general", "domain")
 FOLDS = 10

@@ -1,22 +1,57 @@
-"""The keys of a source: where a file lies, and how to read it."""
+"""The parts that a study's keys are made of: checked fields, and a source of files."""
 
 import codecs
+import difflib
 import re
-from typing import Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
     Field,
     field_validator,
     model_validator,
 )
-
-from domainvec.study.fields import Section
 
 Format = Literal[
     "text", "lines", "html", "wikiextractor", "mediawiki", "xml", "pdf", "office", "docx", "notebook", "trec", "smart",
     "csv", "tsv", "jsonl", "parquet", "arrow", "xlsx", "bio", "mail",
     "vectors", "kv",
 ]  # fmt: skip
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+T = TypeVar("T")
+Several = Annotated[list[T], BeforeValidator(_listed)]
+Values = Annotated[list[T], BeforeValidator(_listed), AfterValidator(lambda values: sorted(set(values)))]
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Positive = Annotated[Whole, Field(ge=1)]
+Share = Annotated[float, BeforeValidator(_not_boolean), Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                nearest = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1, cutoff=0)
+                raise ValueError(f'has an unknown key "{key}"; did you mean "{nearest[0]}"?')
+        return {} if given is None else given
 
 
 def _as_list(names: str | list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Teach a table to search a collection, without queries: a crop of a passage must find the rest of that passage."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from domainvec.data.text.near_copies import firsts
 from domainvec.model.arrays import Matrix
+from domainvec.model.batch import Batch
 from domainvec.model.passages import Passage
+from domainvec.model.sharing import shared_ids
 from domainvec.model.splitter import token_ids
 from domainvec.model.static_encoder import StaticEncoder, summed
 from domainvec.model.texts import batches
@@ -18,7 +20,6 @@ DIM = 128  # the time of a query and the size of an index grow with it
 SAMPLE = 30_000  # passages
 BATCH, MAX_STEPS = 256, 1000
 CROP = 8, 32  # tokens
-SHARED = 3  # documents
 KEPT = 0.2  # how often the crop stays in its passage
 
 Ids = NDArray[np.int32]
@@ -80,12 +81,10 @@ def _train(table: Matrix, rows: Sequence[Ids], free: NDArray[np.bool_], schedule
 
 
 def _shared(passages: Sequence[Passage], rows: Sequence[Ids], size: int) -> NDArray[np.bool_]:
-    """For each token, whether several documents have it."""
-    by_document = defaultdict(list)
-    for passage, ids in zip(passages, rows, strict=True):
-        by_document[passage.id].append(ids)
-    tokens = [np.unique(np.concatenate(own)) for own in by_document.values()]
-    return np.bincount(np.concatenate(tokens), minlength=size) >= SHARED
+    """For each token, whether three documents have it."""
+    tokens = Batch.of(rows)
+    documents = firsts(passage.id for passage in passages)
+    return np.isin(np.arange(size), shared_ids(tokens.ids, documents[tokens.owners]))
 
 
 def trained_on_crops(encoder: StaticEncoder, passages: Sequence[Passage], taught: bool, seed: int = 0) -> StaticEncoder:

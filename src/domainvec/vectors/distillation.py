@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.model.arrays import Arrays, Matrix, unit
+from domainvec.model.arrays import Arrays, Matrix, rounded, unit
 from domainvec.model.batch import Batch, Numbers
 from domainvec.model.pair_encoder import PairEncoder, pair_keys
-from domainvec.model.rounding import rounded
 from domainvec.model.sharing import shared_ids
 from domainvec.model.spelling import unknown_id
 from domainvec.model.static_encoder import StaticEncoder

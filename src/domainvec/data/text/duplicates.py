@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from domainvec.data.progress import Progress
 from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.shingles import Hashes, shingles
+from domainvec.data.text.near_copies import Hashes, shingles
 
 SHINGLE = 3  # words
 THRESHOLD = 0.75  # Jaccard similarity; changing 2% of the words leaves about 0.89

@@ -9,7 +9,6 @@ import regex
 from numpy.typing import NDArray
 from scipy import sparse
 
-from domainvec.data.text.shingles import Hashes, shingles
 from domainvec.model.tokeniser import fold, without_codes
 from domainvec.model.unspaced import SCRIPTS, UNSPACED
 
@@ -26,6 +25,20 @@ BLOCK = 5000  # texts that are compared with all others at once
 _TRIMMING = regex.compile(rf"(?:https?://|www\.)[^\s{SCRIPTS}]+|(?<![^\W{SCRIPTS}])@[^\W{SCRIPTS}]+|[<\[]/?e\d[>\]]")
 _FORWARDED = {"rt", "re", "fw", "fwd"}
 _WORD = regex.compile(rf"[a-z0-9]+|\p{{So}}|[^\W_{SCRIPTS}]+|{UNSPACED}")  # emoji count as words
+
+Hashes = NDArray[np.uint64]
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def shingles(ids: NDArray[np.integer], length: int) -> Hashes:
+    """One hash for each n-gram of `length` ids, which matches text whatever its line breaks and punctuation."""
+    values = (ids + 2).astype(np.uint64)
+    hashes = np.zeros(max(len(ids) - length + 1, 0), np.uint64)
+    for offset in range(length):
+        hashes = (hashes + values[offset : offset + len(hashes)]) * _MULTIPLIER
+        hashes ^= hashes >> np.uint64(29)
+    return hashes
 
 
 def firsts(keys: Iterable[Hashable]) -> Positions:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from domainvec.data.progress import Progress
 from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.shingles import shingles
+from domainvec.data.text.near_copies import shingles
 from domainvec.model.tokeniser import is_word, tokenise
 from domainvec.stored import FileFormat
 
