@@ -18,7 +18,7 @@ from domainvec.study import Source
 from domainvec.vectors import fasttext
 from domainvec.vectors.space import Matrix
 
-Entry = tuple[str, Matrix]
+WordVector = tuple[str, Matrix]
 
 WANTED = "word vectors (word2vec text or binary, GloVe, fastText or gensim .kv)"
 
@@ -26,7 +26,7 @@ _HEADER = re.compile(r"\s*(\d+)[ \t]+([1-9]\d*)[ \t\r]*\n")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
 
 
-def _checked(place: str, word: str, row: Matrix) -> Entry:
+def _checked(place: str, word: str, row: Matrix) -> WordVector:
     if not np.isfinite(row).all():
         raise InputError(f'{place} has nan or infinity in the vector of "{word}". Delete or repair that row.')
     return word, row
@@ -40,7 +40,7 @@ def _check_count(file: File, promised: int, found: int) -> None:
         )
 
 
-def _text(file: File) -> Iterator[Entry]:
+def _text(file: File) -> Iterator[WordVector]:
     lines = ((number, line) for number, line in file.lines() if line.strip())
     first = list(itertools.islice(lines, 1))
     header = _HEADER.fullmatch(first[0][1]) if first else None
@@ -68,7 +68,7 @@ def _text(file: File) -> Iterator[Entry]:
         _check_count(file, int(header[1]), found)
 
 
-def _binary(file: File) -> Iterator[Entry]:
+def _binary(file: File) -> Iterator[WordVector]:
     promised, dim = map(int, file.stream.readline().split())
     entry = re.compile(rb"\n?([^ ]{0,2000}) (.{%d})" % (4 * dim), re.DOTALL)
     rest, found = b"", 0
@@ -87,7 +87,7 @@ def _binary(file: File) -> Iterator[Entry]:
         raise InputError(f"{file.name} has bytes left after its last word, so line 1 is wrong. Fetch it again.")
 
 
-def _keyed_vectors(file: File) -> Iterator[Entry]:
+def _keyed_vectors(file: File) -> Iterator[WordVector]:
     from gensim.models import KeyedVectors
 
     if not Path(file.name).is_file():
@@ -113,7 +113,7 @@ def _is_binary(file: File) -> bool:
     return not is_text and re.search("[\x00-\x08\x0e-\x1f]", rows[:4096]) is not None
 
 
-def _entries(file: File) -> Iterator[Entry]:
+def _entries(file: File) -> Iterator[WordVector]:
     if file.head.startswith(fasttext.MAGIC):
         return (_checked(file.name, word, row) for word, row in fasttext.word_vectors(file))
     if file.format == "kv":
@@ -126,10 +126,10 @@ def _entries(file: File) -> Iterator[Entry]:
     return _text(file)
 
 
-def read_vectors(source: Source, tally: Tally | None = None) -> Iterator[Entry]:
+def read_vectors(source: Source, tally: Tally | None = None) -> Iterator[WordVector]:
     names: list[str] = []
 
-    def only(file: File) -> Iterator[Entry]:
+    def only(file: File) -> Iterator[WordVector]:
         names.append(file.name)
         if len(names) > 1:
             raise InputError(f"{source.path} holds several files ({', '.join(names)}). Name one in members.")

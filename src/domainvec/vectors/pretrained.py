@@ -13,13 +13,13 @@ from domainvec.data.progress import Progress
 from domainvec.errors import InputError
 from domainvec.model.tokeniser import fold
 from domainvec.study import Source
-from domainvec.vectors.formats import Entry, read_vectors
+from domainvec.vectors.formats import WordVector, read_vectors
 from domainvec.vectors.space import SpaceCard, save_words
 
 log = logging.getLogger(__name__)
 
 
-def _english(source: Source, entries: Iterable[Entry]) -> Iterator[Entry]:
+def _english(source: Source, entries: Iterable[WordVector]) -> Iterator[WordVector]:
     """ConceptNet Numberbatch names a word /c/LANGUAGE/word."""
     kept = foreign = 0
     for spelling, row in entries:
