@@ -1,13 +1,15 @@
 # domainvec: vectors, a classifier and an index from a domain's text, and the paper's comparison of word vectors.
 #
-# general ─ corpus ─┬─ train ─┬─ align ─┬─ classify ─┬─ blend ─ scores ─ tables, figures, report
-# domain ─┬ corpus ─┘         └─────────┤            └─ best
-#         └ teacher ─ distil ─┬─────────┤
-#                             └ encoder │
-# task ──── folds ──────────────────────┘
+# Each file in workflow/rules/ is one stage, and they are included below in the order of their work:
 #
-# domain ─ passages ─┬─ build_index (with the encoder) ─┬─ search ─ report
-# queries ───────────┴─ judgements ─────────────────────┘
+#   fetch     downloads and crawls
+#   data      the corpora, and the task's folds
+#   vectors   word2vec and alignment
+#   encoder   the teacher reads the domain text, and is distilled into tables
+#   classify  each method's score, and the blend
+#   student   the teacher is tuned on the labels, and teaches the student
+#   search    the index and its scores
+#   report    tables, figures and the page
 
 from snakemake.utils import min_version
 
@@ -36,6 +38,10 @@ if plan:
     include: "workflow/rules/vectors.smk"
     include: "workflow/rules/encoder.smk"
     include: "workflow/rules/classify.smk"
+
+    if plan.tunes:
+
+        include: "workflow/rules/student.smk"
 
     if study.domain:
 

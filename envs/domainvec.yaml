@@ -13,6 +13,8 @@ dependencies:
   - matplotlib-base>=3.8,<4
   - numba>=0.61,<0.69
   - numpy>=2.0,<3
+  - onnx>=1.17,<2
+  - onnxruntime>=1.20,<2
   - pandas>=2.2,<4
   - platformdirs>=4,<5
   - pyarrow>=15,<28

@@ -1,4 +1,4 @@
-"""Show every method at its best, and list the blend's mistakes."""
+"""Show every method at its best, and list the exported model's mistakes."""
 
 from domainvec.evaluation.findings import Findings
 from domainvec.report import overview

@@ -1,10 +1,13 @@
 """Write the answer, the page, and the summary for the terminal."""
 
+from pathlib import Path
+
 from domainvec.evaluation.answer import ANSWER, answer, too_few_labels, with_search, without_task
 from domainvec.evaluation.findings import Findings
 from domainvec.evaluation.neighbors import SURVEY
 from domainvec.evaluation.retrieval import SEARCH
 from domainvec.methods.cell import Cell
+from domainvec.model.loading import load_classifier
 from domainvec.report.page import Report
 from domainvec.report.provenance import PROVENANCE
 from domainvec.running.job import job
@@ -23,7 +26,9 @@ with job(snakemake) as out:
         said = without_task(Cell.parse(params.unevaluated), name)
     if searched:
         said = with_search(said, searched, name, alone=not facts["task"])
-    report = Report(said, facts, SURVEY.read(files.survey), found, searched, files.get("growth"), params.left_out)
+    model = load_classifier(Path(files.model).parent) if found else None
+    survey = SURVEY.read(files.survey)
+    report = Report(said, facts, survey, found, searched, files.get("growth"), params.left_out, model)
     ANSWER.write(out.answer, said)
     out.page.write_text(report.page(), encoding="utf-8")
     out.summary.write_text(report.summary(), encoding="utf-8")

@@ -19,7 +19,7 @@ def headline(study: Published) -> str:
     scores, rows = study.scores, {}
     for dim in scores.dims:
         lines = [line for rivals in (False, True) for line in tables.lines(scores, dim, rivals)]
-        lines += [line for line in tables.lines(scores, None, rivals=True) if not line.cell.spec.blends]
+        lines += tables.lines(scores, None, rivals=True)
         best = max(line.values["test_f1"].mean() for line in lines if not line.cell.spec.rival)
         for line in lines:
             method, ours = line.cell.spec, line.values["test_f1"].mean()
@@ -67,7 +67,7 @@ def verdicts(study: Published, measure: str, rivals: bool = False) -> str:
         return gap_entry(claim.interval, f", {claim.interval.verdict}{theirs}")
 
     shown = (claim for claim in study.claims if (claim.measure, claim.rival) == (measure, rivals))
-    found = {(claim.name, claim.dim): claim for claim in shown if not claim.name.startswith("blend")}
+    found = {(claim.name, claim.dim): claim for claim in shown}
     dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
     rows = [[Entry(name), *(entry(found.get((name, dim))) for dim in dims)] for name in names]
     label = "tuned test F1" if measure == "tuned_f1" else "test F1"

@@ -15,7 +15,7 @@ from domainvec.evaluation.results import CELL
 from domainvec.evaluation.scores import Scores
 from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND
-from domainvec.model.classifier import MODEL, Model
+from domainvec.model.blend import BLEND_FORMAT, BlendModel
 from domainvec.model.embedding import VectorFile
 from domainvec.running.paths import Paths
 from domainvec.vectors.teacher import Teacher
@@ -39,10 +39,10 @@ def job_seconds(benchmark: Path) -> float:
 
 def _speeds(best: Path, task: Task) -> dict[str, float]:
     """Of the exported model, and of each of its members alone."""
-    card, arrays = MODEL.read(best / "model.json"), dict(np.load(best / "weights.npz"))
+    card, arrays = BLEND_FORMAT.read(best / "model.json"), dict(np.load(best / "weights.npz"))
 
     def speed(shares: dict[str, float]) -> float:
-        model = Model({**card, "shares": shares}, VectorFile((best / "vectors.bin").read_bytes()), arrays)
+        model = BlendModel({**card, "shares": shares}, VectorFile((best / "vectors.bin").read_bytes()), arrays)
         return per_second(model.predict, task.texts)
 
     return {name: speed({name: 1.0}) for name in card["shares"]} | {"blend": speed(card["shares"])}
@@ -58,7 +58,7 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
         return per_second(transformer, texts[:: max(len(texts) // TIMED, 1)])
 
     speeds = _speeds(paths.results / "best", task) | {"encoder": transformer_speed(task.texts)}
-    exported = Cell.parse(MODEL.read(paths.results / "best/model.json")["cell"])
+    exported = Cell.parse(BLEND_FORMAT.read(paths.results / "best/model.json")["cell"])
 
     def took(stage: str, job: object) -> float:
         return job_seconds(paths.work.parent / f"benchmarks/{stage}/{job}.tsv")

@@ -15,7 +15,7 @@ from domainvec.classifiers.learner import Predictor
 from domainvec.classifiers.logistic import LinearLearner
 from domainvec.classifiers.measures import MEASURE
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.loop import choose, record
+from domainvec.evaluation.loop import choose
 from domainvec.model.arrays import unit
 from domainvec.vectors.space import Space
 
@@ -29,8 +29,7 @@ def _score(learner: Any, task: Task, runs: int, seed: int = 0) -> tuple[dict[str
     for run in range(runs):
         card, choices = {}, choose(learner, task, run, seed)
         for measure, choice in choices.items():
-            on_test, chosen = choice.predictor(task.split(run).test), {learner.setting: choice.setting}
-            card |= record(run, task, measure, choice.decision, choice.on_dev, on_test, **chosen)[0]
+            card |= choice.record(run, task, measure, learner.setting)[0]
         cards.append(card)
     return {"classes": task.classes, "runs": cards, "seconds": time.process_time() - start}, choices[MEASURE].predictor
 

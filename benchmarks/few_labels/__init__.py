@@ -1,1 +1,1 @@
-"""The blend and its rivals, from a few labels."""
+"""Our classifiers and their rivals, from a few labels."""

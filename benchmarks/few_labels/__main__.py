@@ -1,55 +1,56 @@
 """One piece: python -m benchmarks.few_labels --help"""
 
 import argparse
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
+from benchmarks import ours
 from benchmarks.few_labels import rivals, tasks
-from benchmarks.few_labels.settings import INTENTS, LABELS, TEACHER, TITLES
+from benchmarks.few_labels.settings import INTENTS, LABELS, TEACHERS, TITLES, ending
 from benchmarks.pieces import Part, write_piece
-from benchmarks.timing import per_second, timed
+from benchmarks.timing import timed
 from domainvec import DomainVectors, TextClassifier
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.labels.parts import TEST, TRAIN
-from domainvec.vectors.teacher import Teacher
+from domainvec.model.transformer import Transformer
 
-TIMED = 500  # texts of the test part, for a transformer
 ROUND, ROUNDS, MOST_RANDOM = 64, 5, 500
 
 
-def _trainer(method: str, vectors: Path) -> Callable[[Part], rivals.Predict]:
-    if method == "blend":
-        fitted = DomainVectors.from_pretrained(vectors)
-        return lambda train: TextClassifier(fitted).fit(*train).predict
+def _rival(method: str, train: Part) -> rivals.Predict:
     if method == "tfidf":
-        return rivals.tfidf
-    if method == "setfit":
-        return lambda train: rivals.setfit(train, model_folder(TEACHER, None))
-    encode = rivals.wordllama_vectors() if method == "wordllama" else _remembering()
-    return lambda train: rivals.frozen(train, encode)
+        return rivals.tfidf(train)
+    if method == "wordllama":
+        return rivals.frozen(train, rivals.wordllama_vectors())
+    folder = model_folder(TEACHERS[ending(method)], None)
+    return rivals.setfit(train, folder) if method.startswith("setfit") else rivals.frozen(train, Transformer(folder))
 
 
-def _remembering() -> Callable[[list[str]], Any]:
-    """MiniLM reads a test part once for all draws."""
-    teacher = Teacher(model_folder(TEACHER, None))
-    return lambda texts: teacher(texts).astype(np.float32)
+def _trained(data: str, name: str, method: str, train: Part, vectors: Path) -> dict[str, ours.Trained]:
+    """By method. The student's training gives the cascade too."""
+    if method == "blend":
+        return ours.blend(DomainVectors.from_pretrained(vectors), train)
+    if method.startswith("student"):
+        both = ours.student_and_cascade(DomainVectors.from_pretrained(vectors), train, tasks.unlabelled(data, name))
+        return {kind + ending(method): trained for kind, trained in both.items()}
+    start = time.process_time()
+    return {method: ours.Trained(SimpleNamespace(predict=_rival(method, train)), time.process_time() - start)}
 
 
-def scores(data: str, name: str, method: str, labels: int, vectors: Path) -> Iterator[dict[str, Any]]:
-    test, train_on, speed = tasks.parts(data, name)[TEST], _trainer(method, vectors), None
-    texts = list(test.texts)
-    if method == "encoder":  # in our quicker batches
-        speed = round(per_second(Teacher(model_folder(TEACHER, None)).transformer, texts[:: -(-len(texts) // TIMED)]))
-    for draw, train in enumerate(tasks.labelled(data, name, labels)):
-        said, own = timed(train_on(train), texts)
-        if method != "setfit":  # which may be on a GPU. On a CPU, it has the encoder's speed.
-            speed = speed or round(own)  # of the first draw, when no word is in a cache
+def scores(data: str, name: str, method: str, labels: int, draw: int, vectors: Path) -> Iterator[dict[str, Any]]:
+    test, train = tasks.parts(data, name)[TEST], tasks.labelled(data, name, labels)[draw]
+    for kind, (model, seconds) in _trained(data, name, method, train, vectors).items():
+        said, speed = timed(model.predict, list(test.texts))
         score = accuracy_score(test.labels, said) if name in INTENTS else f1_score(test.labels, said, average="macro")
-        yield {"dataset": name, "labels": labels, "method": method, "draw": draw, "score": score, "per_second": speed}
+        row = {"dataset": name, "labels": labels, "method": kind, "draw": draw, "score": score}
+        error = ours.calibration_error(model, test) if hasattr(model, "predict_proba") else None
+        yield row | {"per_second": round(speed), "training_seconds": round(seconds, 1), "calibration_error": error}
 
 
 def suggested(data: str, name: str, draw: int, vectors: Path) -> Iterator[dict[str, Any]]:
@@ -70,7 +71,7 @@ def suggested(data: str, name: str, draw: int, vectors: Path) -> Iterator[dict[s
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("job", choices=["vectors", "suggested", *TITLES])
+    parser.add_argument("job", choices=["vectors", "vectors_e5", "suggested", *TITLES])
     parser.add_argument("data_dir")
     parser.add_argument("dataset", choices=LABELS)
     parser.add_argument("output", type=Path)
@@ -79,9 +80,9 @@ if __name__ == "__main__":
     parser.add_argument("--draw", type=int)
     given = parser.parse_args()
     task = given.data_dir, given.dataset
-    if given.job == "vectors":
-        DomainVectors(TEACHER).fit(tasks.unlabelled(*task)).save_pretrained(given.output)
+    if given.job.startswith("vectors"):
+        DomainVectors(TEACHERS[ending(given.job)]).fit(tasks.unlabelled(*task)).save_pretrained(given.output)
     elif given.job == "suggested":
         write_piece(suggested(*task, given.draw, given.vectors), given.output)
     else:
-        write_piece(scores(*task, given.job, given.labels, given.vectors), given.output)
+        write_piece(scores(*task, given.job, given.labels, given.draw, given.vectors), given.output)

@@ -16,6 +16,7 @@ from domainvec.classifiers.logistic import heads
 from domainvec.model.arrays import Matrix, unit
 from domainvec.model.terms import Terms
 from domainvec.model.texts import Texts
+from domainvec.model.transformer import is_e5
 
 Predict = Callable[[list[str]], NDArray[Any]]
 Features = Callable[[list[str]], Any]
@@ -72,19 +73,25 @@ def wordllama_vectors() -> Callable[[list[str]], Matrix]:
 
 
 def setfit(train: Part, body: Path, steps: int = SETFIT_STEPS) -> Predict:
-    """It trains on a GPU if there is one."""
+    """It trains on a GPU if there is one, and as our teacher does in bfloat16 if the processor has that."""
+    import torch
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
     from benchmarks.packing import pack_batches
 
     numbers = np.unique(train.labels, return_inverse=True)[1]
+    prefix = "query: " if is_e5(body) else ""
+    is_half = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     model = SetFitModel.from_pretrained(str(body))
     pack_batches(model.model_body[0].auto_model)
     with tempfile.TemporaryDirectory() as scratch:
         settings = TrainingArguments(scratch, num_iterations=SETFIT_ROUNDS, save_strategy="no", show_progress_bar=False)
         settings.max_steps = min(steps, math.ceil(2 * SETFIT_ROUNDS * len(numbers) / settings.embedding_batch_size))
-        texts = list(train.texts)
+        texts = [prefix + text for text in train.texts]
         trainer = Trainer(model, settings, Dataset.from_dict({"text": texts, "label": numbers.tolist()}))
-        trainer.train_embeddings(texts, numbers.tolist())
-    return frozen(train, model.encode)  # so it has the tuned head that the others have
+        with torch.autocast("cpu", torch.bfloat16, is_half, cache_enabled=False):
+            trainer.train_embeddings(texts, numbers.tolist())
+    del model.model_body[0].auto_model.forward  # it predicts as the library has it
+    # So it has the tuned head that the others have.
+    return frozen(train, lambda texts: model.encode([prefix + text for text in texts]))

@@ -24,7 +24,7 @@ def _part(sentences: Sequence[Any]) -> Part:
     return Part(np.array([each.text for each in sentences], object), np.array([each.labels[0] for each in sentences]))
 
 
-def _intents(data_dir: str, name: str, part: str) -> Part:
+def intents(data_dir: str, name: str, part: str) -> Part:
     folder, path = f"*/Datasets/{name.upper()}/{part}", str(archive_path(data_dir, "intents"))
     return _part(read_sentences([Source(path=path, members=f"{folder}/seq.in", labels=f"{folder}/label")]))
 
@@ -36,7 +36,7 @@ def _sources(data_dir: str, name: str, key: str) -> list[Source]:
 def parts(data_dir: str, name: str) -> dict[int, Part]:
     """Train, dev and test. A task without a dev part gets an empty one."""
     if name in INTENTS:
-        return {at: _intents(data_dir, name, part) for at, part in ((TRAIN, "train"), (DEV, "valid"), (TEST, "test"))}
+        return {at: intents(data_dir, name, part) for at, part in ((TRAIN, "train"), (DEV, "valid"), (TEST, "test"))}
     found = read_sentences(_sources(data_dir, name, "task"))
     return {at: _part([each for each in found if part_of(each.file.split("/")) == at]) for at in (TRAIN, DEV, TEST)}
 
@@ -44,7 +44,7 @@ def parts(data_dir: str, name: str) -> dict[int, Part]:
 def labelled(data_dir: str, name: str, labels: int) -> list[Part]:
     """The intents come with one usual draw of each size."""
     if name in INTENTS:
-        return [_intents(data_dir, name, f"train_{labels // INTENTS[name]}")]
+        return [intents(data_dir, name, f"train_{labels // INTENTS[name]}")]
     return parts(data_dir, name)[TRAIN].draws(labels, DRAWS)
 
 

@@ -60,13 +60,13 @@ def load(folder: str | Path) -> Any:
         folder: A study's `best`, `encoder` or `index`, or what an estimator's `save` or `save_pretrained` wrote.
 
     Returns:
-        A classifier with `predict`, `predict_proba` and `classes_`, an encoder with `transform`,
+        A classifier with `predict`, `predict_proba`, `cutoff`, `explain` and `classes_`, an encoder with `transform`,
         or an index with `search`, `add`, `remove` and `save`.
 
     >>> model = load("results/clinic/best")
     >>> model.predict(["Chest pain since noon."]), model.predict_proba(["Chest pain since noon."]), model.classes_
     """
-    from domainvec.model.classifier import Model
+    from domainvec.model.loading import load_classifier
     from domainvec.model.static_encoder import CARD, StaticEncoder
 
     folder = Path(folder).expanduser()
@@ -75,7 +75,7 @@ def load(folder: str | Path) -> Any:
         from domainvec.searcher import Searcher
 
         return Searcher(Index.load(folder), folder)
-    return StaticEncoder.load(folder) if (folder / CARD).is_file() else Model.load(folder)
+    return StaticEncoder.load(folder) if (folder / CARD).is_file() else load_classifier(folder)
 
 
 def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, Any, float]]:
@@ -91,9 +91,9 @@ def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, Any,
     >>> for text, label, probability in predict("results/clinic/best", open("notes.txt")):
     ...     print(label)
     """
-    from domainvec.model.classifier import Model
+    from domainvec.model.loading import load_classifier
 
-    return (row[:3] for row in Model.load(Path(model).expanduser()).stream(texts))
+    return (row[:3] for row in load_classifier(Path(model).expanduser()).stream(texts))
 
 
 def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list[tuple[str, float]]]:

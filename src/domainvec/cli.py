@@ -55,13 +55,13 @@ def neighbors(options: argparse.Namespace) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
-    from domainvec.model.classifier import Model
-    from domainvec.running.predict import check_apart, read_inputs, write_predictions
+    from domainvec.model.loading import load_classifier
+    from domainvec.running.predict import Columns, PredictionWriter, check_apart
 
     check_apart(options.file, sys.stdout)
-    model = Model.load(options.model)
-    inputs = read_inputs(options.file, options.text or "text", options.encoding, options.keep)
-    write_predictions(model, inputs, options.keep, options.all, _output(), options.jsonl)
+    columns = Columns(options.keep, options.all, options.explain)
+    writer = PredictionWriter(load_classifier(options.model), _output(), columns, options.jsonl, options.cutoff)
+    writer.write(options.file, options.text or "text", options.encoding)
 
 
 def suggest(options: argparse.Namespace) -> None:
@@ -79,7 +79,7 @@ def search(options: argparse.Namespace) -> None:
 def evaluate(options: argparse.Namespace) -> None:
     from domainvec.running.evaluate import evaluate
 
-    print(evaluate(options.model, _source(options, label=options.label or "label")))
+    print(evaluate(options.model, _source(options, label=options.label or "label"), options.precision))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -109,12 +109,17 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy a column; may be repeated")
     command.add_argument("--all", action="store_true", help="add each class's probability, as p_CLASS")
     command.add_argument("--jsonl", action="store_true", help="print JSON Lines, in which ids and texts are unchanged")
+    command.add_argument("--cutoff", type=float, default=0, metavar="P", help="give no label below this probability")
+    command.add_argument("--explain", action="store_true", help="add the words that speak most for the label")
     command.set_defaults(action=predict)
 
     scoring = commands.add_parser("evaluate", help="score a model on new labelled sentences")
     scoring.add_argument("model", type=_path, help="results/NAME/best")
     scoring.add_argument("file", help="labelled sentences, as a study's task has them")
     scoring.add_argument("--label", action="append", metavar="COLUMN", help="default: label; may be repeated")
+    scoring.add_argument(
+        "--precision", type=float, metavar="SHARE", help="find the cutoff that promises it, such as 0.95"
+    )
     scoring.set_defaults(action=evaluate)
 
     asking = commands.add_parser("suggest", help="choose the texts to label next, and print text,label,place")

@@ -23,6 +23,19 @@ def is_unchanged(content: Mapping[str, Any]) -> bool:
     return content.get(SEAL) == _seal(content)
 
 
+def _parsed(path: str | Path) -> tuple[int, Any]:
+    try:
+        content = json.loads(Path(path).read_text(encoding="utf-8"))
+        content.pop(SEAL, None)
+        return int(content.pop("format")), content
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is damaged, or is not a file of domainvec. Copy or make it again.") from None
+
+
+def version_of(path: Path) -> int:
+    return _parsed(path)[0]
+
+
 @dataclass(frozen=True)
 class FileFormat(Generic[Content]):
     """A kind of file. It is declared beside the code that writes it, so a new version reruns only that code."""
@@ -38,12 +51,7 @@ class FileFormat(Generic[Content]):
         path.write_text(json.dumps(whole, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
     def read(self, path: str | Path) -> Content:
-        try:
-            content = json.loads(Path(path).read_text(encoding="utf-8"))
-            version = int(content.pop("format"))
-            content.pop(SEAL, None)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{path} is damaged, or is not a file of domainvec. Copy or make it again.") from None
+        version, content = _parsed(path)
         if not 1 <= version <= self.version:
             raise InputError(
                 f"{path} has format {version}, but this domainvec reads up to {self.version}. Upgrade domainvec."

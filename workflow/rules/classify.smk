@@ -1,6 +1,6 @@
 # Judge each cell, collect the scores, and export the best.
 
-CELLS = paths.cells([*plan.cells, BLEND])
+CELLS = paths.cells([*plan.cells, *plan.models])
 
 
 rule classify:
@@ -38,7 +38,7 @@ rule classify:
 
 
 rule scores:
-    """Collect every cell and run, with the aliases, the blend and the method `best`."""
+    """Collect every cell and run, with the aliases, the exported models and the method `best`."""
     input:
         cells=CELLS,
     output:
@@ -75,7 +75,7 @@ BLEND_PARAMS = {
     "seed": study.seed,
     "runs": study.runs,
     "epochs": study.classifier.epochs,
-    "model": lambda _: model_digest(MODEL) if study.export_encoder else None,
+    "model": lambda _: model_digest(MODEL) if study.export_encoder and not plan.tunes else None,
 }
 
 if SCORED:
@@ -106,7 +106,7 @@ if SCORED:
             "../../scripts/blend.py"
 
 
-if study.task:
+if study.task and not plan.tunes:
 
     rule best:
         """Train the blend on all the labels, and export it with its vectors."""
@@ -137,7 +137,7 @@ if study.task:
         script:
             "../../scripts/best.py"
 
-else:
+elif not study.task:
 
     rule unevaluated:
         """Without labels, export the vectors that are likely to serve best."""

@@ -9,7 +9,7 @@ from domainvec.errors import InputError, plain_errors
 from domainvec.running.lock import StudyLock
 from domainvec.methods.axes import LABELS, TEXT
 from domainvec.running.paths import Paths
-from domainvec.methods.plan import BLEND, ENCODER, Plan, follows_table
+from domainvec.methods.plan import ENCODER, Plan, follows_table, usual_runs
 from domainvec.data.files.base_model import place, teacher_of
 from domainvec.data.files.locate import locate
 from domainvec.data.labels.preview import preview
@@ -27,12 +27,13 @@ with plain_errors():
     inputs = locate(study, WORK / "crawl", demo.FILES.values(), imported=IMPORTED)
     READER = code_digest(PIPELINE / "scripts/folds.py")
     PREVIEW = preview(study, inputs, lambda: READER + data_digest(inputs.watched("task")))
-    study = study.settled(PREVIEW.split, PREVIEW.fold_count)
     PRETRAINED = {role: source for role in ROLES for source in inputs.sources[f"{role}_vectors"]}
     MODEL = study.base_model and place(**study.base_model.model_dump(), data_dir=study.data_dir)
     TEACHER = None
     if study.teacher and study.domain:
         TEACHER = teacher_of(MODEL, **study.teacher.model_dump(), data_dir=study.data_dir)
+    runs = usual_runs(study, bool(TEACHER), PREVIEW.labels, PREVIEW.fold_count)
+    study = study.settled(PREVIEW.split, PREVIEW.fold_count, runs)
     # The plan needs the width of pretrained vectors. Until they are downloaded, `fetch` is all there is.
     plan = paths = None
     if not any(source.path in inputs.downloads for source in PRETRAINED.values()):

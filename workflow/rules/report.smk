@@ -1,4 +1,4 @@
-# Saved scores and counts to tables, figures and the page. None of these rules loads a model.
+# Saved scores and counts to tables, figures and the page. Only the page loads a model, to explain it.
 
 from domainvec.evaluation.paper import IN_FIGURE1
 from domainvec.methods.plan import TFIDF
@@ -8,8 +8,8 @@ if SCORED:
     FINDINGS = {
         **TASK,
         "scores": rules.scores.output.scores,
-        "cells": paths.cells([*plan.cells, TFIDF, BLEND]),
-        "probabilities": RESULTS / "cells/blend.npz",
+        "cells": paths.cells([*plan.cells, TFIDF, *plan.models]),
+        "probabilities": RESULTS / f"cells/{plan.exported}.npz",
     }
 FIGURE1 = multiext(str(RESULTS / "figures/figure1"), ".png", ".pdf")
 CURVES = {axis.column: plan.curve(axis) for axis in (LABELS, TEXT) if axis is LABELS or study.domain}
@@ -65,7 +65,7 @@ rule table3:
 
 
 rule overview:
-    """Every method at its best, and the sentences that the blend gets wrong."""
+    """Every method at its best, and the sentences that the exported model gets wrong."""
     input:
         **FINDINGS,
     output:

@@ -39,6 +39,10 @@ def teaching(wildcards, input, threads):
     return resources.teaching([TEACHER.folder], [source.path for source in inputs.sources["domain"]])
 
 
+def tuning(wildcards, input, threads):
+    return resources.tuning([TEACHER.folder], set(input))
+
+
 def indexing(wildcards, input, threads):
     if input.get("passages"):
         return resources.indexing([input.passages], [input.encoder])

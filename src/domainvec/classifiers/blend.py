@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from domainvec.classifiers.calibration import HeldOut, calibrate
 from domainvec.classifiers.cnn import scale_of
 from domainvec.classifiers.export import Export
+from domainvec.classifiers.familiarity import fit_familiarity
 from domainvec.classifiers.learner import Indices
 from domainvec.classifiers.trainer import LabelTrainer, class_shares
 from domainvec.data.labels.task import Task
@@ -21,6 +22,7 @@ from domainvec.model.arrays import Matrix, rounded
 from domainvec.model.batch import Numbers
 from domainvec.model.decision import Mix
 from domainvec.model.embedding import WordVectors
+from domainvec.model.familiarity import Familiarity
 from domainvec.model.members import MEMBERS
 from domainvec.model.members.member import Embeddings, Member
 from domainvec.model.sharing import LONG_DOCUMENT, shared_words
@@ -31,8 +33,10 @@ from domainvec.vectors.fitted import FittedVectors
 from domainvec.vectors.space import Space
 from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.teacher_output import EncodedSentences
+from domainvec.vectors.word_encoder import word_encoder
 
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
+FAMILIAR_WORDS = 50_000  # at most, where no teacher gives the tokens
 UNLABELLED_SENTENCES = 10_000  # at most, of the task's rows that have no label
 
 
@@ -48,6 +52,9 @@ class BlendSettings:
 class FoldLogits(NamedTuple):
     rows: Indices
     logits: Mapping[str, Matrix]  # by member
+
+
+HoldOut = Callable[[int], tuple[FoldLogits, FoldLogits]]  # of a run's dev fold, and of its test fold
 
 
 def sources_of(task: Task, texts: Texts) -> Numbers:
@@ -126,6 +133,19 @@ class Blend:
         texts = self.texts.take(rows)
         return {name: MEMBERS[name].fit(texts, embeddings, trainer) for name in names}
 
+    def familiarity(self, vectors: FittedVectors, run: int | None = None) -> Familiarity | None:
+        """Fitted on a run's training texts, or without a run on all the texts."""
+        task, encoder = self.task, vectors.distilled
+        if not encoder:
+            words = [word for word in vectors.space.words if vectors.counts.get(word)][:FAMILIAR_WORDS]
+            encoder = word_encoder(
+                vectors.space.subset(dict.fromkeys([*words, *sorted(self.shared_words)])), vectors.counts
+            )
+        rows = np.arange(len(task.texts)) if run is None else task.split(run).train
+        return fit_familiarity(
+            encoder, vectors.counts, self.texts.take(rows).raw, task.labels[rows], self.sources[rows]
+        )
+
     def hold_out(self, embeddings: Embeddings, run: int) -> tuple[FoldLogits, FoldLogits]:
         """What a run's members say of its dev fold, and of its test fold."""
         members = self.fit(default_weights(embeddings), embeddings, run)
@@ -152,19 +172,11 @@ class Blend:
             folds.setdefault(run, (run, True))
         return folds
 
-    def mix(
-        self,
-        defaults: Mapping[str, float],
-        hold_out: Callable[[int], tuple[FoldLogits, FoldLogits]],
-        runs: int,
-        without: int | None = None,
-    ) -> Mix:
-        """Fitted to the folds that the runs hold out. To score a run, it is fitted `without` that run's test fold."""
+    def held_out(self, names: Iterable[str], hold_out: HoldOut, runs: int, without: int | None = None) -> FoldLogits:
+        """The folds that the runs hold out, less the fold `without`."""
         task = self.task
-        if task.card["split"] == "given":
-            without = 0 if runs else None
         rows = [np.empty(0, np.intp)]
-        logits = {name: [np.empty((0, len(task.classes)), np.float32)] for name in defaults}
+        logits = {name: [np.empty((0, len(task.classes)), np.float32)] for name in names}
         for fold, (run, is_test) in self._folds(runs).items():
             if fold == without:
                 continue
@@ -174,14 +186,31 @@ class Blend:
             learned = task.labels[task.split(run).train]
             fair = slice(None) if task.multilabel else np.isin(task.labels[held.rows], learned)
             rows.append(held.rows[fair])
-            for name in defaults:
-                logits[name].append(held.logits[name][fair])
-        used = np.concatenate(rows)
-        stacked = {name: np.vstack(found) for name, found in logits.items()}
+            for name, found in logits.items():
+                found.append(held.logits[name][fair])
+        return FoldLogits(np.concatenate(rows), {name: np.vstack(found) for name, found in logits.items()})
+
+    def mix(self, defaults: Mapping[str, float], held: FoldLogits, without: int | None = None) -> Mix:
+        """Fitted to held-out texts. The classes' sizes leave out the fold `without`."""
+        task = self.task
         known = task.folds != without
         sizes = class_shares(task.labels[known], len(task.classes), task.weights[known])
-        held_out = HeldOut(stacked, task.labels[used], task.weights[used])
+        held_out = HeldOut(held.logits, task.labels[held.rows], task.weights[held.rows])
         return calibrate(held_out, defaults, sizes, int(known.sum()), task.positive)
+
+    def train(self, vectors: FittedVectors) -> tuple[Export, FoldLogits]:
+        """The blend on all the labels, and what its members said of held-out texts."""
+        task, settings = self.task, self.settings
+        usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
+        runs = 0 if task.card.get("labels_needed") else min(settings.runs or usual, task.fold_count)
+        embeddings = self.embeddings(vectors)
+        defaults = default_weights(embeddings)
+        with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
+            held = self.held_out(defaults, cache(partial(self.hold_out, embeddings)), runs)
+            mix = self.mix(defaults, held, 0 if runs and task.card["split"] == "given" else None)
+            members = self.fit(mix["shares"], embeddings)
+        space, familiarity = self.space(vectors), self.familiarity(vectors)
+        return Export.of(task, vectors.cell, space, embeddings, members, mix, familiarity, settings.transformer), held
 
 
 def default_weights(embeddings: Embeddings) -> dict[str, float]:
@@ -191,12 +220,5 @@ def default_weights(embeddings: Embeddings) -> dict[str, float]:
 
 
 def train_blend(vectors: FittedVectors, task: Task, settings: BlendSettings) -> Export:
-    """The one way from texts and labels to a model, for a study and for `TextClassifier`."""
-    usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
-    runs = 0 if task.card.get("labels_needed") else min(settings.runs or usual, task.fold_count)
-    blend = Blend(task, settings)
-    embeddings = blend.embeddings(vectors)
-    with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
-        mix = blend.mix(default_weights(embeddings), cache(partial(blend.hold_out, embeddings)), runs)
-        members = blend.fit(mix["shares"], embeddings)
-    return Export.of(task, vectors.cell, blend.space(vectors), embeddings, members, mix, settings.transformer)
+    """The one way from texts and labels to a blend, for a study and for `TextClassifier`."""
+    return Blend(task, settings).train(vectors)[0]

@@ -2,9 +2,7 @@
 
 import logging
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +11,7 @@ from numpy.typing import NDArray
 
 from domainvec.classifiers import process
 from domainvec.classifiers.cnn_cpu import Step
+from domainvec.classifiers.lightning import quiet_lightning, train
 from domainvec.model.cnn import FILTERS, WIDTHS, Weights
 from domainvec.model.decision import Labels
 from domainvec.model.embedding import Matrix, Sentences
@@ -52,46 +51,13 @@ class Batches:
             yield Step(self.sentences.batch(self.which[part]), self.labels[part], dropout)
 
 
-@contextmanager
-def _quiet_lightning() -> Iterator[None]:
-    """Import Lightning and silence its advice, which is not for our users. A caller's own settings come back."""
-    with warnings.catch_warnings():
-        process.import_lightning()
-        levels = {name: logging.getLogger(name).level for name in ("pytorch_lightning", "lightning_fabric")}
-        for name in levels:
-            logging.getLogger(name).setLevel(logging.ERROR)
-            warnings.filterwarnings("ignore", module=name)
-        try:
-            yield
-        finally:
-            for name, level in levels.items():
-                logging.getLogger(name).setLevel(level)
-
-
 def run(model: Any, batches: Batches, epochs: int, after_epoch: AfterEpoch, device: str = "cpu") -> None:
     """Lightning's loop over a `KimCNN`."""
-    with _quiet_lightning():
-        import pytorch_lightning as pl
-        from pytorch_lightning.plugins.environments import LightningEnvironment
 
-        def report(trainer: pl.Trainer, _: Any) -> None:
-            after_epoch(trainer.current_epoch + 1, model.weights())
+    def report(trainer: Any, _: Any) -> None:
+        after_epoch(trainer.current_epoch + 1, model.weights())
 
-        trainer = pl.Trainer(
-            max_epochs=epochs,
-            accelerator=device,
-            devices=1,
-            plugins=[LightningEnvironment()],  # or it would configure itself from SLURM_*
-            callbacks=[pl.callbacks.LambdaCallback(on_train_epoch_end=report)],
-            deterministic="warn" if device == "cuda" else None,
-            barebones=True,
-        )
-        try:
-            trainer.fit(model, batches)
-        except SystemExit as error:
-            if isinstance(error.__context__, KeyboardInterrupt):  # Lightning would end the caller's program
-                raise KeyboardInterrupt from None
-            raise
+    train(model, batches, epochs, device, on_train_epoch_end=report)
 
 
 def fit(
@@ -105,7 +71,7 @@ def fit(
     after_epoch: AfterEpoch,
 ) -> None:
     """Train on the sentences `which`, and report each epoch's number and a copy of its weights."""
-    with _quiet_lightning():
+    with quiet_lightning():
         import torch
 
         from domainvec.classifiers.cnn_torch import FastCNN, KimCNN

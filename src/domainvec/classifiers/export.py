@@ -9,8 +9,10 @@ import numpy as np
 
 from domainvec.data.labels.task import Task
 from domainvec.model.arrays import Arrays, grouped, packed
-from domainvec.model.classifier import CARD, MODEL, TOKENISER, TRANSFORMER, VECTORS, WEIGHTS, Model, ModelCard
+from domainvec.model.blend import BLEND_FORMAT, TOKENISER, WEIGHTS, BlendCard, BlendModel
+from domainvec.model.classifier import CARD, TRANSFORMER, VECTORS
 from domainvec.model.decision import Mix
+from domainvec.model.familiarity import Familiarity
 from domainvec.model.members.member import Embeddings, Member
 from domainvec.model.requirements import REQUIREMENTS, serving_requirements
 from domainvec.model.texts import Learned
@@ -24,7 +26,7 @@ from domainvec.vectors.writing import write_word2vec
 
 @dataclass(frozen=True)
 class Export:
-    card: ModelCard
+    card: BlendCard
     space: Space
     arrays: Arrays
     transformer: Transformer | None
@@ -38,6 +40,7 @@ class Export:
         embeddings: Embeddings,
         members: Mapping[str, Member],
         mix: Mix,
+        familiarity: Familiarity | None,
         transformer: Transformer | None,
     ) -> "Export":
         """`space` and `transformer` are those behind the embeddings."""
@@ -50,8 +53,10 @@ class Export:
         if embeddings.pairs:
             check_scripts(embeddings.pairs.tokeniser, counts, "teacher", labelled=True)
             groups["pairs"] = embeddings.pairs.arrays()
+        if familiarity:
+            groups["familiarity"] = familiarity.arrays()
         groups["learned"] = Learned.of(task.texts).arrays()
-        card: ModelCard = {
+        card: BlendCard = {
             "cell": cell,
             **mix,
             "classes": task.classes,
@@ -59,10 +64,12 @@ class Export:
             "unknown_scale": embeddings.words.scale,
             "files": {},
         }
+        if task.values:
+            card["values"] = list(task.values)
         return cls(card, space, grouped(groups), transformer)
 
-    def model(self) -> Model:
-        return Model(self.card, self.space, self.arrays, self.transformer)
+    def model(self) -> BlendModel:
+        return BlendModel(self.card, self.space, self.arrays, self.transformer)
 
     def save(self, folder: Path) -> None:
         """Into an empty folder."""
@@ -70,5 +77,6 @@ class Export:
         np.savez(folder / WEIGHTS, allow_pickle=False, **self.arrays)
         if self.transformer:
             self.transformer.save(folder / TRANSFORMER)
-        (folder / REQUIREMENTS).write_text(serving_requirements(bool(self.transformer)), encoding="utf-8")
-        MODEL.write(folder / CARD, {**self.card, "files": digests(folder)})
+        more = ["sentence-transformers"] if self.transformer else []
+        (folder / REQUIREMENTS).write_text(serving_requirements(*more), encoding="utf-8")
+        BLEND_FORMAT.write(folder / CARD, {**self.card, "files": digests(folder)})

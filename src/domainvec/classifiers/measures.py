@@ -34,12 +34,14 @@ def f1(truth: Labels, predicted: Labels, classes: int, positive: int | None) -> 
     return float(scores[cases > 0].mean()) if cases.any() else 0.0
 
 
-def resampled_f1(truth: Labels, predicted: Labels, classes: int, positive: int | None) -> NDArray[np.float64]:
+def resampled_f1(
+    truth: Labels, predicted: Labels, classes: int, positive: int | None, seed: int = 0
+) -> NDArray[np.float64]:
     """A bootstrap over the sentences, with the same samples for every model, which pairs them.
 
     It is centred on the score itself, since resampling thins out rare classes and so lowers their F1.
     """
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     samples = (random.integers(len(truth), size=len(truth)) for _ in range(RESAMPLES))
     scores = np.array([f1(truth[sample], predicted[sample], classes, positive) for sample in samples])
     return scores - scores.mean() + f1(truth, predicted, classes, positive)

@@ -1,6 +1,5 @@
 """`DomainVectors`, and how the other estimators come by theirs."""
 
-import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,8 +27,6 @@ from domainvec.study import AUTO, Word2VecSettings
 from domainvec.vectors.fitted import FittedVectors
 from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.writing import save_word2vec
-
-log = logging.getLogger(__name__)
 
 MAX_SEED = 2**31 - 1
 
@@ -111,19 +108,11 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         self.vectors_: Matrix = fitted.space.matrix
         return self
 
-    def _teacher(self) -> Teacher | None:
-        """The very model that these vectors were distilled from. A classifier can do without it."""
-        if not self._fitted.pairs:
-            return None
-        try:
-            if not self._fitted.pair_training:
-                raise InputError("An older domainvec saved the vectors. Fit them again.")
-            name = self.base_model if self.teacher == AUTO else self.teacher
-            commit = self._fitted.models["teacher"]["revision"]
-            return Teacher(place(str(name), commit, key="teacher").cached(), self.device)
-        except InputError as error:
-            log.warning(f"The teacher cannot read the texts that have no label, so they are left out. {error}")
-            return None
+    def _teacher(self) -> Teacher:
+        """The very model that these vectors were distilled from."""
+        name = self.base_model if self.teacher == AUTO else self.teacher
+        commit = self._fitted.models["teacher"]["revision"]
+        return Teacher(place(str(name), commit, key="teacher").cached(), self.device)
 
     def fit(self, X: Iterable[str] | Path, y: Any = None) -> Self:
         """Learn from unlabelled texts.

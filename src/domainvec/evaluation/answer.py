@@ -14,14 +14,14 @@ from domainvec.evaluation.scores import Scores
 from domainvec.evaluation.warnings import causes, cautions
 from domainvec.methods import METHODS
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND, ENCODER, TFIDF, listed
+from domainvec.methods.plan import BLEND, CASCADE, ENCODER, STUDENT, TFIDF, listed
 from domainvec.model.members import MEMBERS
 from domainvec.stored import FileFormat
 
 HOPELESS = 0.5  # a gap in F1 that no two models have
 OWN = "domain"  # the vectors that anyone with domain text can have
 PLAIN = "TF-IDF, a simple model that counts words and letters"
-HEADLINES = {  # by the verdict on the blend's gain over TF-IDF
+HEADLINES = {  # by the verdict on the model's gain over TF-IDF
     "supported": f"Use the model in the folder best. It beats {PLAIN}.",
     "undecided": f"Use the model in the folder best, but it is not clearly better than {PLAIN}.",
     "contradicted": f"The model in the folder best is worse than {PLAIN}. Prefer TF-IDF.",
@@ -92,7 +92,7 @@ def guessing(found: Findings) -> str:
 
 def _expectation(found: Findings) -> list[str]:
     task = found.task
-    level = found.level(BLEND.method)
+    level = found.level(found.exported.method)
     if task.positive is None:
         meaning = "F1 counts both misses and false alarms, and here every class weighs the same."
     else:
@@ -117,7 +117,9 @@ def _real(whose: str, gap: Interval) -> str:
 
 def _against(found: Findings, method: str) -> str:
     score = found.level(method).difference
-    return f"{METHODS[method].title} alone scores {score:.3f}. {_real('model', found.gap(BLEND.method, method))}"
+    return (
+        f"{METHODS[method].title} alone scores {score:.3f}. {_real('model', found.gap(found.exported.method, method))}"
+    )
 
 
 def _members(found: Findings) -> str:
@@ -125,11 +127,31 @@ def _members(found: Findings) -> str:
     return f"The model is a blend {f'of {listed(names)}' if len(names) > 1 else f'that came down to {names[0]}'}."
 
 
+def _on_the_student(found: Findings) -> list[str]:
+    """The student beside the blend, and the choice between it and the cascade."""
+
+    def measured(cell: Cell) -> str:
+        speed = float(f"{found.cells[cell]['per_second']:.2g}")
+        return f"scores {found.level(cell.method).difference:.3f}, at {speed:,.0f} texts a second on one core"
+
+    card = found.cells[STUDENT]
+    blend = found.level(BLEND.method).difference
+    is_student = found.exported == STUDENT
+    return [
+        f"The model is the {found.exported.method}.",
+        f"The student, one small network, {measured(STUDENT)}.",
+        f"The cascade asks the tuned teacher where the student is unsure, and {measured(CASCADE)}.",
+        f"Set export_encoder: {'true to export the cascade' if is_student else 'false to export the student alone'}.",
+        f"These scores are from {card['learned_from']:.0%} of the labels, and the exported model has learned from all.",
+        f"The blend, which tune: false exports, scores {blend:.3f}.",
+    ]
+
+
 def _on_rivals(found: Findings) -> list[str]:
-    """The other whole models, each against the blend."""
+    """The other whole models, each against the exported one."""
     rivals = [name for name in found.scores.methods if METHODS[name].learner and name != TFIDF.method]
     sentences = [_against(found, name) for name in rivals]
-    if ENCODER.method not in rivals or ENCODER.method in found.members:
+    if found.exported != BLEND or ENCODER.method not in rivals or ENCODER.method in found.members:
         return sentences
     if found.gap(BLEND.method, ENCODER.method).verdict == "supported":
         return [*sentences, "So export_encoder: true would add little, and predict far slower."]
@@ -152,16 +174,16 @@ def _answer(
 def answer(found: Findings) -> AnswerCard:
     """What to use, what to expect, how the text was split, and whether the gain over TF-IDF is real.
 
-    Its figures are the blend's, whose choices never saw a test fold.
+    Its figures are the exported model's, whose choices never saw a test fold.
     """
     warnings = list(cautions(found))
     split = [folds] if (folds := found.task.card.get("folds")) else []
     if reasons := list(causes(found)):
         reasons.append("The folder best holds a model all the same. Do not rely on it.")
         return _answer(MEASURED_NOTHING, reasons, warnings, split, recommends=False)
-    headline = HEADLINES[found.gap(BLEND.method, TFIDF.method).verdict]
+    headline = HEADLINES[found.gap(found.exported.method, TFIDF.method).verdict]
     sentences = [*_expectation(found), *split, _against(found, TFIDF.method)]
-    details = [_members(found), *_on_rivals(found)]
+    details = [*([_members(found)] if found.exported == BLEND else _on_the_student(found)), *_on_rivals(found)]
     if found.scores.with_vectors:
         details += on_vectors(found.scores, found.compare, found.gap)
     return _answer(headline, sentences, warnings, details)

@@ -1,14 +1,19 @@
 """Score the blend as it is trained, but with each run on its own vectors, and mixed without its own test fold."""
 
 from collections.abc import Callable
+from functools import partial
+
+import numpy as np
 
 from domainvec.classifiers.blend import Blend, default_weights
 from domainvec.classifiers.cnn import coverage_of
 from domainvec.classifiers.measures import MEASURE, plain_decision
 from domainvec.data.progress import Progress
-from domainvec.evaluation.loop import record
+from domainvec.evaluation.loop import Said, record
 from domainvec.evaluation.results import CellCard, RunCard, Scored
-from domainvec.model.decision import Decision, Probabilities, mixed
+from domainvec.model.arrays import Matrix
+from domainvec.model.decision import Decision, Probabilities, mixed_logits, to_probabilities
+from domainvec.model.familiarity import flattened
 from domainvec.vectors.fitted import FittedVectors
 
 
@@ -16,23 +21,32 @@ def score_blend(blend: Blend, exported: FittedVectors, vectors_of: Callable[[int
     """`exported` are the final model's vectors, and `vectors_of` gives those of a run."""
     task = blend.task
     progress = Progress("runs", runs)
-    cells, held_out = [], []
+    cells, held_out, familiarities = [], [], []
     for run in range(runs):
         vectors = vectors_of(run)
         embeddings = blend.embeddings(vectors)
         cells.append(vectors.cell)
         held_out.append(blend.hold_out(embeddings, run))
+        known = blend.familiarity(vectors, run)
+        familiarities.append([known(blend.texts.take(fold.rows)) if known else None for fold in held_out[run]])
         progress.add()
     defaults = default_weights(embeddings)
+
+    def said(decision: Decision, logits: Matrix, familiarity: Matrix | None) -> Said:
+        shown = logits if familiarity is None else flattened(logits, familiarity, task.multilabel)
+        labels = decision.labels(to_probabilities(logits, task.multilabel))
+        return Said(to_probabilities(shown, task.multilabel).astype(np.float32), labels)
 
     plain = plain_decision(len(task.classes), task.positive, task.multilabel)
     cards: list[RunCard] = []
     probabilities: dict[str, Probabilities] = {}
     for run, cell in enumerate(cells):
-        mix = blend.mix(defaults, held_out.__getitem__, runs, without=run)
-        dev, test = (mixed(mix, fold.logits, task.multilabel) for fold in held_out[run])
+        test_fold = 0 if task.card["split"] == "given" else run
+        mix = blend.mix(defaults, blend.held_out(defaults, held_out.__getitem__, runs, test_fold), test_fold)
+        logits = [mixed_logits(mix, fold.logits, task.multilabel) for fold in held_out[run]]
         cards.append({})
         for measure, decision in (("f1", plain), (MEASURE, Decision(**mix["decision"]))):
+            dev, test = map(partial(said, decision), logits, familiarities[run])
             card, arrays = record(run, task, measure, decision, dev, test, cell=cell, shares=mix["shares"])
             cards[run] |= card
             probabilities |= arrays

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,12 @@ from numpy.typing import NDArray
 
 from domainvec.classifiers.measures import MEASURE, f1
 from domainvec.data.labels.task import Task
-from domainvec.evaluation.intervals import Compare, Interval, comparison
+from domainvec.evaluation.intervals import Compare, Interval, comparison, over_sentences
 from domainvec.evaluation.results import CellCard, key, predictions, read_cells
 from domainvec.evaluation.scores import COLUMNS, Picks, Scores
 from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND, TFIDF
-from domainvec.model.classifier import MODEL
+from domainvec.methods.plan import BLEND, STUDENT, TFIDF
+from domainvec.model.blend import BLEND_FORMAT
 from domainvec.model.decision import Labels, Probabilities
 
 GUESS = Cell("guess")  # it is no method, and is in no file
@@ -27,8 +28,9 @@ class Findings:
     cells: Mapping[Cell, CellCard]
     task: Task
     trainings: int = 1
-    probabilities: Mapping[str, Probabilities] = field(default_factory=dict)  # the blend's
-    members: Collection[str] = ()  # of the exported model
+    probabilities: Mapping[str, Probabilities] = field(default_factory=dict)  # the exported model's
+    members: Collection[str] = ()  # of the exported model, if that is the blend
+    exported: Cell = BLEND
 
     @classmethod
     def load(cls, files: Any, trainings: int) -> "Findings":
@@ -36,8 +38,11 @@ class Findings:
         with np.load(files.probabilities) as arrays:
             probabilities = dict(arrays)
         task = Task.load(files.table, files.card)
-        members = MODEL.read(files.model)["shares"] if files.get("model") else ()
-        return cls(Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities, members)
+        exported = Cell(Path(files.probabilities).stem)
+        members = BLEND_FORMAT.read(files.model)["shares"] if files.get("model") and exported == BLEND else ()
+        return cls(
+            Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities, members, exported
+        )
 
     @cached_property
     def compared(self) -> Scores:
@@ -68,6 +73,8 @@ class Findings:
         """By the mean of the runs' scores, as the paper's tables do."""
         guessed = [self.f1(self._truth(run), self._predicted(GUESS, run)) for run in range(self.scores.runs)]
         scores = Scores({**self.compared.values, GUESS: dict.fromkeys(COLUMNS, np.array(guessed))})
+        if STUDENT in self.cells and self.cells[STUDENT]["students"] == 1:  # so the runs do not differ as models do
+            return over_sentences(scores, self._predicted, self.task, self.trainings)
         return comparison(scores, self._predicted, self.task, self.trainings)
 
     def _pooled_f1(self, picks: Picks) -> float:
@@ -111,17 +118,17 @@ class Findings:
 
     @cached_property
     def tested(self) -> tuple[Labels, Labels]:
-        """The given labels of the tested sentences, and the blend's."""
-        predicted = [self._predicted(BLEND, run) for run in self.distinct_runs]
+        """The given labels of the tested sentences, and the exported model's."""
+        predicted = [self._predicted(self.exported, run) for run in self.distinct_runs]
         return self.task.labels[self.tested_rows], np.concatenate(predicted)
 
     @cached_property
     def tested_probabilities(self) -> Probabilities:
-        """For each tested sentence, those of the blend that did not learn from it."""
+        """For each tested sentence, those of a model that did not learn from it."""
         return np.vstack([self.probabilities[key(run, MEASURE, "test")] for run in self.distinct_runs])
 
     @cached_property
     def right(self) -> NDArray[np.bool_]:
-        """Whether the blend gave each tested sentence its label, or just its labels."""
+        """Whether the model gave each tested sentence its label, or just its labels."""
         same = np.equal(*self.tested)
         return np.asarray(same.all(axis=1) if self.task.multilabel else same)

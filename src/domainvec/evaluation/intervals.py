@@ -112,12 +112,14 @@ def over_runs(
 
 
 def over_sentences(scores: Scores, predicted: Predicted, task: Task, trainings: int = 1) -> Compare:
-    """For runs that all test on the same sentences: a paired bootstrap of those, and a draw for word2vec's noise."""
-    truth = task.labels[task.split(0).test]
+    """A paired bootstrap of each run's test sentences, and a draw for word2vec's noise."""
+    tested = {row for run in range(scores.runs) for row in task.split(run).test.tolist()}
 
     @cache
     def resampled(cell: Cell, run: int, measure: str) -> NDArray[np.float64]:
-        return resampled_f1(truth, predicted(cell, run, measure), len(task.classes), task.positive)
+        rows = task.split(run).test
+        seed = 0 if task.card["split"] == "given" else run  # runs with the same sentences take the same samples
+        return resampled_f1(task.labels[rows], predicted(cell, run, measure), len(task.classes), task.positive, seed)
 
     def compare(first: Models, second: Models, measure: str) -> Interval:
         means = [
@@ -129,7 +131,7 @@ def over_sentences(scores: Scores, predicted: Predicted, task: Task, trainings: 
         if trainings > 1:
             error = np.std([differences[at::trainings].mean() for at in range(trainings)], ddof=1) / trainings**0.5
             noise = error * np.random.default_rng(1).standard_t(trainings - 1, RESAMPLES)
-        return percentile(float(differences.mean()), means[0] - means[1] + noise, len(truth))
+        return percentile(float(differences.mean()), means[0] - means[1] + noise, len(tested))
 
     return compare
 

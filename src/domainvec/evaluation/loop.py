@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from domainvec.classifiers.learner import Indices, Learner, Predictor
-from domainvec.classifiers.measures import MEASURES, decide, f1_per_class, score
+from domainvec.classifiers.measures import MEASURES, decide, f1, f1_per_class, score
 from domainvec.data.labels.task import Task
 from domainvec.data.progress import Progress
 from domainvec.errors import InputError
 from domainvec.evaluation.results import CellCard, RunCard, Scored, key
 from domainvec.methods.axes import LABELS
 from domainvec.methods.recipe import Recipe
-from domainvec.model.decision import Decision, Probabilities
+from domainvec.model.decision import Decision, Labels, Probabilities
 
 
 def learner_for(recipe: Recipe, task: Task, epochs: int | None = None) -> Learner:
@@ -33,6 +34,11 @@ class Choice:
     decision: Decision
     on_dev: Probabilities
     dev_score: float
+
+    def record(self, run: int, task: Task, measure: str, setting: str) -> tuple[RunCard, dict[str, Probabilities]]:
+        """The one look at the test fold. `setting` is the name of what was chosen."""
+        on_dev, on_test = (Said.by(self.decision, rows) for rows in (self.on_dev, self.predictor(task.split(run).test)))
+        return record(run, task, measure, self.decision, on_dev, on_test, **{setting: self.setting})
 
 
 def share_of(task: Task, train: Indices, percent: float, seed: Sequence[int]) -> Indices:
@@ -63,22 +69,27 @@ def choose(learner: Learner, task: Task, run: int, seed: int, percent: float = 1
     return best
 
 
+class Said(NamedTuple):
+    """What a model says of a fold."""
+
+    probabilities: Probabilities
+    labels: Labels
+
+    @classmethod
+    def by(cls, decision: Decision, probabilities: Probabilities) -> "Said":
+        return cls(probabilities, decision.labels(probabilities))
+
+
 def record(
-    run: int,
-    task: Task,
-    measure: str,
-    decision: Decision,
-    on_dev: Probabilities,
-    on_test: Probabilities,
-    **choices: object,
+    run: int, task: Task, measure: str, decision: Decision, on_dev: Said, on_test: Said, **choices: object
 ) -> tuple[RunCard, dict[str, Probabilities]]:
     """What a cell stores of one run under one measure: its part of the run's card, and its probabilities."""
     _, dev, test = task.split(run)
-    predicted = decision.labels(on_test)
+    predicted = on_test.labels
     card = {
         "run": run,
-        f"dev_{measure}": score(decision, task.labels[dev], on_dev),
-        f"test_{measure}": score(decision, task.labels[test], on_test),
+        f"dev_{measure}": f1(task.labels[dev], on_dev.labels, len(task.classes), decision.positive),
+        f"test_{measure}": f1(task.labels[test], predicted, len(task.classes), decision.positive),
         measure: {
             **choices,
             "threshold": decision.threshold,
@@ -87,7 +98,7 @@ def record(
             "test_predictions": " ".join(map(str, predicted.ravel())),
         },
     }
-    return card, {key(run, measure, "dev"): on_dev, key(run, measure, "test"): on_test}
+    return card, {key(run, measure, "dev"): on_dev.probabilities, key(run, measure, "test"): on_test.probabilities}
 
 
 def score_cell(recipes: Sequence[Recipe], task: Task, runs: int, seed: int = 0, epochs: int | None = None) -> Scored:
@@ -103,8 +114,7 @@ def score_cell(recipes: Sequence[Recipe], task: Task, runs: int, seed: int = 0, 
         learner = learner_for(recipe, task, epochs)
         for run in range(first, runs, len(recipes)):
             for measure, choice in choose(learner, task, run, seed, cell.point.get(LABELS, 100)).items():
-                on_test, chosen = choice.predictor(task.split(run).test), {learner.setting: choice.setting}
-                card, arrays = record(run, task, measure, choice.decision, choice.on_dev, on_test, **chosen)
+                card, arrays = choice.record(run, task, measure, learner.setting)
                 cards[run] |= card
                 probabilities |= arrays
             progress.add()

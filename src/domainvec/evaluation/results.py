@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -22,6 +22,9 @@ class CellCard(TypedDict):
     coverage: Coverage | None
     classes: list[str]
     runs: list[RunCard]
+    students: NotRequired[int]  # that the runs share. This key and the next two are of the student and the cascade.
+    learned_from: NotRequired[float]  # the share of the labels
+    per_second: NotRequired[float]  # held-out texts, on one core
 
 
 CELL = FileFormat[CellCard](2, {1: dict})  # the two differ only in a blend's key `export`, which nothing reads

@@ -105,14 +105,14 @@ class Scores:
         """The method `best`: each run's own choice among all the cells that have vectors."""
         return self.choose(self.with_vectors, MEASURE)
 
-    def recommended(self, without: int | None = None) -> Cell:
-        """The cell to export, by its mean over the dev folds. `without` is a run whose dev fold does not count."""
-        runs = [run for run in range(self.runs) if run != without]
-        return max(self.with_vectors, key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].mean())
+    def recommended(self, without: Sequence[int] = ()) -> Cell:
+        """The cell to export, by its scores on the dev folds. `without` are runs whose dev folds do not count."""
+        runs = [run for run in range(self.runs) if run not in without]
+        return max(self.with_vectors, key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].sum())
 
     def recommended_for_runs(self, fold_count: int | None) -> Picks:
         """The same choice for each run, blind to its test fold, which is the dev fold of the run before.
 
         A given split has no `fold_count`, since no run tunes on its test part.
         """
-        return [self.recommended((run - 1) % fold_count if fold_count else None) for run in range(self.runs)]
+        return [self.recommended([(run - 1) % fold_count] if fold_count else []) for run in range(self.runs)]

@@ -4,21 +4,24 @@ import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from domainvec.data.text.near_copies import near_copies
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
-from domainvec.model.classifier import Model
+from domainvec.model.classifier import Classifier, Predictions
+from domainvec.model.decision import to_probabilities
 from domainvec.model.texts import fingerprints
 from domainvec.vectors.fitted import FittedVectors
 
 UNSURE, MOST_UNSURE = 8, 32  # candidates for each text that is chosen: half the number of classes, within these
+ONE_STRANGE_IN = 5  # of a round's texts, so that a new class shows up
 CLUSTERED = 20_000  # texts at most, or as many as those candidates
 
 
-def _candidates(texts: Sequence[str], labelled: Sequence[str], model: Model | None) -> list[int]:
+def _candidates(texts: Sequence[str], labelled: Sequence[str], model: Classifier | None) -> list[int]:
     """The first of each cluster of near copies that is not blank and has no label."""
     both = [*texts, *labelled]
     copies, known = near_copies(both), np.isin(fingerprints(both), fingerprints(labelled))
@@ -28,12 +31,18 @@ def _candidates(texts: Sequence[str], labelled: Sequence[str], model: Model | No
     return [at for at, text in enumerate(texts) if copies[at] == at and at not in taken and text.strip()]
 
 
-def _margins(model: Model, texts: Sequence[str]) -> Matrix:
+def _margins(model: Classifier, found: Predictions) -> Matrix:
     """Between the two likeliest classes, or with several labels to a text, to the nearest threshold."""
-    probabilities = model.probabilities(texts)
+    probabilities = to_probabilities(found.logits, model.multilabel)
     if model.multilabel:
         return np.abs(probabilities - model.decision.thresholds).min(axis=1)
     return np.diff(np.sort(probabilities, axis=1)[:, -2:])[:, 0]
+
+
+def _strangest(found: Predictions) -> NDArray[np.intp]:
+    """The texts that are furthest from every class first. Those that the model cannot read at all come last."""
+    sharpness = np.ptp(found.logits, axis=1)  # which is all that a student's graph tells of its familiarity
+    return np.lexsort((sharpness, found.familiarity, found.familiarity * sharpness == 0))
 
 
 def _spread(vectors: Matrix, count: int, seed: int) -> list[int]:
@@ -52,11 +61,11 @@ def suggest(
     texts: Sequence[str],
     count: int,
     fitted: Callable[[], FittedVectors],
-    model: Model | None = None,
+    model: Classifier | None = None,
     labelled: Sequence[str] = (),
     seed: int = 0,
 ) -> list[int]:
-    """Positions in `texts`, spread over their topics: of all of them, or of those that a model is least sure of."""
+    """Positions in `texts`, spread over their topics: of all, or of those that a model finds unclear or strange."""
     if count < 1:
         raise InputError(f"The count is {count}. Ask for one text or more.")
     free = np.array(_candidates(texts, labelled, model), np.intp)
@@ -65,11 +74,18 @@ def suggest(
             f"{count:,} texts are asked for, but only {len(free):,} of the {len(texts):,} have no label and are no "
             "near copy of another. Ask for fewer, or give more texts."
         )
-    if model:
-        each = min(max(len(model.classes_) // 2, UNSURE), MOST_UNSURE)
-        free = free[np.argsort(_margins(model, [texts[at] for at in free]), kind="stable")[: each * count]]
-    else:
-        free = np.random.default_rng(seed).permutation(free)[: max(CLUSTERED, UNSURE * count)]
     vectors = fitted()
-    rows = (vectors.pairs or vectors.encoder.transform)([texts[at] for at in free])
-    return free[_spread(unit(rows), count, seed)].tolist()
+
+    def spread(rows: NDArray[np.intp], count: int) -> list[int]:
+        found = (vectors.pairs or vectors.encoder.transform)([texts[at] for at in rows])
+        return rows[_spread(unit(found), count, seed)].tolist()
+
+    if not model:
+        return spread(np.random.default_rng(seed).permutation(free)[: max(CLUSTERED, UNSURE * count)], count)
+    found = model.predictions(texts[at] for at in free)
+    strange = []
+    if wanted := count // ONE_STRANGE_IN:
+        strange = spread(free[_strangest(found)[: UNSURE * wanted]], wanted)
+    unsure = free[np.argsort(_margins(model, found), kind="stable")]
+    each = min(max(len(model.classes_) // 2, UNSURE), MOST_UNSURE)
+    return spread(unsure[~np.isin(unsure, strange)][: each * count], count - len(strange)) + strange

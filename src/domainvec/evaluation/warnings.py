@@ -28,7 +28,7 @@ def _per_fold(found: Findings, fold: str) -> NDArray[np.int64]:
 
 
 def _by_chance(found: Findings) -> bool:
-    """Whether the blend's labels, dealt out to the sentences at random, would often score as well."""
+    """Whether the model's labels, dealt out to the sentences at random, would often score as well."""
     truth, predicted = found.tested
     random = np.random.default_rng(0)
     real = found.f1(truth, predicted)
@@ -61,11 +61,11 @@ def causes(found: Findings) -> Iterator[str]:
             f"A test has {f'only {held:.2g}' if held else 'no'} sentence of the positive class "
             f"“{task.classes[task.positive]}”, too few to judge by. Label more of them."
         )
-    blend = found.level(BLEND.method).difference
+    model = found.level(found.exported.method).difference
     guess = found.level(GUESS.method).difference
-    if blend <= guess or _by_chance(found):
+    if model <= guess or _by_chance(found):
         yield (
-            f"The best model cannot be told apart from guessing: it scores {blend:.3f}, and always giving the same "
+            f"The best model cannot be told apart from guessing: it scores {model:.3f}, and always giving the same "
             f"answer scores {guess:.3f}. Check that the labels belong to their sentences, or label more."
         )
 

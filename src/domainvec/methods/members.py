@@ -1,4 +1,4 @@
-"""The methods without word vectors: the blend, and its linear members alone, each with its C chosen on dev."""
+"""The methods without word vectors: the exported models, and the blend's linear members alone, with C chosen on dev."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -86,9 +86,19 @@ METHODS = {
     ),
     "blend": Method(
         "BLEND",
-        "is the exported model: a mix of classifiers on the best vectors, on TF-IDF and, given a teacher, on DISTILLED",
+        "is a mix of classifiers on the best vectors, on TF-IDF and, given a teacher, on DISTILLED",
         axes=(),
         blends=True,
-        beats=("domain", "tfidf", "encoder"),
+        beats=(),
+    ),
+    "student": Method(
+        "STUDENT",
+        "is one small network, which learned from the blend and from the teacher, after that was tuned on the labels",
+        axes=(),
+        blends=True,
+        beats=(),
+    ),
+    "cascade": Method(
+        "CASCADE", "is the student, with the tuned teacher where the student is unsure", axes=(), blends=True, beats=()
     ),
 }

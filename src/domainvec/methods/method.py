@@ -99,7 +99,7 @@ class Method:
     # A whole model, in the place of vectors and the CNN. It is given the task's texts and its number of classes.
     learner: Callable[[Sequence[str], int, Parts], Learner] | None = None
 
-    blends: bool = False  # it is made from the other cells' results, in every study
+    blends: bool = False  # a study can export it. It has rules of its own, and stays out of the paper's tables.
 
     # Its claims: that it beats each of these methods, and any further comparisons by name.
     beats: Sequence[str] = ("general", "domain")

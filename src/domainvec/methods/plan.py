@@ -1,6 +1,7 @@
 """What a study runs: its cells, the spaces behind them, and the methods that it leaves out."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -8,20 +9,29 @@ from domainvec.errors import InputError
 from domainvec.methods import METHODS
 from domainvec.methods.axes import DIM, LABELS, LAMBDA, TEXT, TRAINING, Axis
 from domainvec.methods.cell import Cell
-from domainvec.study import Study
+from domainvec.study import FOLDS, Study
 
 MAX_CELLS = 2000
 DIM_WITHOUT_GENERAL = 300
 TABLE3_LAMBDA = 0.5
 UNEVALUATED_LAMBDA = 0.4  # with the smallest dim, the paper's best model
 OWN_KEYS = {"fusion": "repeats", "interpol": "lambdas"}
+EXPORTED = "all"  # the student that learns from every fold
+HELD_OUT = 0.4  # of the folds, at most, by a student that is scored
+MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts for a score, and need one student
 CURVE_PERCENTS = (10, 25, 50, 100)
 BLEND, TFIDF, ENCODER = Cell("blend"), Cell("tfidf"), Cell("encoder")
+STUDENT, CASCADE = Cell("student"), Cell("cascade")
 
 
 def follows_table(study: Study) -> bool:
     """Whether the study's dims depend on the width of its base model's table."""
     return bool(study.base_model) and _has_one_dim(study)
+
+
+def usual_runs(study: Study, teacher: bool, labels: int, fold_count: int) -> int:
+    is_costly = teacher and study.tune and labels >= MANY_LABELS
+    return RUNS_WITH_MANY if is_costly and fold_count == FOLDS and not study.compares else FOLDS
 
 
 def _has_one_dim(study: Study) -> bool:
@@ -57,10 +67,10 @@ class Plan:
             self.dims = (self.widths["domain"],)
         elif _has_one_dim(study):
             self.dims = (min(DIM_WITHOUT_GENERAL, table_width or DIM_WITHOUT_GENERAL),)
-        # Whether the task judges the methods. Otherwise it scores only the blend and TF-IDF.
-        self.compares = (
-            study.has("general") or study.rivals is not None or study.compare_with_paper or len(self.dims) > 1
-        )
+        self.compares = study.compares
+        self.tunes = bool(teacher and study.task and study.tune)
+        self.exported = BLEND if not self.tunes else CASCADE if study.export_encoder else STUDENT
+        self.models = (BLEND, STUDENT, CASCADE) if self.tunes else (BLEND,)  # that are scored
 
         rivals = self._rivals()
         wanted = [name for name, method in METHODS.items() if not method.rival or name in rivals]
@@ -90,7 +100,7 @@ class Plan:
         if self.teacher:
             default += ["distilled"]
         rivals = default if study.rivals is None else study.rivals
-        return [*rivals, ENCODER.method] if study.export_encoder else rivals
+        return [*rivals, ENCODER.method] if study.export_encoder and not self.tunes else rivals
 
     def _sets_keys_of(self, name: str) -> bool:
         """Whether the study sets a key that shows that it expects this one of the paper's methods."""
@@ -203,3 +213,17 @@ class Plan:
         """The word vectors of the folder `encoder`, and of `best` in a study that judges no vectors."""
         names = ("adapted", "interpol") if self.study.base_model else ("interpol",)
         return self._showcase(self.dims[0], UNEVALUATED_LAMBDA, *names)
+
+    @cached_property
+    def held_out(self) -> dict[str, list[int]]:
+        """By the name of each student, the folds that it never sees. A scored student serves several runs."""
+        study = self.study
+        parts: dict[str, list[int]] = {EXPORTED: []}
+        if self.scored and study.split_kind == "given":
+            parts["0"] = [0, 1]
+        elif self.scored:
+            needed = min(study.run_count + 1, study.fold_count)  # the last run has a dev fold too
+            count = math.ceil(needed / max(int(HELD_OUT * study.fold_count), 1))
+            for fold in range(needed):
+                parts.setdefault(str(fold * count // needed), []).append(fold)
+        return parts if self.tunes else {}

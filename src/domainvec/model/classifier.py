@@ -1,114 +1,68 @@
-"""An exported model: `vectors.bin`, `weights.npz` and `model.json`. It holds no pickle and no path."""
+"""What a caller can do with any classifier: the blend, the student or the cascade."""
 
 import itertools
+import logging
 import math
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, NotRequired
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.errors import InputError
-from domainvec.model import old_formats
-from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
-from domainvec.model.decision import Decision, Mix, Probabilities, mixed
-from domainvec.model.embedding import VectorFile, Vectors, WordVectors
-from domainvec.model.members import MEMBERS
-from domainvec.model.members.member import Embeddings
-from domainvec.model.memo import Memo
-from domainvec.model.pair_encoder import PairEncoder
-from domainvec.model.pieces import Pieces
-from domainvec.model.texts import Learned, Texts, batches, fingerprints
-from domainvec.model.tokeniser import tokenise
-from domainvec.model.transformer import Transformer
-from domainvec.stored import FileFormat, read_own, read_whole
+from domainvec.model.arrays import Matrix
+from domainvec.model.cutoffs import Cutoff, Sample, cannot_show, checked_precision, lowest_cutoff
+from domainvec.model.decision import Decision, Labels, Probabilities, label_probabilities
+from domainvec.model.explaining import word_weights
+from domainvec.model.texts import Learned, batches, checked, fingerprints
 
-CARD, VECTORS, WEIGHTS, TRANSFORMER = "model.json", "vectors.bin", "weights.npz", "encoder"
-TOKENISER = 3
-TOKENISERS = {**old_formats.TOKENISERS, TOKENISER: tokenise}
+log = logging.getLogger(__name__)
+
+CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
 
 
-class ModelCard(Mix):
-    cell: str
-    classes: list[str]
-    values: NotRequired[list[Any]]  # the classes as the caller gave them, where that differs
-    tokeniser: int
-    unknown_scale: float
-    files: dict[str, str]  # the SHA-256 of each
+class Predictions(NamedTuple):
+    """Of several texts, with the classes in the order of the model's card."""
+
+    logits: Matrix  # before they are flattened, where the model tells those
+    familiarity: Matrix  # from 1 down to 0; 1 where the model does not tell it
+    probabilities: Probabilities
+    labels: Labels  # the number of a class, or with several labels to a text a row of 0 and 1
+    blank: NDArray[np.bool_]
 
 
-MODEL = FileFormat[ModelCard](
-    3, {1: old_formats.card_from_1, 2: old_formats.card_from_2}, sorted(ModelCard.__required_keys__), sealed=True
-)
-
-
-class Model:
+class Classifier(ABC):
     """A trained classifier, with `predict`, `predict_proba` and `classes_` as in scikit-learn. It owns its data."""
 
-    def __init__(self, card: ModelCard, vectors: Vectors, arrays: Arrays, encoder: Transformer | None = None) -> None:
-        self.card, self.decision = card, Decision(**card["decision"])
+    def __init__(self, card: Mapping[str, Any], learned: Learned | None) -> None:
+        self.card = card
+        self.decision = Decision(**card["decision"])
+        self.multilabel = self.decision.thresholds is not None
         self._values = np.array(card["values"]) if "values" in card else np.array(card["classes"], object)
         self._order = np.argsort(self._values, kind="stable")  # scikit-learn takes the classes to be sorted
         self.classes_: NDArray[Any] = self._values[self._order]
-        self.multilabel = self.decision.thresholds is not None
-        groups = ungrouped(arrays)
-        words = WordVectors(vectors, card["unknown_scale"], Pieces.of(groups["pieces"]) if "pieces" in groups else None)
-        pairs = PairEncoder.of(groups["pairs"]) if "pairs" in groups else None
-        embeddings = Embeddings(self.multilabel, words, pairs, encoder)
-        self.members = {name: MEMBERS[name](groups[name], embeddings) for name in card["shares"]}
-        self._saved = Learned.from_arrays(groups["learned"]) if "learned" in groups else None
-        self.learned = self._saved  # None in formats 1 and 2
-        self._tokens = Memo[str]()
+        self.learned = self._saved = learned  # None in formats 1 and 2
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle tells no more of the labelled texts than a folder does."""
         return {**vars(self), "learned": self._saved}
 
-    @classmethod
-    def load(cls, folder: Path) -> "Model":
-        """Open a saved classifier.
+    @abstractmethod
+    def _predict(self, batch: list[str]) -> Predictions: ...
+
+    def predictions(self, texts: Iterable[str]) -> Predictions:
+        """Give all that the model says of texts.
 
         Args:
-            folder: A study's `best`, or what `TextClassifier.save` wrote.
+            texts: The texts.
 
         Returns:
-            The model, which no longer needs its folder.
+            Their logits, familiarity, probabilities and labels, with the classes in the order of the card.
         """
-        return read_whole(folder / CARD, cls._read)
-
-    @classmethod
-    def _read(cls, folder: Path) -> "Model":
-        if not (folder / CARD).is_file():
-            raise InputError(f"{folder} has no {CARD}. Give results/NAME/best of a finished study with a task.")
-        card = MODEL.read(folder / CARD)
-        if unknown := set(card["shares"]) - set(MEMBERS):
-            raise InputError(
-                f'{folder} has the member "{min(unknown)}", which this domainvec lacks. Upgrade domainvec.'
-            )
-        files, old = card["files"], card["tokeniser"] in old_formats.TOKENISERS
-        vectors, encoder = VectorFile(read_own(folder, VECTORS, files)), None
-        if TRANSFORMER in card["shares"]:
-            for name in (name for name in files if name.startswith(f"{TRANSFORMER}/")):
-                read_own(folder, name, files)
-            encoder = Transformer(folder / TRANSFORMER, whole=not old)
-        try:
-            if not old:
-                return cls(card, vectors, parse_arrays(read_own(folder, WEIGHTS, files)), encoder)
-            model = cls(card, vectors, old_formats.renamed(parse_arrays((folder / WEIGHTS).read_bytes())), encoder)
-            model.predict_proba([*itertools.islice(vectors.offsets, 1)])  # no digest vouches for its weights
-        except (KeyError, TypeError, ValueError, IndexError, EOFError, FileNotFoundError, zipfile.BadZipFile):
-            raise InputError(f"{folder}: {CARD} and {WEIGHTS} do not fit. Copy the whole folder again.") from None
-        return model
-
-    def _probabilities(self, batch: list[str]) -> Probabilities:
-        texts = Texts(batch, TOKENISERS[self.card["tokeniser"]], self._tokens)
-        return mixed(self.card, {name: member.logits(texts) for name, member in self.members.items()}, self.multilabel)
-
-    def _blank(self, batch: list[str]) -> NDArray[np.bool_]:
-        """Which texts get no label. Formats 1 and 2 give each one."""
-        return np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)
+        if found := [*map(self._predict, batches(texts))]:
+            return Predictions._make(map(np.concatenate, zip(*found, strict=True)))
+        return Predictions._make(part[:0] for part in self._predict([""]))
 
     def stream(self, texts: Iterable[str]) -> Iterator[tuple[str, Any, float, Probabilities]]:
         """Label texts lazily.
@@ -123,31 +77,19 @@ class Model:
         """
         values = self._values.tolist()
         for batch in batches(texts):
-            probabilities = self._probabilities(batch)
-            labels = self.decision.labels(probabilities)
-            for text, blank, label, row in zip(batch, self._blank(batch), labels, probabilities, strict=True):
+            found = self._predict(batch)
+            rows = found.probabilities
+            sure = label_probabilities(rows, found.labels).tolist()
+            for text, blank, label, probability, row in zip(batch, found.blank, found.labels, sure, rows, strict=True):
                 if blank:
                     yield text, [] if self.multilabel else None, math.nan, row
                 elif self.multilabel:
-                    sure = row[label == 1].min() if label.any() else 1 - row.max()
-                    yield text, list(itertools.compress(values, label)), float(sure), row
+                    yield text, list(itertools.compress(values, label)), probability, row
                 else:
-                    yield text, values[label], float(row[label]), row
-
-    def probabilities(self, texts: Iterable[str]) -> Probabilities:
-        """Give the probability of each class, in the order that `decision` takes.
-
-        Args:
-            texts: The texts.
-
-        Returns:
-            A row for each text, and a column for each of the card's classes.
-        """
-        none = np.empty((0, len(self.classes_)), np.float32)
-        return np.vstack([none, *map(self._probabilities, batches(texts))])
+                    yield text, values[label], probability, row
 
     def predict_proba(self, texts: Iterable[str]) -> Probabilities:
-        """Give the probability of each class.
+        """Give the probability of each class. They flatten for a text that is unlike what the model learned from.
 
         Args:
             texts: The texts.
@@ -155,7 +97,7 @@ class Model:
         Returns:
             A row for each text, and a column for each of `classes_`.
         """
-        return self.probabilities(texts)[:, self._order]
+        return self.predictions(texts).probabilities[:, self._order]
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """Label texts. Rare classes are favoured, so a label need not be the likeliest one.
@@ -166,14 +108,61 @@ class Model:
         Returns:
             A label for each text, and None for a blank one. If multilabel, a row of 0 and 1 for `classes_` instead.
         """
-        each, blanks = [self.decision.labels(self.probabilities([]))], [np.empty(0, bool)]
-        for batch in batches(texts):
-            each.append(self.decision.labels(self._probabilities(batch)))
-            blanks.append(self._blank(batch))
-        labels, blank = np.concatenate(each), np.concatenate(blanks)
+        *_, labels, blank = self.predictions(texts)
         if self.multilabel:
             return labels[:, self._order] * ~blank[:, None]
         return np.where(blank, np.array(None), self._values[labels]) if blank.any() else self._values[labels]
+
+    def cutoff(self, texts: Iterable[str], labels: Iterable[Any], precision: float = 0.95) -> Cutoff:
+        """Find the lowest probability from which that share of the predictions is right, with 90% confidence.
+
+        Args:
+            texts: A random sample of the texts that the model will meet. It must not have learned from them.
+            labels: Their true labels. One that the model does not know counts as "none of these".
+            precision: The share to promise, between 0 and 1.
+
+        Returns:
+            A float, to compare with the probability of the predicted label. Its `share` is that of the texts that it
+            keeps. If the sample cannot show the precision, it is infinity, and `more_labels` says about how many would.
+        """
+        precision = checked_precision(precision)
+        sample = Sample.of(texts, labels, self.classes_.tolist(), self.multilabel).unlearned(self.learned)
+        found = self.predictions(sample.texts)
+        said = found.labels if self.multilabel else np.eye(len(self.classes_), dtype=np.int64)[found.labels]
+        right = (said[:, self._order] == sample.labels).all(axis=1) & ~sample.unknown
+        cutoff = lowest_cutoff(label_probabilities(found.probabilities, found.labels), right, precision)
+        if cutoff == math.inf:
+            log.warning(cannot_show(cutoff, precision))
+        return cutoff
+
+    def explain(self, text: str, label: Any = None) -> list[tuple[str, float]]:
+        """Say which words speak for a text's label, by leaving each out in turn.
+
+        Args:
+            text: One text. Of a long one, only the words of its most telling parts are weighed.
+            label: One of `classes_`. By default the predicted label, or with several to a text all of those.
+
+        Returns:
+            Each word with its weight, the strongest first. A weight is how far the label's log-odds fall without it.
+        """
+        if not (isinstance(text, str) or text is None):
+            raise InputError(f"explain takes one text, but got {text!r:.40}. Call it for each.")
+        [text] = checked([text])
+        found, values = self._predict([text]), self._values.tolist()
+        if label is not None and label not in values:
+            raise InputError(f"The model does not know the label {label!r:.40}. Give one of its classes_.")
+        if label is not None:
+            chosen = [values.index(label)]
+        else:
+            chosen = np.flatnonzero(found.labels[0]).tolist() if self.multilabel else [found.labels[0]]
+
+        def log_odds(texts: list[str]) -> Matrix:
+            logits = self.predictions(texts).logits
+            if self.multilabel:
+                return logits[:, chosen].sum(axis=1) if chosen else -logits.max(axis=1)
+            return logits[:, chosen[0]] - np.logaddexp.reduce(np.delete(logits, chosen, axis=1), axis=1)
+
+        return word_weights(text, log_odds)
 
     def recall(self, texts: Sequence[str]) -> None:
         """Know the learned texts without chance matches, for as long as this object lives.

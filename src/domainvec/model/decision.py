@@ -26,6 +26,14 @@ def to_logits(probabilities: Probabilities, multilabel: bool) -> NDArray[Any]:
     return logits - np.log(np.maximum(1 - probabilities, 1e-7)) if multilabel else logits
 
 
+def label_probabilities(probabilities: Probabilities, labels: Labels) -> NDArray[Any]:
+    """Of each text's label: of several the least sure, and with none the chance that the likeliest is absent."""
+    if labels.ndim == 1:
+        return probabilities[np.arange(len(labels)), labels]
+    least = np.where(labels == 1, probabilities, 1).min(axis=1)
+    return np.where(labels.any(axis=1), least, 1 - probabilities.max(axis=1))
+
+
 @dataclass(frozen=True)
 class Decision:
     """The likeliest class, unless one of the last three fields says otherwise."""
@@ -43,6 +51,21 @@ class Decision:
             return np.where(above, self.positive, 1 - self.positive)
         return (probabilities if self.weights is None else probabilities * self.weights).argmax(axis=1)
 
+    def shifts(self, classes: int) -> NDArray[np.float64]:
+        """The same rule, to add to the logits: the largest then wins, or with several labels each from 0 on."""
+        if self.thresholds is not None:
+            return -to_logits(np.array(self.thresholds), multilabel=True)
+        if self.positive is not None and self.threshold is not None:
+            return -to_logits(np.array(self.threshold), multilabel=True) * (np.arange(classes) == self.positive)
+        return np.log(self.weights or np.ones(classes))
+
+    def margins(self, logits: NDArray[Any]) -> NDArray[Any]:
+        """How far each text's logits are from giving another answer."""
+        shifted = logits + self.shifts(logits.shape[1])
+        if self.thresholds is not None:
+            return np.abs(shifted).min(axis=1)
+        return np.diff(np.partition(shifted, -2, axis=1)[:, -2:])[:, 0]
+
 
 class Calibration(TypedDict):
     scale: float  # a factor on the members' mean logits
@@ -55,9 +78,15 @@ class Mix(TypedDict):
     decision: dict[str, Any]
 
 
-def mixed(mix: Mix, logits: Mapping[str, Matrix], multilabel: bool) -> Probabilities:
+def mixed_logits(mix: Mix, logits: Mapping[str, Matrix], multilabel: bool) -> NDArray[Any]:
     shares, calibration = mix["shares"].items(), mix["calibration"]
     if calibration is None:
-        return np.asarray(sum(share * to_probabilities(logits[name], multilabel) for name, share in shares), np.float32)
-    mean = np.asarray(sum(share * logits[name] for name, share in shares))
-    return to_probabilities(calibration["scale"] * mean + calibration["offsets"], multilabel).astype(np.float32)
+        mean = sum(share * to_probabilities(logits[name], multilabel).astype(np.float64) for name, share in shares)
+        return to_logits(np.asarray(mean), multilabel)
+    return (
+        calibration["scale"] * np.asarray(sum(share * logits[name] for name, share in shares)) + calibration["offsets"]
+    )
+
+
+def mixed(mix: Mix, logits: Mapping[str, Matrix], multilabel: bool) -> Probabilities:
+    return to_probabilities(mixed_logits(mix, logits, multilabel), multilabel).astype(np.float32)

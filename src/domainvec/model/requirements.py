@@ -5,6 +5,7 @@ from importlib import metadata
 
 REQUIREMENTS = "requirements.txt"
 FOR_MODELS = ("numpy", "regex", "tokenizers")
+FOR_GRAPHS = "onnxruntime"
 FOR_SEARCH = {"bm25s": "bm25s", "Stemmer": "pystemmer"}  # by module
 FOR_FILES = ("chardet", "pydantic")
 FOR_FORMATS = {
@@ -23,7 +24,7 @@ def requirement(package: str) -> str:
 
 def missing(module: str) -> str:
     """What to tell a user whose install lacks this module."""
-    if module not in (*FOR_MODELS, *FOR_SEARCH, *FOR_FILES, *FOR_FORMATS):
+    if module not in (*FOR_MODELS, FOR_GRAPHS, *FOR_SEARCH, *FOR_FILES, *FOR_FORMATS):
         return f"This needs {module}, which is not installed. Install domainvec whole, without --no-deps."
     names = FOR_FILES if module in FOR_FILES else [(FOR_FORMATS | FOR_SEARCH).get(module, module)]
     packages = " ".join(f"'{requirement(name)}'" for name in names)
@@ -39,9 +40,9 @@ def _file(purpose: str, *lines: str) -> str:
     return "\n".join([*head, *map(requirement, FOR_MODELS), *lines]) + "\n"
 
 
-def serving_requirements(transformer: bool) -> str:
-    """An export's `requirements.txt`. `transformer` says whether one of the model's members runs a transformer."""
-    more = [requirement("sentence-transformers")] if transformer else []
+def serving_requirements(*packages: str) -> str:
+    """An export's `requirements.txt`. `packages` are what it needs beyond any other model."""
+    more = map(requirement, packages)
     return _file("serve this model", *more, "# Only for `domainvec predict` on a file:", *map(requirement, FOR_FILES))
 
 

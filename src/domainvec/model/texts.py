@@ -1,5 +1,6 @@
 """Texts as callers give them, in batches, and tokenised once for all the members of a blend."""
 
+import base64
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -91,6 +92,13 @@ class Learned(NamedTuple):
     def from_arrays(cls, arrays: Arrays) -> "Learned":
         """Release 0.2.0 saved all 32 bits, and not their number."""
         return cls(arrays["fingerprints"], int(arrays.get("bits", 32)))
+
+    @classmethod
+    def from_json(cls, content: Mapping[str, Any]) -> "Learned":
+        return cls(np.frombuffer(base64.b64decode(content["fingerprints"]), "<u4"), content["bits"])
+
+    def json(self) -> dict[str, Any]:
+        return {"fingerprints": base64.b64encode(self.fingerprints.astype("<u4").tobytes()).decode(), "bits": self.bits}
 
     def arrays(self) -> Arrays:
         return {"fingerprints": self.fingerprints, "bits": np.array(self.bits)}

@@ -16,6 +16,8 @@ import numpy as np
 
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
+from domainvec.model.batch import Batch, Numbers
+from domainvec.model.graph import Graph
 from domainvec.model.old_formats import without_markup
 from domainvec.model.spelling import parse_tokeniser
 
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 
 MODULES, CONFIG = "modules.json", "config.json"
 TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # of a batch
+PROBE = "Is it true that 3 of the old machines failed on Monday? No, I think we love them, and they work well."
 OWN_CODE = "it needs code of its own, which domainvec never runs"
 # E5 was trained with a prefix on every text, but its repositories say so only in prose.
 _E5 = re.compile(r"(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
@@ -115,6 +118,7 @@ class Transformer:
     Attributes:
         max_tokens: How many tokens it reads at once, with its prompt and special tokens.
         tokeniser: The content of its tokenizer.json.
+        graph: If it is set, it reads in the place of torch.
     """
 
     def __init__(self, folder: Path, device: str = "cpu", whole: bool = True) -> None:
@@ -155,7 +159,17 @@ class Transformer:
         self.max_tokens: int = min(limit, sys.maxsize)
         self.tokens_at_once = TOKENS_ON_CPU if device == "cpu" else TOKENS_ON_GPU
         self.whole = whole
+        self.is_static = any(stage.endswith(".StaticEmbedding") for stage in _stages(folder))
+        self.graph: Graph | None = None
         self._dim = trial.shape[1]
+
+    def probes(self) -> Numbers:
+        """The ids of a few texts of one length, which hold nothing of the user's."""
+        words = PROBE.split()
+        texts = [self.prompt() + " ".join(words[start:] + words[:start]) for start in range(0, len(words), 4)]
+        rows = [found.ids for found in self._tokeniser.encode_batch(texts)]
+        length = min(self.max_tokens, *map(len, rows))
+        return np.array([[*ids[: length - 1], ids[-1]] for ids in rows], np.int64)
 
     def save(self, folder: Path) -> None:
         with _quietly():
@@ -163,7 +177,7 @@ class Transformer:
         for weights in folder.rglob("*.safetensors"):  # they are written for their owner alone
             shutil.copymode(folder / MODULES, weights)
 
-    def _prompt(self, *names: str) -> str:
+    def prompt(self, *names: str) -> str:
         """The first that the model has of these prompts, or else its default."""
         found = (self.model.prompts.get(name) for name in (*names, self.model.default_prompt_name or ""))
         return next(filter(None, found), "")
@@ -173,6 +187,9 @@ class Transformer:
 
     def _encode(self, texts: list[str], prompt: str) -> Matrix:
         """In batches of a like number of tokens. sentence-transformers sorts by letters, and so pads far more."""
+        if self.graph:
+            encoded = self._tokeniser.encode_batch_fast([prompt + text for text in texts])
+            return unit(self.graph(Batch.of([found.ids[: self.max_tokens] or [0] for found in encoded])))
         lengths = np.array([self._length(prompt + text) for text in texts]).clip(1, self.max_tokens)
         left = np.argsort(-lengths, kind="stable")
         vectors = np.empty((len(texts), self._dim), np.float32)
@@ -220,12 +237,12 @@ class Transformer:
 
     def __call__(self, texts: Sequence[str]) -> Matrix:
         """A row of length 1 for each text."""
-        return self._read(texts, self._prompt())
+        return self._read(texts, self.prompt())
 
     def queries(self, texts: Sequence[str]) -> Matrix:
         """The same, for the queries of a search."""
-        return self._read(texts, self._prompt("query"))
+        return self._read(texts, self.prompt("query"))
 
     def passages(self, texts: Sequence[str]) -> Matrix:
         """The same, for the passages that are searched."""
-        return self._read(texts, self._prompt("document", "passage"))
+        return self._read(texts, self.prompt("document", "passage"))

@@ -52,10 +52,7 @@ def style(method: str) -> tuple[str, Any]:
 
 
 def sweep(scores: Scores, method: str, dim: int) -> Figure:
-    """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean.
-
-    The blend has none: its plain F1 is not that of the model that is exported.
-    """
+    """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean."""
 
     def dev(cell: Cell) -> float:
         return float(scores.values[cell]["dev_f1"].mean())

@@ -1,20 +1,27 @@
-"""The test sentences that the blend got wrong, and how many a cutoff on its probability would hold back."""
+"""The test sentences that the model got wrong, and how many a cutoff on its probability would hold back."""
 
 import csv
+import itertools
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import binomtest
 
 from domainvec.data.spreadsheets import as_text
 from domainvec.evaluation.findings import Findings
+from domainvec.model.classifier import Classifier
+from domainvec.model.decision import label_probabilities
+from domainvec.model.explaining import WORD
 from domainvec.report.classes import held
 from domainvec.report.layout import Table, entries
 
 SHOWN = 4  # mistakes on the page
 LONGEST = 200  # characters of each
+MARKED = 3  # words of each, at most
 CUTOFFS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -63,34 +70,53 @@ def _shortened(text: str) -> str:
     return line if len(line) <= LONGEST else line[: LONGEST - 1].rstrip() + "…"
 
 
-def examples(found: Findings) -> list[Mistake]:
-    """The first few mistakes with different texts, each cut to a line or two."""
+class Example(NamedTuple):
+    parts: list[tuple[str, bool]]  # of its text, and whether each is marked
+    label: list[str]
+    predicted: list[str]
+
+
+def _marked(text: str, wrong: Sequence[str], model: Classifier | None) -> list[tuple[str, bool]]:
+    """With the few words that speak most for the first of the `wrong` labels."""
+    weights = model.explain(text, wrong[0]) if model and wrong else []
+    strongest = {word.casefold() for word, weight in weights[:MARKED] if weight > max(weights[0][1] / 4, 0)}
+    cuts = [
+        0,
+        *(at for word in WORD.finditer(text) if word[0].casefold() in strongest for at in word.span()),
+        len(text),
+    ]
+    return [(text[start:stop], number % 2 == 1) for number, (start, stop) in enumerate(itertools.pairwise(cuts))]
+
+
+def examples(found: Findings, model: Classifier | None = None) -> list[Example]:
+    """The first few mistakes with different texts, each cut to a line or two. `model` is the exported one."""
     distinct: dict[str, Mistake] = {}
     for mistake in mistakes(found):
         distinct.setdefault(_shortened(mistake.text), mistake)
-    return [mistake._replace(text=text) for text, mistake in list(distinct.items())[:SHOWN]]
-
-
-def _printed_probability(found: Findings) -> NDArray[np.float64]:
-    """What `predict` prints: with several labels that of the least sure, and with none that the likeliest is absent."""
-    rows = found.tested_probabilities
-    said = held(found.tested[1], len(found.task.classes))
-    return np.where(said.any(axis=1), np.where(said, rows, 1).min(axis=1), 1 - rows.max(axis=1))
+    return [
+        Example(_marked(text, [name for name in predicted if name not in label], model), label, predicted)
+        for text, (_, label, predicted, *_) in list(distinct.items())[:SHOWN]
+    ]
 
 
 def cutoffs(found: Findings) -> Table:
-    sure = _printed_probability(found)
+    sure = label_probabilities(found.tested_probabilities, found.tested[1])
     rows = []
     for cutoff in (0, *CUTOFFS):
         if (kept := sure >= cutoff).any():
-            shares = f"{kept.mean():.1%}", f"{found.right[kept].mean():.1%}"
+            right = found.right[kept]
+            low, high = binomtest(int(right.sum()), len(right)).proportion_ci()
+            shares = f"{kept.mean():.1%}", f"{right.mean():.1%}", f"{low:.1%} to {high:.1%}"
             rows.append(entries(f"{cutoff:.2f}" if cutoff else "any", *shares, f"{kept.sum():,}"))
-    notes = ["A row that rests on few sentences is a rough guide."]
+    notes = [
+        "This assumes new text that is like the labelled text. If yours also has texts of no class, label a random "
+        "sample of it, and let domainvec evaluate --precision choose the cutoff."
+    ]
     if found.task.multilabel:
         notes += ["The probability is that of the least sure label, and a sentence is right if all its labels are."]
     return Table(
         "The test sentences that a cutoff keeps, and the share of those that are right.",
-        ("At least", "Kept", "Right", "Sentences"),
+        ("At least", "Kept", "Right", "95% interval", "Sentences"),
         [rows],
         notes,
     )

@@ -11,7 +11,6 @@ from domainvec.evaluation.findings import GUESS, Findings
 from domainvec.evaluation.intervals import Interval
 from domainvec.evaluation.retrieval import BM25, CROPS, HYBRID, QueryScores, SearchCard
 from domainvec.methods import METHODS
-from domainvec.methods.plan import BLEND
 from domainvec.report.figures import intervals_figure
 from domainvec.report.layout import Table, entries
 
@@ -19,37 +18,42 @@ MODELS = {"distilled": "a table that learned the teacher's vectors", "encoder": 
 
 
 def _levels(found: Findings) -> dict[str, Interval]:
-    """The blend first, guessing last, and the others by their score."""
+    """The exported model first, guessing last, and the others by their score."""
     levels = {name: found.level(name) for name in (*found.compared.methods, GUESS.method)}
-    order = sorted(levels, key=lambda name: (name != BLEND.method, name == GUESS.method, -levels[name].difference))
+    first = found.exported.method
+    order = sorted(levels, key=lambda name: (name != first, name == GUESS.method, -levels[name].difference))
     return {name: levels[name] for name in order}
 
 
-def _title(name: str) -> str:
-    return {GUESS.method: "Guessing", BLEND.method: "BLEND (exported)"}.get(name) or METHODS[name].title
+def _title(found: Findings, name: str) -> str:
+    if name == GUESS.method:
+        return "Guessing"
+    return METHODS[name].title + (" (exported)" if name == found.exported.method else "")
 
 
 def table(found: Findings) -> Table:
     rows = []
     records: list[tuple[Any, ...]] = []
+    exported = found.exported.method
     for name, level in _levels(found).items():
-        gap = None if name == BLEND.method else found.gap(BLEND.method, name)
-        rows.append(entries(_title(name), f"{level.difference:.3f}", f"{level.low:.3f} to {level.high:.3f}", gap or ""))
+        gap = None if name == exported else found.gap(exported, name)
+        span = f"{level.low:.3f} to {level.high:.3f}"
+        rows.append(entries(_title(found, name), f"{level.difference:.3f}", span, gap or ""))
         leads = (gap.difference, gap.low, gap.high) if gap else (None, None, None)
         records.append((name, level.difference, level.low, level.high, *leads))
     return Table(
         "F1 on all test sentences together, with every choice made on dev.",
-        ("Method", "F1", "95% interval", "The blend's lead"),
+        ("Method", "F1", "95% interval", f"The {exported}'s lead"),
         [rows],
         [f"The last row is for always {guessing(found)}. The lead is paired run by run, and has its own interval."],
-        ("method", "test_tuned_f1", "low", "high", "blend_lead", "lead_low", "lead_high"),
+        ("method", "test_tuned_f1", "low", "high", f"{exported}_lead", "lead_low", "lead_high"),
         records,
     )
 
 
 def picture(found: Findings) -> Figure:
-    levels = [(_title(name), level) for name, level in _levels(found).items()]
-    return intervals_figure(levels, "Test F1", baseline=_title(GUESS.method))
+    levels = [(_title(found, name), level) for name, level in _levels(found).items()]
+    return intervals_figure(levels, "Test F1", baseline=_title(found, GUESS.method))
 
 
 def _ordered(card: SearchCard) -> list[QueryScores]:

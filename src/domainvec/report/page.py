@@ -19,6 +19,7 @@ from domainvec.evaluation.neighbors import Survey
 from domainvec.evaluation.retrieval import SearchCard
 from domainvec.evaluation.scores import Scores
 from domainvec.methods import METHODS
+from domainvec.model.classifier import Classifier
 from domainvec.report import classes, curves, figures, mistakes, overview, tables
 from domainvec.report.layout import Table, entries, terminal
 from domainvec.report.provenance import Provenance, Stage
@@ -82,11 +83,11 @@ def _like_the_paper(scores: Scores) -> bool:
     return len(scores.dims) > 1 or sum(not METHODS[name].rival for name in scores.methods) > 1
 
 
-def _on_the_model(found: Findings) -> dict[str, Any]:
+def _on_the_model(found: Findings, model: Classifier | None) -> dict[str, Any]:
     """The parts of the page that need a score."""
     task = found.task
     parts = {
-        "mistakes": mistakes.examples(found),
+        "mistakes": mistakes.examples(found, model),
         "cutoffs": mistakes.cutoffs(found),
         "overview": overview.table(found),
         "picture": overview.picture(found),
@@ -142,6 +143,7 @@ class Report:
     searched: SearchCard | None = None
     growth: str | None = None  # the file of the curves, where they were asked for
     left_out: Sequence[str] = ()  # why methods that the study asked for did not run
+    model: Classifier | None = None  # the exported one
 
     def _caveats(self) -> list[str]:
         corpora = self.facts["corpora"]
@@ -166,7 +168,7 @@ class Report:
             facts=facts,
             answer=self.answer,
             caveats=self._caveats(),
-            scored=found and _on_the_model(found),
+            scored=found and _on_the_model(found, self.model),
             compared=compared,
             search=self.searched and _on_search(self.searched),
             curves=curves.pictures(pd.read_csv(self.growth)) if self.growth else {},

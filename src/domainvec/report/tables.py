@@ -50,7 +50,8 @@ def lines(scores: Scores, dim: int | None, rivals: bool) -> list[Line]:
     """The paper's methods or their rivals at one dim. The dim None holds those without vectors."""
     found = []
     for name, method in METHODS.items():
-        if method.rival == rivals and (DIM in method.axes) == bool(dim) and (cells := scores.candidates(name, dim)):
+        is_listed = method.rival == rivals and not method.blends and (DIM in method.axes) == bool(dim)
+        if is_listed and (cells := scores.candidates(name, dim)):
             plain, tuned = scores.choose(cells, "f1"), scores.choose(cells, "tuned_f1")
             values = {column: scores.of(tuned if "tuned" in column else plain, column) for column in TABLE1_COLUMNS}
             found.append(Line(dim, _median(plain), values))
@@ -69,7 +70,7 @@ def table1(scores: Scores) -> Table:
             return len(block) > 1 and line.values[column].mean() == best
 
         return [
-            *entries(line.dim or "–", line.model if block or line.cell.spec.blends else f"Rival: {line.model}"),
+            *entries(line.dim or "–", line.model if block else f"Rival: {line.model}"),
             *(Entry(_spread(line.values[c]), leads(block, c), leads(papers, c)) for c in TABLE1_COLUMNS),
         ]
 
@@ -87,11 +88,6 @@ def table1(scores: Scores) -> Table:
             "Figure 1."
         )
     notes += [f"The tuned column uses the {', '.join(['epoch', *tuned])} and threshold with the best tuned F1 on dev."]
-    if any(line.cell.spec.blends for line in rivals):
-        notes += [
-            "For BLEND, the tuned column is the exported model, which favours rare classes. "
-            "The other two take the likeliest class, and so can be much lower."
-        ]
     return Table(
         "Table 1: F1 by embedding dimension.",
         ("dim", "Model", "Dev", "Test", "Test, tuned"),

@@ -1,6 +1,5 @@
 """The blend of a study, from the inputs and params of the rules `best` and `blend`."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,9 +27,7 @@ class BlendJob:
     def __init__(self, files: Any, params: Any) -> None:
         self.files = dict(files.items())
         self.params = params
-        with Path(files.unlabelled).open(encoding="utf-8") as lines:
-            unlabelled = [json.loads(line)["text"] for line in lines]
-        task = replace(Task.load(files.table, files.card), unlabelled=unlabelled)
+        task = Task.load(files.table, files.card).with_unlabelled(files.unlabelled)
         teacher = Teacher(Path(files.teacher), process.device()) if "teacher" in self.files else None
         transformer = Transformer(Path(files.encoder), process.device()) if "encoder" in self.files else None
         self.blend = Blend(task, BlendSettings(params.seed, params.runs, params.epochs, teacher, transformer))
@@ -38,14 +35,14 @@ class BlendJob:
         self.scores = Scores.collect(read_cells(files.cells), {}) if files.get("cells") else None
         self.cell = self.scores.recommended() if self.scores else Cell.parse(params.cell)
 
-    def _vectors(self, cell: Cell, run: int = 0) -> FittedVectors:
+    def vectors(self, cell: Cell, run: int = 0) -> FittedVectors:
         """Run r takes the training r of its cell's word2vec, as the cell's own classifier did."""
         recipes = Recipe.each_training(cell, self.files, self.params.settings[cell.method])
         recipe = recipes[run % len(recipes)]
         return vectors_from_job(recipe, self.counts, self.files, self.params.cap, self.blend.shared_words)
 
     def train(self) -> Export:
-        return train_blend(self._vectors(self.cell), self.blend.task, self.blend.settings)
+        return train_blend(self.vectors(self.cell), self.blend.task, self.blend.settings)
 
     def score(self, runs: int) -> Scored:
         task = self.blend.task
@@ -55,10 +52,10 @@ class BlendJob:
         tables = DistilledTables(self.files["distilled"], task.texts) if "distilled" in self.files else None
 
         def vectors_of(run: int) -> FittedVectors:
-            vectors = replace(self._vectors(cells[run], run), cell=str(cells[run]))
+            vectors = replace(self.vectors(cells[run], run), cell=str(cells[run]))
             if not tables:
                 return vectors
             pairs, training = tables.for_run(task.split(run).train)
             return replace(vectors, pairs=pairs, pair_training=training)
 
-        return score_blend(self.blend, self._vectors(self.cell), vectors_of, runs)
+        return score_blend(self.blend, self.vectors(self.cell), vectors_of, runs)

@@ -5,27 +5,29 @@ import math
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from domainvec.classifiers.measures import f1, resampled_f1
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.labelled import Notes, read_sentences
 from domainvec.data.labels.task import texts_in
 from domainvec.errors import InputError, printable
-from domainvec.model.classifier import Model
-from domainvec.model.decision import Labels
-from domainvec.report.classes import per_class
+from domainvec.model.classifier import Classifier, Predictions
+from domainvec.model.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named, none_of_these
+from domainvec.model.decision import label_probabilities
+from domainvec.model.loading import load_classifier
+from domainvec.report.classes import held, per_class
 from domainvec.report.layout import terminal
 from domainvec.study import Source
 
-NAMED = 20  # classes, in a message
 WAYS_OUT = {
     "text": "Name the column with --text.",
     "label": "Name the column with --label, once for each that holds labels.",
 }
 
 
-def _labelled(model: Model, source: Source) -> tuple[list[str], Labels]:
-    """The texts, and a row of 0 and 1 for each in the order of the model's classes."""
+def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
+    """The sample, in the order of the model's classes, and what to say of the labels that the model does not know."""
     classes = model.card["classes"]
     numbers = {spelling(name): number for number, name in enumerate(classes)}
     notes = Notes()
@@ -35,15 +37,18 @@ def _labelled(model: Model, source: Source) -> tuple[list[str], Labels]:
     for number, name in enumerate(notes.classes):
         if str(number) in numbers:
             numbers.setdefault(spelling(name), numbers[str(number)])
-    held = np.zeros((len(sentences), len(classes)), np.int64)
-    for row, sentence in zip(held, sentences, strict=True):
+    rows = np.zeros((len(sentences), len(classes) + 1), np.int64)
+    unknown = set()
+    for row, sentence in zip(rows, sentences, strict=True):
         whole = " ".join(sentence.labels)  # the reader may have split one name at its spaces
         for label in [whole] if spelling(whole) in numbers else sentence.labels:
+            row[numbers.get(spelling(label), -1)] = 1
             if spelling(label) not in numbers:
-                known = ", ".join(classes[:NAMED]) + (", …" if len(classes) > NAMED else "")
-                raise InputError(f'{sentence.place} has the label "{label}", but the model knows {known}. Correct it.')
-            row[numbers[spelling(label)]] = 1
-    return [sentence.text for sentence in sentences], held
+                unknown.add(label)
+    if unknown and not rows[:, :-1].any():
+        raise InputError(f"{source.path} has no label that the model knows. It knows {named(classes)}.")
+    sample = Sample([sentence.text for sentence in sentences], rows[:, :-1], rows[:, -1] == 1)
+    return sample, [printable(none_of_these(unknown))] if unknown else []
 
 
 def _is_chance(matches: int, expected: float) -> bool:
@@ -52,16 +57,17 @@ def _is_chance(matches: int, expected: float) -> bool:
     return 1 - fewer >= 0.001
 
 
-def _new(model: Model, texts: list[str], held: Labels) -> tuple[list[str], Labels, list[str]]:
+def _new(model: Classifier, sample: Sample) -> tuple[Sample, list[str]]:
     """The rows that the model did not learn from, and what to say about the others.
 
     A row that matches by chance is as good as drawn at random, so to leave it out moves the score neither way.
     """
     if not model.learned:
-        return texts, held, ["This model cannot tell which sentences it learned from. Any such here raise its score."]
+        return sample, ["This model cannot tell which sentences it learned from. Any such here raise its score."]
+    texts = sample.texts
     matches = model.learned.matches(texts)
     if not matches.any():
-        return texts, held, []
+        return sample, []
     left_out = f"Left out {matches.sum():,} of {len(texts):,} sentences"
     expected = model.learned.chance * len(set(texts))
     if _is_chance(len(set(itertools.compress(texts, matches))), expected):
@@ -70,28 +76,46 @@ def _new(model: Model, texts: list[str], held: Labels) -> tuple[list[str], Label
         note = f"{left_out}, since the model learned from them, but for about {by_chance:,} that match by chance."
     else:
         note = f"{left_out}, since the model learned from them."
-    return list(itertools.compress(texts, ~matches)), held[~matches], [note]
+    return sample.only(~matches), [note]
 
 
-def evaluate(folder: Path, source: Source) -> str:
+def _on_the_cutoff(found: Predictions, right: NDArray[np.bool_], precision: float) -> str:
+    cutoff = lowest_cutoff(label_probabilities(found.probabilities, found.labels), right, precision)
+    if cutoff == math.inf:
+        return cannot_show(cutoff, precision)
+    return (
+        f"Cutoff: {cutoff:.6f}. It keeps {cutoff.share:.1%} of the sentences, and with {1 - RISK:.0%} confidence their "
+        f"precision is at least {precision:g}. Give it to predict as --cutoff."
+    )
+
+
+def evaluate(folder: Path, source: Source, precision: float | None = None) -> str:
     """The model's score on new labelled sentences, in the study's own measure, and how it does on each class."""
-    model = Model.load(folder)
+    model = load_classifier(folder)
     model.recall(texts_in(folder.resolve().parent / "task.csv"))
     classes = model.card["classes"]
     positive = model.decision.positive
-    texts, held, notes = _new(model, *_labelled(model, source))
-    if not texts:
+    sample, on_labels = _labelled(model, source)
+    if precision is not None:
+        checked_precision(precision)
+        sample.unlearned(model.learned)  # which refuses a sample that was mostly learned
+    sample, notes = _new(model, sample)
+    if not sample.texts:
         return " ".join([*notes, "So there is no score. Give sentences that it never had."])
-    truth = held if model.multilabel else held.argmax(axis=1)
-    predicted = model.decision.labels(model.probabilities(texts))
+    found = model.predictions(sample.texts)
+    # As rows of 0 and 1, a text of no class is a false alarm of the class that it is given.
+    said = held(found.labels, len(classes)).astype(np.int64)
+    right = (said == sample.labels).all(axis=1) & ~sample.unknown
 
-    low, high = np.quantile(resampled_f1(truth, predicted, len(classes), positive), [0.025, 0.975]).clip(0, 1)
+    low, high = np.quantile(resampled_f1(sample.labels, said, len(classes), positive), [0.025, 0.975]).clip(0, 1)
     measure = "Macro F1" if positive is None else f'F1 of "{printable(classes[positive])}"'
     interval = f" (95% interval {low:.3f} to {high:.3f})" if high - low >= 0.001 else ""
-    lines = [f"{measure}: {f1(truth, predicted, len(classes), positive):.3f} on {len(truth):,} sentences{interval}."]
+    lines = [f"{measure}: {f1(sample.labels, said, len(classes), positive):.3f} on {len(said):,} sentences{interval}."]
     if not model.multilabel:
-        lines.append(f"Accuracy: {np.mean(truth == predicted):.3f}.")
-    lines += notes
-    if absent := int(np.sum(held.sum(axis=0) == 0)):
+        lines.append(f"Accuracy: {right.mean():.3f}.")
+    lines += [*notes, *on_labels]
+    if absent := int(np.sum(sample.labels.sum(axis=0) == 0)):
         lines.append(f"The rows lack {absent} of the model's classes. Such a class counts only if it is predicted.")
-    return "\n".join([*lines, "", terminal(per_class(truth, predicted, classes))])
+    if precision is not None:
+        lines.append(_on_the_cutoff(found, right, precision))
+    return "\n".join([*lines, "", terminal(per_class(sample.labels, said, classes))])

@@ -1,6 +1,7 @@
 """What surrounds each job's script: its log, plain errors, its record, and the publishing of its results."""
 
 import errno
+import hashlib
 import logging
 import os
 import shutil
@@ -117,3 +118,16 @@ def job(snakemake: Any) -> Iterator[SimpleNamespace]:
             (results.folder / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
             logging.error(message)
         sys.exit(message)
+
+
+@contextmanager
+def checkpoints(snakemake: Any) -> Iterator[Path]:
+    """A folder that outlives a killed job, for as long as the job has the same inputs and params."""
+    stamps = [(str(file), file.stat().st_mtime_ns) for path in snakemake.input for file in visible_files(path)]
+    key = hashlib.sha256(repr((stamps, list(snakemake.params))).encode()).hexdigest()[:16]
+    log_file = Path(snakemake.log[0])
+    folder = Results.around(log_file).work / "checkpoints" / f"{snakemake.rule}-{log_file.stem}"
+    for older in set(folder.glob("*")) - {folder / key}:
+        shutil.rmtree(older)
+    yield folder / key
+    shutil.rmtree(folder, ignore_errors=True)

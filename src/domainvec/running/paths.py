@@ -92,7 +92,8 @@ class Paths:
     def for_members(self) -> dict[str, Path]:
         """What the blend needs beside its word vectors, the task and the teacher."""
         files = {"domain": self.material["domain"]} | ({"distilled": self.distilled} if self.plan.teacher else {})
-        return files | ({"encoder": self.base_model} if self.base_model and self.plan.study.export_encoder else {})
+        is_member = self.plan.study.export_encoder and not self.plan.tunes
+        return files | ({"encoder": self.base_model} if self.base_model and is_member else {})
 
     def all_trainings(self, *cells: Cell) -> dict[str, Path]:
         return self.recipes(*(training for cell in cells for training in self.plan.trainings(cell)))
@@ -125,6 +126,7 @@ class Paths:
             "distil": ["distil"] if self.plan.teacher else [],
             "classify": [*map(str, self.plan.cells)],
             "blend": ["blend"] if self.plan.scored else [],
+            **{rule: list(self.plan.held_out) for rule in ("tune", "label", "teach")},
             "best": ["best"] if self.plan.study.task else [],
             **{rule: [rule] if self.plan.study.queries else [] for rule in ("passages", "build_index", "search")},
         }

@@ -3,17 +3,22 @@
 import io
 import itertools
 import json
+import math
 import os
+import select
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from domainvec.data.files.damage import STANDARD_INPUT, damage_named
 from domainvec.data.spreadsheets import BOM, as_text, write_table
 from domainvec.errors import InputError, printable
-from domainvec.model.classifier import Model
+from domainvec.model.classifier import Classifier
+from domainvec.model.texts import CHARACTERS_AT_ONCE, TEXTS_AT_ONCE
+
+EXPLAINED = 3  # words of a text
 
 TextsToLabel = Iterable[tuple[str, list[str]]]  # each text, with its values in the columns to keep
 
@@ -39,29 +44,28 @@ def check_apart(path: str, stream: TextIO) -> None:
         raise InputError(f"The output goes into {name}, which is being read. Send it to a file elsewhere.")
 
 
-def piped_lines(encoding: str | None = None) -> Iterator[str]:
-    """Every line of standard input, blank ones too."""
+class _Pipe(io.RawIOBase):
+    """Standard input, which calls `before_waiting` whenever it has nothing more for now."""
+
+    def __init__(self, before_waiting: Callable[[], None]) -> None:
+        self.before_waiting = before_waiting
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not select.select([sys.stdin], [], [], 0)[0]:
+            self.before_waiting()
+        content = os.read(sys.stdin.fileno(), len(buffer))
+        buffer[: len(content)] = content
+        return len(content)
+
+
+def _lines(pipe: _Pipe, encoding: str | None) -> TextsToLabel:
+    """Blank ones too."""
     with damage_named(STANDARD_INPUT):
-        for line in io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8"):
-            yield line.removeprefix(BOM).strip()
-
-
-def read_inputs(path: str, column: str | list[str], encoding: str | None, keep: Sequence[str]) -> TextsToLabel:
-    """The path "-" is standard input: lines, or a table if there are columns to keep."""
-    if path == "-" and not keep:
-        return ((line, []) for line in piped_lines(encoding))
-    from domainvec.data.files.texts import read_texts
-
-    return read_texts(path, column, encoding, keep)
-
-
-def _rows(model: Model, inputs: TextsToLabel, every_class: bool) -> Iterator[list[Any]]:
-    """A blank text keeps its row, but gets no label."""
-    inputs, again = itertools.tee(inputs)
-    for (_, kept), (text, label, sure, row) in zip(inputs, model.stream(text for text, _ in again), strict=True):
-        probabilities = [sure, *row] if every_class else [sure]
-        said = [label, *(round(float(value), 6) for value in probabilities)]
-        yield [*kept, text, *(said if text.strip() else [None] * len(said))]
+        for line in io.TextIOWrapper(io.BufferedReader(pipe), encoding or "utf-8"):
+            yield line.removeprefix(BOM).strip(), []
 
 
 def _cell(name: str, value: Any) -> str:
@@ -81,22 +85,72 @@ def _kept_names(keep: Sequence[str], ours: Sequence[str]) -> Iterator[str]:
         yield name
 
 
-def write_predictions(
-    model: Model,
-    inputs: TextsToLabel,
-    keep: Sequence[str],
-    every_class: bool,
-    stream: TextIO,
-    jsonl: bool = False,
-) -> None:
+class Columns(NamedTuple):
+    """What `predict` prints beside a text's label and its probability."""
+
+    keep: Sequence[str] = ()
+    every_class: bool = False
+    explain: bool = False
+
+
+class PredictionWriter:
     """As CSV, in which a formula gets an apostrophe, or as JSON Lines, in which all text stands as it is."""
-    ours = ["text", "label", "probability", *(f"p_{name}" for name in model.card["classes"] if every_class)]
-    header = [*_kept_names(keep, ours), *ours]
-    rows = _rows(model, inputs, every_class)
-    rows = itertools.chain(list(itertools.islice(rows, 1)), rows)  # a faulty file is named before any output
-    if not jsonl:
-        write_table(([*map(_cell, header, row)] for row in itertools.chain([header], rows)), stream)
-        return
-    for row in rows:
-        line = json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False)
-        print(printable(line) if stream.isatty() else line, file=stream)
+
+    def __init__(
+        self, model: Classifier, stream: TextIO, columns: Columns, jsonl: bool = False, cutoff: float = 0
+    ) -> None:
+        if not (0 <= cutoff <= 1 or cutoff == math.inf):
+            raise InputError(f"The cutoff is {cutoff:g}. Give a probability between 0 and 1, such as 0.8.")
+        self.model, self.stream, self.columns, self.jsonl, self.cutoff = model, stream, columns, jsonl, cutoff
+        ours = ["text", "label", "probability", *(f"p_{name}" for name in model.card["classes"] if columns.every_class)]
+        ours += ["words"] if columns.explain else []
+        self.header = [*_kept_names(columns.keep, ours), *ours]
+        self.has_started = False
+        self.waiting: list[tuple[str, list[str]]] = []
+        self.characters = 0
+
+    def _rows(self) -> Iterator[list[Any]]:
+        """A blank text keeps its row, but gets no label."""
+        found = self.model.stream(text for text, _ in self.waiting)
+        for (_, kept), (text, label, sure, row) in zip(self.waiting, found, strict=True):
+            is_blank = math.isnan(sure) or not text.strip()
+            sure = round(sure, 6)
+            said = [label if sure >= self.cutoff else None, sure]
+            if self.columns.every_class:
+                said += [round(value, 6) for value in row.tolist()]
+            if self.columns.explain:
+                words = [word for word, weight in self.model.explain(text)[:EXPLAINED] if weight > 0]
+                said.append(words if self.jsonl else " ".join(words))
+            yield [*kept, text, *([None] * len(said) if is_blank else said)]
+
+    def flush(self) -> None:
+        """Answer all that has come in."""
+        if self.jsonl:
+            for row in self._rows():
+                line = json.dumps(dict(zip(self.header, row, strict=True)), ensure_ascii=False)
+                self.stream.write(f"{printable(line) if self.stream.isatty() else line}\n")
+        else:
+            rows = itertools.chain([] if self.has_started else [self.header], self._rows())
+            write_table(([*map(_cell, self.header, row)] for row in rows), self.stream)
+        self.has_started, self.waiting, self.characters = True, [], 0
+        self.stream.flush()
+
+    def _answer_waiting(self) -> None:
+        if self.waiting:  # or else the header would come before a faulty file is named
+            self.flush()
+
+    def write(self, path: str, column: str | list[str] = "text", encoding: str | None = None) -> None:
+        """The path "-" is standard input: lines, or a table if there are columns to keep."""
+        pipe = _Pipe(self._answer_waiting)
+        if path == "-" and not self.columns.keep:
+            inputs = _lines(pipe, encoding)
+        else:
+            from domainvec.data.files.texts import read_texts
+
+            inputs = read_texts(path, column, encoding, self.columns.keep, pipe)
+        for text, kept in inputs:
+            self.waiting.append((text, kept))
+            self.characters += len(text)
+            if len(self.waiting) == TEXTS_AT_ONCE or self.characters >= CHARACTERS_AT_ONCE:
+                self.flush()
+        self.flush()

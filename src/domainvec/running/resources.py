@@ -72,6 +72,13 @@ def teaching(model: Iterable[str], texts: Iterable[str]) -> Need:
     return Need(2500 + 4 * size, 20 + size / 4 + megabytes(texts) / 20)
 
 
+def tuning(model: Iterable[str], inputs: Iterable[str]) -> Need:
+    """For the student's jobs. They read a capped number of tokens, and may hold the model with its gradients."""
+    size = megabytes(model)
+    held = holding(sorted(inputs, key=lambda path: megabytes([path]))[-2:])
+    return Need(held.mb + 2000 + 10 * size, held.minutes + 30 + size / 2)
+
+
 def indexing(texts: Iterable[str], folders: Iterable[str] = ()) -> Need:
     """For the jobs that hold every passage, with its terms and its vector. `texts` may be compressed."""
     size = megabytes(texts)

@@ -24,6 +24,7 @@ from domainvec.errors import InputError
 from domainvec.estimators import DomainVectors, TextClassifier
 from domainvec.evaluation.suggesting import suggest
 from domainvec.model import classifier, static_encoder
+from domainvec.model.loading import load_classifier
 from domainvec.study import Source
 from domainvec.vectors.fitted import FittedVectors
 
@@ -125,7 +126,7 @@ def _by_study(results: Path, pool: Sequence[Candidate], count: int) -> list[Cand
     task = texts_in(results / "task.csv")
     model = None
     if (results / "best" / classifier.CARD).is_file():
-        model = classifier.Model.load(results / "best")
+        model = load_classifier(results / "best")
         model.recall(task)
     labelled = task + [one.text for one in pool if one.has_label]
     chosen = suggest(

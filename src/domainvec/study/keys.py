@@ -93,6 +93,7 @@ class Study(Section):
     deterministic: bool = False
     neighbors: Several[str] | None = None
     export_general_words: Whole = Field(default=500_000, ge=0)
+    tune: bool = True
     export_encoder: bool = False
     compare_with_paper: bool = False
     corpus: CorpusSettings = CorpusSettings()
@@ -104,6 +105,7 @@ class Study(Section):
     # What the task itself shows. These are no keys, so a saved study stays as the user wrote it.
     _found_split: str | None = None
     _fold_count: int = FOLDS
+    _usual_runs: int = FOLDS
 
     @model_validator(mode="before")
     @classmethod
@@ -158,7 +160,7 @@ class Study(Section):
             raise ValueError("can have only one of general (text) and general_vectors")
         if self.own_teacher and not self.domain:
             raise ValueError("needs domain text for the teacher to read")
-        if self.export_encoder and not (self.base_model and self.task):
+        if self.export_encoder and not ((self.base_model or (self.own_teacher and self.tune)) and self.task):
             raise ValueError("needs a base_model and a task for export_encoder")
         if bool(self.queries) != bool(self.judgements):
             raise ValueError("needs both queries and judgements to judge search, or neither")
@@ -178,16 +180,22 @@ class Study(Section):
     def _implied_splits(self) -> set[str]:
         return {"grouped" for s in self.task if s.group} | {"given" for s in self.task if s.split}
 
-    def settled(self, split: str, fold_count: int) -> Self:
-        """The study, once its task has shown how it is split."""
+    def settled(self, split: str, fold_count: int, usual_runs: int = FOLDS) -> Self:
+        """The study, once its task has shown how it is split, and how many runs it needs."""
         study = self.model_copy()
-        study._found_split, study._fold_count = split, fold_count
+        study._found_split, study._fold_count, study._usual_runs = split, fold_count, usual_runs
         return study
 
     @property
     def own_teacher(self) -> BaseModelSettings | None:
         """The teacher, if the study names one."""
         return self.teacher if self.teacher and self.teacher.name != AUTO else None
+
+    @property
+    def compares(self) -> bool:
+        """Whether the task judges the methods. Otherwise it scores only the classifier and TF-IDF."""
+        has_dims = "dims" in self.model_fields_set and len(self.dims) > 1 and not self.domain_vectors
+        return self.has("general") or self.rivals is not None or self.compare_with_paper or has_dims
 
     @property
     def asked_split(self) -> str | None:
@@ -199,8 +207,12 @@ class Study(Section):
         return self.asked_split or self._found_split or "random"
 
     @property
+    def fold_count(self) -> int:
+        return self._fold_count
+
+    @property
     def run_count(self) -> int:
-        return min(self.runs or (1 if self.split_kind == "given" else FOLDS), self._fold_count)
+        return min(self.runs or (1 if self.split_kind == "given" else self._usual_runs), self._fold_count)
 
     @property
     def trainings(self) -> int:

@@ -40,7 +40,10 @@ class DistilledTables:
             self.training = PairTraining.of(arrays)
             self.seed = int(arrays["seed"])
 
-    def encoder(self) -> StaticEncoder:
+    def encoder(self, train: NDArray[np.intp] | None = None) -> StaticEncoder:
+        """With `train`, it is distilled as in `for_run`."""
+        if train is not None and not (kept := self._kept(train)).all():
+            return distil_encoder(self._taught.only(kept), self.seed)
         return StaticEncoder(self.pairs.tokeniser, np.load(self.folder / "encoder.npy"))
 
     @cached_property
@@ -51,11 +54,14 @@ class DistilledTables:
     def _quotes(self) -> Any:
         return quotes(self._taught.sample.sentences, self.texts)
 
+    def _kept(self, train: NDArray[np.intp]) -> NDArray[np.bool_]:
+        held_out = ~np.isin(np.arange(len(self.texts)), train)
+        return np.asarray(self._quotes @ held_out.astype(np.int64) == 0)
+
     def for_run(self, train: NDArray[np.intp]) -> tuple[PairEncoder, PairTraining]:
         """Distilled without any sentence that repeats a labelled one outside `train`.
 
         A sentence that was distilled gets nearly the teacher's own vector, which new text does not.
         """
-        held_out = ~np.isin(np.arange(len(self.texts)), train)
-        kept = self._quotes @ held_out.astype(np.int64) == 0
+        kept = self._kept(train)
         return (self.pairs, self.training) if kept.all() else distil_pairs(self._taught, self.seed, kept)

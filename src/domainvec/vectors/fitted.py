@@ -48,7 +48,7 @@ class FittedVectors:
         (folder / TABLE).write_bytes(save({"embeddings": np.ascontiguousarray(table)}))  # save_file would be private
         config = {"model_type": "model2vec", "hidden_dim": table.shape[1], "normalize": True}
         texts = {"config.json": json.dumps(config), "modules.json": json.dumps(MODULES)}
-        texts |= {TOKENISER: self.encoder.tokeniser, REQUIREMENTS: serving_requirements(transformer=False)}
+        texts |= {TOKENISER: self.encoder.tokeniser, REQUIREMENTS: serving_requirements()}
         for name, text in texts.items():
             (folder / name).write_text(text, encoding="utf-8")
         counts = np.array([self.counts.get(word, 0) for word in space.words], np.float64)

@@ -17,10 +17,9 @@ from typing import Any
 import numpy as np
 import platformdirs
 from numpy.typing import NDArray
-from tqdm.auto import tqdm
 
 from domainvec.data.files.hub import ORIGIN_FILE, TOKENISER
-from domainvec.data.progress import Progress
+from domainvec.data.progress import Progress, shown
 from domainvec.errors import InputError
 from domainvec.model.spelling import parse_tokeniser, word_prefix
 from domainvec.model.tokeniser import OPTIONAL, TERMINAL_CODE
@@ -101,13 +100,12 @@ class Teacher:
 
     @cached_property
     def transformer(self) -> Transformer:
-        """In bfloat16, where the processor has instructions for that. The vectors move by a cosine of under 0.001."""
-        import torch
+        """On a CPU it reads in 8 bits, where it can."""
+        from domainvec.vectors.quantising import Pooled, quantised
 
         transformer = Transformer(self.folder, self.device)
-        capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-        if self.device == "cpu" and capabilities.get("avx512_bf16"):
-            transformer.model.to(torch.bfloat16)
+        if self.device == "cpu" and not transformer.is_static:
+            transformer.graph = quantised(Pooled(transformer.model), transformer.probes())
         return transformer
 
     @cached_property
@@ -143,13 +141,11 @@ class Teacher:
         new = sorted((text for text, key in keys.items() if key not in found), key=len)
         # Each file gets texts of every length, so that the time left is right from the start.
         count = math.ceil(len(new) / TEXTS_PER_FILE)
-        progress = Progress(f"{unit} read by the teacher", len(new))
-        with tqdm(desc="The teacher reads", total=len(new), unit=f" {unit}", disable=None if new else True) as bar:
+        with shown(Progress(f"{unit} read by the teacher", len(new))) as progress:
             for part in (new[first::count] for first in range(count)):
                 names = [keys[text] for text in part]
                 vectors = self.transformer(part).astype(np.float16)
                 self._keep(names, vectors)
                 found |= zip(names, vectors, strict=True)
                 progress.add(len(part))
-                bar.update(len(part))
         return np.array([found[keys[text]] for text in texts])

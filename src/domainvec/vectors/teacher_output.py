@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.data.text.near_copies import near_copies
+from domainvec.data.text.near_copies import first_sources
 from domainvec.errors import InputError
 from domainvec.model.arrays import Arrays, from_bytes, from_lines, to_bytes, to_lines, unit
 from domainvec.model.batch import Batch, Numbers
@@ -39,7 +39,7 @@ class EncodedSentences:
 
     @cached_property
     def sources(self) -> Numbers:
-        return _sources(self.sentences, self.documents)
+        return first_sources(self.sentences, self.documents)
 
     @cached_property
     def nearest(self) -> Numbers:
@@ -57,14 +57,6 @@ class EncodedSentences:
 
     def ids(self, tokeniser: str, kept: NDArray[np.bool_]) -> Batch:
         return Batch.of(token_ids(tokeniser, list(itertools.compress(self.sentences, kept))))
-
-
-def _sources(sentences: list[str], documents: Numbers) -> Numbers:
-    """For each sentence, the first document that has it or a near copy."""
-    copies = near_copies(sentences)
-    first = documents.copy()
-    np.minimum.at(first, copies, documents)
-    return first[copies]
 
 
 def _shared_tokens(tokeniser: str, sentences: list[str], sources: Numbers) -> list[int]:
@@ -103,7 +95,7 @@ class TeacherOutput:
             raise InputError("The domain text has no sentence for the teacher to read. Give texts with words.")
         counts = Counter(itertools.chain(*map(tokenise, sentences)))
         check_scripts(teacher.tokeniser, counts, "teacher")
-        sources = _sources(sentences, np.array([*sample.values()]))
+        sources = first_sources(sentences, np.array([*sample.values()]))
         tokeniser = _tokeniser_for(teacher, sentences, sources)
         shared = _shared_tokens(tokeniser, sentences, sources)
         tokens = _tokens_alone(teacher, tokeniser, shared, main_scripts(counts))

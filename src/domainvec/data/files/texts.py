@@ -24,12 +24,14 @@ def given_source(path: str, **keys: Any) -> Source:
     return Source(path=STANDARD_INPUT if path == "-" else path, **keys)
 
 
-def read_given(source: Source, choose: Callable[[File], Reader[T] | None], lenient: bool = False) -> Iterator[T]:
-    """As `read_files`, but standard input counts as a file."""
+def read_given(
+    source: Source, choose: Callable[[File], Reader[T] | None], lenient: bool = False, pipe: Any = None
+) -> Iterator[T]:
+    """As `read_files`, but standard input counts as a file. `pipe` stands in for that."""
     if source.path != STANDARD_INPUT:
         yield from read_files(source, choose, "sentences", lenient=lenient)
         return
-    piped: Any = sys.stdin.buffer
+    piped: Any = pipe or sys.stdin.buffer
     with damage_named(STANDARD_INPUT):
         file = File(STANDARD_INPUT, io.BufferedReader(piped, HEAD_BYTES), source)
         if not (reader := choose(file)):
@@ -38,7 +40,7 @@ def read_given(source: Source, choose: Callable[[File], Reader[T] | None], lenie
 
 
 def read_texts(
-    path: str, column: str | list[str] = "text", encoding: str | None = None, keep: Sequence[str] = ()
+    path: str, column: str | list[str] = "text", encoding: str | None = None, keep: Sequence[str] = (), pipe: Any = None
 ) -> Iterator[tuple[str, list[str]]]:
     """The text of every line or row, blank ones too, and its values in the columns `keep`."""
     kept = {f"keep {at}": Column(name, "Correct the name after --keep.") for at, name in enumerate(keep)}
@@ -52,4 +54,4 @@ def read_texts(
         return ((row.values["text"], [row.values.get(field, "") for field in kept]) for row in found)
 
     source = given_source(path, text=column, encoding=encoding)
-    return read_given(source, lambda file: read if file.format in ("text", *TABLES) else None)
+    return read_given(source, lambda file: read if file.format in ("text", *TABLES) else None, pipe=pipe)

@@ -18,7 +18,7 @@ from domainvec.data.labels.labelled import NO_TEXT, Example
 from domainvec.data.labels.parts import DEV, TRAIN
 from domainvec.data.labels.splitting import Examples, Integers, Splitting, by_groups, crossing, read_task
 from domainvec.data.labels.task import Task, TaskCard
-from domainvec.data.labels.values import SEVERAL, given_labels, labels_in, one_for_each
+from domainvec.data.labels.values import SEVERAL, given_labels, labels_in, one_for_each, values
 from domainvec.errors import InputError
 from domainvec.model.texts import checked
 from domainvec.study import FOLDS, Source
@@ -224,7 +224,7 @@ def task_from_lists(
     A blank text is left out.
     """
     texts = list(checked(texts))
-    labels = given_labels(labels)
+    labels = as_given = given_labels(labels)
     columns = []
     if isinstance(labels, np.ndarray):
         columns = [str(column) for column in range(labels.shape[1])]
@@ -253,4 +253,5 @@ def task_from_lists(
     else:
         splitting = by_groups(examples, [sentence.group or "" for sentence in sentences])
     task = _task(examples, splitting, unlabelled, positive, seed, "give fit each row's source as groups")
-    return replace(task, weights=np.array(kept) / np.mean(kept))
+    own = values(as_given, task.classes)
+    return replace(task, weights=np.array(kept) / np.mean(kept), values=() if own == task.classes else own)

@@ -19,6 +19,7 @@ class Preview(NamedTuple):
     split: str
     fold_count: int = FOLDS
     labels_needed: int = 0
+    labels: int = 0
 
 
 def _read(sources: list[Source], split: str | None) -> Preview:
@@ -30,7 +31,7 @@ def _read(sources: list[Source], split: str | None) -> Preview:
         examples, splitting, _ = read_task(sources, split)
     finally:
         logging.disable(disabled)
-    return Preview(splitting.kind, splitting.fold_count, splitting.labels_needed(examples))
+    return Preview(splitting.kind, splitting.fold_count, splitting.labels_needed(examples), len(examples))
 
 
 def preview(study: Study, inputs: Inputs, digest: Callable[[], str]) -> Preview:

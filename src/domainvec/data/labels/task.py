@@ -2,10 +2,10 @@
 
 import csv
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +70,7 @@ class Task:
     copies: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     unlabelled: Sequence[str] = ()  # the texts of rows with no label, which `save` leaves out
     weights: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))  # their mean is 1; only Python sets them
+    values: Sequence[Any] = ()  # the classes as a caller in Python gave them, where that differs
 
     def __post_init__(self) -> None:
         if not len(self.copies):
@@ -101,6 +102,23 @@ class Task:
         test, dev = self.folds == fold, self.folds == (fold + 1) % self.fold_count
         return Split(np.flatnonzero(~test & ~dev), np.flatnonzero(dev), np.flatnonzero(test))
 
+    def without(self, folds: Collection[int]) -> "Task":
+        """A task of the other rows alone, with folds of its own. A group stays whole."""
+        rows = np.flatnonzero(~np.isin(self.folds, list(folds)))
+        _, firsts, owners = np.unique(self.copies[rows], return_index=True, return_inverse=True)
+        copies, card = firsts[owners], self.card.copy()
+        if card["split"] == "given":
+            card["split"] = "random"
+            own = np.random.default_rng(0).permutation(len(firsts))[owners] % FOLDS
+        else:
+            own = self.folds[rows]
+        distinct, own = np.unique(own, return_inverse=True)
+        card["fold_count"] = len(distinct)
+        if len(distinct) < 3:  # too few to hold out any more
+            card["labels_needed"] = 1
+        texts, labels, weights = [self.texts[at] for at in rows], self.labels[rows], self.weights[rows]
+        return replace(self, texts=texts, labels=labels, folds=own, card=card, copies=copies, weights=weights)
+
     def save(self, table: Path, card: Path) -> None:
         classes = self.classes
         if self.multilabel:  # as a JSON list, since a name may hold any mark that could join them
@@ -119,6 +137,10 @@ class Task:
     def save_unlabelled(self, path: Path) -> None:
         with path.open("w", encoding="utf-8") as stream:
             stream.writelines(json.dumps({"text": text}) + "\n" for text in self.unlabelled)
+
+    def with_unlabelled(self, path: str | Path) -> "Task":
+        with Path(path).open(encoding="utf-8") as lines:
+            return replace(self, unlabelled=[json.loads(line)["text"] for line in lines])
 
     @classmethod
     def load(cls, table: str | Path, card: str | Path) -> "Task":

@@ -106,3 +106,11 @@ def near_copies(texts: Sequence[str]) -> Positions:
         sizes = np.bincount(looser[distinct])[looser]
         clusters = np.where(sizes <= max(COMMON_SHARE * len(distinct), COMMON_CLUSTER), looser, clusters)
     return clusters
+
+
+def first_sources(texts: Sequence[str], documents: Positions) -> Positions:
+    """For each text, the first document that has it or a near copy."""
+    copies = near_copies(texts)
+    first = documents.copy()
+    np.minimum.at(first, copies, documents)
+    return first[copies]

@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
@@ -43,21 +43,34 @@ def sentences(text: str) -> list[str]:
     return [piece for piece in found if _letters(piece) >= SHORTEST] or found
 
 
+def passages(text: str, usual: int, longest: int) -> list[str]:
+    """A text of up to `longest` characters as it is. A longer one in runs of sentences, of about the `usual` length."""
+    if len(text) <= longest:
+        return [" ".join(text.encode(errors="replace").decode().split())] if _WORD.search(text) else []
+    found: list[str] = []
+    for sentence in sentences(text):
+        if found and len(found[-1]) + len(sentence) / 2 < usual:
+            found[-1] += f" {sentence}"
+        else:
+            found.append(sentence)
+    return found
+
+
 class Sample:
     """Distinct sentences, with about as many from a short text as from a long one.
 
     A sentence's own hash decides whether it is drawn, so more text changes only a part of the sample.
     """
 
-    def __init__(self, seed: int = 0, size: int = SAMPLE) -> None:
-        self.salt, self.size = b"%d" % seed, size
+    def __init__(self, seed: int = 0, size: int = SAMPLE, split: Callable[[str], list[str]] = sentences) -> None:
+        self.salt, self.size, self.split = b"%d" % seed, size, split
         self.draws: dict[str, tuple[int, int]] = {}  # the lowest of each sentence, and the first text that has it
 
     def passing(self, texts: Iterable[str]) -> Iterator[str]:
         """Draw from the texts, and hand them on."""
         documents = 0
         for text in texts:
-            found = sentences(text)
+            found = self.split(text)
             parts = max(_letters(text) // (LONG_DOCUMENT * LETTERS_PER_TOKEN), 1)
             for at, sentence in enumerate(found):
                 number = documents + at * parts // len(found)
@@ -74,8 +87,10 @@ class Sample:
         return {found: self.draws[found][1] for found in heapq.nsmallest(self.size, self.draws, self.draws.__getitem__)}
 
 
-def sample(texts: Iterable[str], seed: int = 0, size: int = SAMPLE) -> dict[str, int]:
-    found = Sample(seed, size)
+def sample(
+    texts: Iterable[str], seed: int = 0, size: int = SAMPLE, split: Callable[[str], list[str]] = sentences
+) -> dict[str, int]:
+    found = Sample(seed, size, split)
     for _ in found.passing(texts):
         pass
     return found.drawn()

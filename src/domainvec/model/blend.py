@@ -1,0 +1,100 @@
+"""The blend as it is served: `vectors.bin`, `weights.npz` and `model.json`. It holds no pickle and no path."""
+
+import itertools
+import zipfile
+from pathlib import Path
+from typing import Any, NotRequired
+
+import numpy as np
+
+from domainvec.errors import InputError
+from domainvec.model import old_formats
+from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
+from domainvec.model.classifier import CARD, TRANSFORMER, VECTORS, Classifier, Predictions
+from domainvec.model.decision import Mix, mixed_logits, to_probabilities
+from domainvec.model.embedding import VectorFile, Vectors, WordVectors
+from domainvec.model.familiarity import Familiarity, flattened
+from domainvec.model.members import MEMBERS
+from domainvec.model.members.member import Embeddings
+from domainvec.model.memo import Memo
+from domainvec.model.pair_encoder import PairEncoder
+from domainvec.model.pieces import Pieces
+from domainvec.model.texts import Learned, Texts
+from domainvec.model.tokeniser import tokenise
+from domainvec.model.transformer import Transformer
+from domainvec.stored import FileFormat, read_own
+
+WEIGHTS = "weights.npz"
+TOKENISER = 3
+TOKENISERS = {**old_formats.TOKENISERS, TOKENISER: tokenise}
+
+
+class BlendCard(Mix):
+    cell: str
+    classes: list[str]
+    values: NotRequired[list[Any]]  # the classes as the caller gave them, where that differs
+    tokeniser: int
+    unknown_scale: float
+    files: dict[str, str]  # the SHA-256 of each
+
+
+BLEND_FORMAT = FileFormat[BlendCard](
+    3, {1: old_formats.card_from_1, 2: old_formats.card_from_2}, sorted(BlendCard.__required_keys__), sealed=True
+)
+
+
+class BlendModel(Classifier):
+    def __init__(self, card: BlendCard, vectors: Vectors, arrays: Arrays, encoder: Transformer | None = None) -> None:
+        groups = ungrouped(arrays)
+        super().__init__(card, Learned.from_arrays(groups["learned"]) if "learned" in groups else None)
+        self._mix: Mix = card
+        words = WordVectors(vectors, card["unknown_scale"], Pieces.of(groups["pieces"]) if "pieces" in groups else None)
+        pairs = PairEncoder.of(groups["pairs"]) if "pairs" in groups else None
+        embeddings = Embeddings(self.multilabel, words, pairs, encoder)
+        self.members = {name: MEMBERS[name](groups[name], embeddings) for name in card["shares"]}
+        self._familiarity = Familiarity.of(groups["familiarity"]) if "familiarity" in groups else None
+        self._tokens = Memo[str]()
+
+    @classmethod
+    def read(cls, folder: Path) -> "BlendModel":
+        """Open a folder whose card has format 1, 2 or 3.
+
+        Args:
+            folder: The saved blend.
+
+        Returns:
+            The model, which no longer needs its folder.
+        """
+        card = BLEND_FORMAT.read(folder / CARD)
+        if unknown := set(card["shares"]) - set(MEMBERS):
+            raise InputError(
+                f'{folder} has the member "{min(unknown)}", which this domainvec lacks. Upgrade domainvec.'
+            )
+        files, old = card["files"], card["tokeniser"] in old_formats.TOKENISERS
+        vectors, encoder = VectorFile(read_own(folder, VECTORS, files)), None
+        if TRANSFORMER in card["shares"]:
+            for name in (name for name in files if name.startswith(f"{TRANSFORMER}/")):
+                read_own(folder, name, files)
+            encoder = Transformer(folder / TRANSFORMER, whole=not old)
+        try:
+            if not old:
+                return cls(card, vectors, parse_arrays(read_own(folder, WEIGHTS, files)), encoder)
+            model = cls(card, vectors, old_formats.renamed(parse_arrays((folder / WEIGHTS).read_bytes())), encoder)
+            model.predict_proba([*itertools.islice(vectors.offsets, 1)])  # no digest vouches for its weights
+        except (KeyError, TypeError, ValueError, IndexError, EOFError, FileNotFoundError, zipfile.BadZipFile):
+            raise InputError(f"{folder}: {CARD} and {WEIGHTS} do not fit. Copy the whole folder again.") from None
+        return model
+
+    def _predict(self, batch: list[str]) -> Predictions:
+        texts = Texts(batch, TOKENISERS[self.card["tokeniser"]], self._tokens)
+        each = {name: member.logits(texts) for name, member in self.members.items()}
+        logits = mixed_logits(self._mix, each, self.multilabel)
+        probabilities = to_probabilities(logits, self.multilabel).astype(np.float32)
+        labels = self.decision.labels(probabilities)
+        familiarity = np.ones(len(batch), np.float32)
+        if self._familiarity:
+            familiarity = self._familiarity(texts)
+            probabilities = to_probabilities(flattened(logits, familiarity, self.multilabel), self.multilabel)
+        # Formats 1 and 2 label a blank text too.
+        blank = np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)
+        return Predictions(logits, familiarity, probabilities.astype(np.float32), labels, blank)

@@ -1,0 +1,131 @@
+"""A transformer as an ONNX graph in 8 bits, which a CPU runs several times as fast as torch does.
+
+ONNX Runtime's own quantiser scales a whole batch by its largest number, so a text's vector would depend on the other
+texts. Here each token has a scale of its own.
+"""
+
+import io
+import logging
+import warnings
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+
+from domainvec.model.arrays import Matrix, unit
+from domainvec.model.batch import Numbers
+from domainvec.model.graph import IDS, MASK, Graph
+from domainvec.vectors.graph_builder import OPSET, STEPS, GraphBuilder, in_bytes
+
+log = logging.getLogger(__name__)
+
+RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
+ZERO = np.uint8(128)
+LEAST_COSINE = 0.97  # between the graph's output and torch's, on the mean of the probes
+MOST_WEIGHTS = 450_000_000  # ONNX holds 2 GB
+
+
+class Pooled(torch.nn.Module):
+    """A sentence encoder as a function from token ids to vectors."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        return self.model({IDS: ids, MASK: mask})["sentence_embedding"]
+
+
+def _traced(network: torch.nn.Module, probes: Numbers) -> onnx.ModelProto:
+    ids = torch.from_numpy(probes[:2])
+    mask = torch.ones_like(ids)
+    mask[1, -1] = 0  # or the trace would take the short cut for a batch without padding
+    axes = {name: {0: "texts", 1: "tokens"} for name in (IDS, MASK)}
+    stream: Any = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network,
+            (ids, mask),
+            stream,
+            input_names=[IDS, MASK],
+            output_names=["vectors"],
+            dynamic_axes=axes,
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    return onnx.load_from_string(stream.getvalue())
+
+
+def _peaks(model: onnx.ModelProto, names: list[str], probes: Numbers) -> dict[str, Matrix]:
+    """The largest value in each channel of these tensors."""
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    found = Graph(model.SerializeToString()).run(probes, names)
+    del model.graph.output[1:]
+    return {name: np.abs(one).reshape(-1, one.shape[-1]).max(axis=0) for name, one in zip(names, found, strict=True)}
+
+
+class _Quantiser(GraphBuilder):
+    def __init__(self, model: onnx.ModelProto) -> None:
+        super().__init__()
+        self.weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+
+    def is_matrix(self, name: str) -> bool:
+        return name in self.weights and self.weights[name].ndim == 2 and self.weights[name].dtype == np.float32
+
+    def tokens(self, name: str, smoothing: Matrix) -> tuple[str, str]:
+        """A tensor in bytes, and the scale of each of its tokens."""
+        smooth = self.add("Mul", name, 1 / smoothing)
+        peak = self.add("Max", self.add("ReduceMax", self.add("Abs", smooth), axes=[-1]), 1e-12)
+        scaled = self.add("Mul", smooth, self.add("Reciprocal", peak))
+        return self.add("QuantizeLinear", scaled, 1 / STEPS, ZERO), peak
+
+    def product(self, node: onnx.NodeProto, tokens: tuple[str, str], smoothing: Matrix) -> None:
+        weights = self.weights[node.input[1]] * smoothing[:, None]
+        # A processor without VNNI adds two neighbouring products in 16 bits, so two weights together must fit a byte.
+        peaks = np.abs(np.vstack([weights, weights[1:] + weights[:-1]])).max(axis=0, keepdims=True)
+        steps, scales = in_bytes(weights, peaks)
+        product = self.add("MatMulIntegerToFloat", tokens[0], steps, 1 / STEPS, scales[0], ZERO, domain=RUNTIME)
+        self.add("Mul", product, tokens[1], output=node.output[0])
+
+
+def _quantise(model: onnx.ModelProto, probes: Numbers) -> None:
+    """In place. A few channels are far larger than the rest, so the weights take on a part of that (SmoothQuant)."""
+    new = _Quantiser(model)
+    products = [node for node in model.graph.node if node.op_type == "MatMul" and new.is_matrix(node.input[1])]
+    peaks = _peaks(model, list(dict.fromkeys(node.input[0] for node in products)), probes)
+    tokens: dict[str, tuple[str, str]] = {}
+    for node in model.graph.node:
+        if node.op_type == "MatMul" and new.is_matrix(node.input[1]):
+            source = node.input[0]
+            smoothing = np.sqrt(np.maximum(peaks[source], np.median(peaks[source]) + 1e-6))
+            if source not in tokens:
+                tokens[source] = new.tokens(source, smoothing)
+            new.product(node, tokens[source], smoothing)
+        elif node.op_type == "Gather" and new.is_matrix(node.input[0]):
+            new.lookup(new.weights[node.input[0]], node.input[1], node.output[0])
+        else:
+            new.nodes.append(node)
+    model.graph.CopyFrom(new.graph("transformer", model.graph.input, model.graph.output))
+    model.opset_import.append(helper.make_opsetid(RUNTIME, 1))
+
+
+def quantised(network: Pooled, probes: Numbers) -> Graph | None:
+    """None if the graph cannot be made, or strays from the network. `probes` are a few texts' ids, of one length."""
+    if sum(weights.numel() for weights in network.parameters()) > MOST_WEIGHTS:
+        return None
+    network.eval()
+    ids = torch.from_numpy(probes)
+    try:
+        with torch.no_grad():
+            expected = network(ids, torch.ones_like(ids)).numpy()
+        model = _traced(network, np.delete(probes, 1, axis=1))  # so that the check has another shape than the trace
+        _quantise(model, probes)
+        graph = Graph(model.SerializeToString(), torch.get_num_threads())
+        cosine = np.mean(np.sum(unit(graph.run(probes)[0]) * unit(expected), axis=1))
+    except Exception as error:  # each architecture fails with classes of its own
+        log.info(f"The transformer stays in torch, since it cannot be exported: {error}")
+        return None
+    log.info(f"In 8 bits, the transformer's vectors have a cosine of {cosine:.4f} with its own.")
+    return graph if cosine >= LEAST_COSINE else None
