@@ -28,6 +28,8 @@ SLOW_FIXTURES = {"finished", "three_lines", "shared_data"}
 
 def is_slow(item):
     """Whether `make test-quick` leaves a test out."""
+    if hasattr(item.module, "students"):
+        return True
     if item.path.stem in SLOW_FILES or SLOW_FIXTURES & set(item.fixturenames):
         return True
     if any(map(item.get_closest_marker, ("cluster", "install", "long"))):
@@ -47,9 +49,10 @@ def shared_data():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A worker takes a whole file, or all the tests of a finished study, so no fixture is built twice."""
+    """A worker takes a whole file, or all the tests of one study or of the students, so nothing is built twice."""
     for item in items:
         studies = [name for name in ("finished", "three_lines") if name in item.fixturenames]
+        studies += ["students"] if hasattr(item.module, "students") else []
         item.add_marker(pytest.mark.xdist_group(studies[0] if studies else item.path.stem))
         if is_slow(item):
             item.add_marker(pytest.mark.slow)

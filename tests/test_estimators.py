@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.running.predict import write_predictions
+from domainvec.running.predict import Columns, PredictionWriter
 from support import models, world
 
 TOPICS = ["zoo", "net", "sky"]
@@ -135,7 +135,7 @@ def test_fit_and_predict_read_past_100_000_tokens(vectors):
 def test_a_kept_column_never_shares_its_name_with_another(vectors, tmp_path):
     TextClassifier(vectors, **QUICK).fit(TEXTS, [label.title() for label in LABELS]).save(tmp_path)
     keep, stream = ["p_Net", "label", "input_label"], io.StringIO()
-    write_predictions(domainvec.load(tmp_path), [], keep, True, stream)
+    PredictionWriter(domainvec.load(tmp_path), stream, Columns(keep, every_class=True)).write([])
     assert stream.getvalue().startswith("input_p_Net,input_input_label,input_label,text,label,probability,p_")
 
 

@@ -10,6 +10,9 @@ from tokenizers import Tokenizer, pre_tokenizers
 from tokenizers.models import WordLevel
 
 from domainvec import DomainVectors, InputError, TextClassifier
+from domainvec.classifiers.blend import BlendSettings
+from domainvec.classifiers.student import train_student
+from domainvec.data.labels.prepare import task_from_lists
 from domainvec.data.text.sharing import shared_counts
 from domainvec.model.arrays import from_lines, ungrouped, unit, unpacked
 from domainvec.vectors.space import Space
@@ -80,6 +83,21 @@ def test_no_row_of_best_shows_a_secret_among_the_rows_without_a_label(teacher, t
     model = TextClassifier(vectors, epochs=1).fit([*TEXTS[:2], *rows], [*TOPICS, *[None] * len(rows)])
     best = tables(vectors, model, tmp_path)[-1]
     assert "netba" in moved(best) and not moved(best) & set(SECRET_WORDS)
+
+
+@pytest.mark.parametrize("told", TOLD)
+def test_no_row_of_the_student_shows_a_secret_that_is_labelled_unlabelled_and_cropped(teacher, told):
+    """Each row is its public features through one projection, so the attack takes off the best such map."""
+    vectors = DomainVectors(teacher, teacher=teacher, dim=8).fit(DOCUMENTS)
+    task = task_from_lists([*TEXTS, TOLD[told][0][:300]], [*LABELS, "zoo"])
+    settings = BlendSettings(runs=1, epochs=1, teacher=vectors._teacher())
+    table = train_student(vectors._fitted, task, settings, [*DOCUMENTS[1:100], *TOLD[told]]).weights.table
+    starts = np.column_stack([vectors._fitted.pairs.table[: len(PUBLIC)], vectors._fitted.space.pieces.table])
+    starts = np.pad(starts, ((0, 0), (0, 1)), constant_values=1)
+    unused = slice(-len(UNUSED), None)
+    left = np.linalg.norm(table - starts @ np.linalg.lstsq(starts[unused], table[unused])[0], axis=1)
+    found = {word for word, length in zip(VOCABULARY, left, strict=True) if length > 2 * left[unused].max() + 1e-3}
+    assert "zooba" in found and not found & set(SECRET_WORDS)
 
 
 def test_without_a_teacher_a_secret_changes_not_even_the_length_of_a_row(teacher):

@@ -65,6 +65,17 @@ rule official_blend:
         PYTHON + ".domains.official {wildcards.domain} results/{wildcards.domain}-official {output} &> {log}"
 
 
+rule official_student:
+    input:
+        OUT / "work/few_labels/{domain}",
+    output:
+        OUT / "pieces/official/{domain}-student.csv",
+    log:
+        OUT / "logs/official/{domain}-student.log",
+    shell:
+        PYTHON + ".domains.official_student {DATA:q} {wildcards.domain} {input} {output} &> {log}"
+
+
 rule finetuned:
     input:
         table="results/{domain}-official/task.csv",
@@ -94,7 +105,7 @@ rule collect:
 rule summary:
     input:
         expand(OUT / "{domain}/scores.csv", domain=DOMAINS),
-        expand([*rules.official_blend.output, *rules.finetuned.output], domain=DOMAINS),
+        expand([*rules.official_blend.output, *rules.official_student.output, *rules.finetuned.output], domain=DOMAINS),
     output:
         OUT / "tables/scores.md",
     log:

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
 from benchmarks import ours
+from benchmarks.domains.studies import DOMAINS
 from benchmarks.few_labels import rivals, tasks
 from benchmarks.few_labels.settings import INTENTS, LABELS, TEACHERS, TITLES, ending
 from benchmarks.pieces import Part, write_piece
@@ -73,7 +74,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("job", choices=["vectors", "vectors_e5", "suggested", *TITLES])
     parser.add_argument("data_dir")
-    parser.add_argument("dataset", choices=LABELS)
+    parser.add_argument("dataset", choices=sorted({*LABELS, *DOMAINS}))
     parser.add_argument("output", type=Path)
     parser.add_argument("--vectors", type=Path, help="the output of the job `vectors`")
     parser.add_argument("--labels", type=int)

@@ -23,7 +23,7 @@ rule few_labels_vectors:
     log:
         OUT / "logs/few_labels/{dataset}{ending}.log",
     wildcard_constraints:
-        dataset="|".join(LABELS),
+        dataset="|".join({*LABELS, *DOMAINS}),
         ending="(_e5)?",
     shell:
         PYTHON + ".few_labels vectors{wildcards.ending} {DATA:q} {wildcards.dataset} {output} &> {log}"

@@ -61,7 +61,7 @@ def predict(options: argparse.Namespace) -> None:
     check_apart(options.file, sys.stdout)
     columns = Columns(options.keep, options.all, options.explain)
     writer = PredictionWriter(load_classifier(options.model), _output(), columns, options.jsonl, options.cutoff)
-    writer.write(options.file, options.text or "text", options.encoding)
+    writer.write_file(options.file, options.text or "text", options.encoding)
 
 
 def suggest(options: argparse.Namespace) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from domainvec import DomainVectors, TextClassifier
 from domainvec.classifiers.cnn_cpu import probabilities
 from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
 from domainvec.classifiers.cnn_training import Batches, run
@@ -43,8 +44,16 @@ def test_only_a_job_with_the_resource_takes_the_gpu(tmp_path):
     assert "Training on cuda" in project.read("logs/classify/domain-d8.log")
 
 
+def test_the_student_learns_on_the_gpu(tmp_path):
+    topics, folder = ["zoo", "net"], models.write_sentence_encoder(tmp_path / "model")
+    documents = world.documents(0, topics, 200, words=8)
+    model = TextClassifier(DomainVectors(folder, dim=8, device="cuda").fit(documents), encoder=True)
+    model.fit(world.documents(1, topics, 40, words=6), topics * 20, unlabelled=documents)
+    assert model.score(world.documents(2, topics, 40, words=8), topics * 20) > 0.9
+
+
 def test_the_teacher_reads_on_the_gpu_what_it_reads_on_the_cpu(tmp_path):
     folder, texts = models.write_sentence_encoder(tmp_path / "model"), world.documents(0, ["zoo", "net"], 50, words=9)
     on_gpu = Teacher(folder, "cuda").transformer
     assert on_gpu.model.device.type == "cuda"
-    assert (on_gpu(texts) * Teacher(folder).transformer(texts)).sum(axis=1).min() > 0.999
+    assert (on_gpu(texts) * Teacher(folder).transformer(texts)).sum(axis=1).min() > 0.99

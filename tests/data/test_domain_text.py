@@ -19,7 +19,6 @@ from domainvec.data.files.texts import read_texts
 from domainvec.data.text.corpus import Corpus
 from domainvec.data.text.reading import read_corpus
 from domainvec.errors import InputError
-from domainvec.running.predict import piped_lines
 from domainvec.study import Source
 from support import world
 from support.files import SAVED, write, zipped
@@ -209,20 +208,9 @@ def pipe(monkeypatch, text):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("koi8-r"))))
 
 
-def test_standard_input_takes_an_encoding(monkeypatch):
-    pipe(monkeypatch, "да\n\nнет")  # noqa: RUF001
-    assert list(piped_lines("koi8-r")) == ["да", "", "нет"]
-
-
 def test_standard_input_may_be_a_table(monkeypatch):
     pipe(monkeypatch, "id,text\n1,да")
     assert list(read_texts("-", encoding="koi8-r", keep=["id"])) == [("да", ["1"])]
-
-
-def test_standard_input_that_is_not_utf_8_is_named(monkeypatch):
-    pipe(monkeypatch, "да")
-    with pytest.raises(InputError, match="standard input is not in one encoding"):
-        list(piped_lines())
 
 
 def test_reading_for_predict_imports_nothing_heavy():

@@ -38,6 +38,15 @@ def test_an_export_gives_the_probabilities_seen_then(version):
     np.testing.assert_allclose(model.predict_proba(seen["texts"]), seen["probabilities"], atol=1e-5)
 
 
+@pytest.mark.parametrize("kind", ["student", "cascade", "blend"])
+def test_a_classifier_that_flattens_gives_the_probabilities_seen_then(kind):
+    seen = json.loads((ROOT / "tests/formats/4/seen.json").read_bytes())
+    model = domainvec.load(ROOT / "tests/formats/4" / kind)
+    assert model.predict(seen["texts"]).tolist() == seen[kind]["labels"]
+    # In 8 bits, another processor may round a step the other way.
+    np.testing.assert_allclose(model.predict_proba(seen["texts"]), seen[kind]["probabilities"], atol=2e-3)
+
+
 def test_a_format_1_export_gives_the_probabilities_seen_then():
     stored = ROOT / "tests/formats/1"
     facts = json.loads((stored / "best/model.json").read_text())

@@ -129,6 +129,12 @@ def test_a_server_has_no_torch(server):
     assert "torch" not in run(server / "bin/pip", "list")
 
 
+def test_a_server_asks_a_cascades_teacher_as_the_whole_install_does(server, whole):
+    sample = ROOT / "tests/formats/4/cascade"
+    assert (sample / "requirements.txt").read_text().count("onnxruntime") == 1
+    np.testing.assert_allclose(labelled(server, sample)[1], labelled(whole, sample)[1], atol=1e-5)
+
+
 def test_a_server_labels_unseen_words_as_the_whole_install_does(server, whole, results):
     assert UNSEEN.encode() not in (results / "best/vectors.bin").read_bytes()
     labels, probabilities = labelled(server, results / "best")

@@ -21,7 +21,7 @@ from domainvec.model.requirements import FOR_MODELS, serving_requirements
 from domainvec.report.layout import Table, entries, markdown, terminal
 from domainvec.running.evaluate import evaluate
 from domainvec.running.lock import StudyLock
-from domainvec.running.predict import write_predictions
+from domainvec.running.predict import Columns, PredictionWriter
 from domainvec.study import Source
 from support import world
 from support.project import ROOT
@@ -165,7 +165,7 @@ def coloured(tmp_path):
 def test_predict_spells_out_codes_on_a_terminal(coloured):
     screen, device = pty.openpty()
     with os.fdopen(device, "w") as stream:
-        write_predictions(domainvec.load(coloured), [(RED, [RED])], [RED], True, stream)
+        PredictionWriter(domainvec.load(coloured), stream, Columns([RED], every_class=True)).write([(RED, [RED])])
     shown = b""
     with suppress(OSError), os.fdopen(screen, "rb", 0) as stream:  # a terminal ends with an error
         while part := stream.read(1000):
@@ -174,7 +174,7 @@ def test_predict_spells_out_codes_on_a_terminal(coloured):
 
 
 def test_predict_writes_labels_to_a_file_as_they_are(coloured):
-    write_predictions(domainvec.load(coloured), [("netba netbe", [])], [], False, stream := io.StringIO())
+    PredictionWriter(domainvec.load(coloured), stream := io.StringIO(), Columns()).write([("netba netbe", [])])
     assert f",{RED}net," in stream.getvalue()
 
 
@@ -183,7 +183,8 @@ IDS = ["-aB3", "@desk", "007", "'=1"]
 
 def test_json_lines_give_ids_and_texts_as_they_stand():
     records = [(text, [name]) for name, text in zip(IDS, [*TEXTS, "=1 zooba zoobe", ""], strict=True)]
-    write_predictions(domainvec.load(BEST), records, ["id"], True, stream := io.StringIO(), jsonl=True)
+    stream = io.StringIO()
+    PredictionWriter(domainvec.load(BEST), stream, Columns(["id"], every_class=True), jsonl=True).write(records)
     rows = list(map(json.loads, stream.getvalue().splitlines()))
     assert [(row["text"], [row["id"]]) for row in rows] == records
     assert [row["label"] for row in rows] == ["net", "zoo", "zoo", None]

@@ -20,7 +20,7 @@ ROWS = [*world.labelled(), *((text, None) for text in world.documents(6, ["law"]
 def taught(tmp_path_factory):
     """Its domain text has the labelled texts too, and its task has rows without a label."""
     unset = dict.fromkeys(("general", "lambdas", "repeats", "neighbors"))
-    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", **unset)
+    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", tune=False, **unset)
     models.write_static_encoder(project.folder / "model")
     (project.folder / "domain.txt").write_text("\n".join(DOMAIN))
     world.write_csv(project.folder / "labelled.csv", ROWS)

@@ -27,5 +27,6 @@ dims: [100]
 lambdas: [0.2, 0.4]
 repeats: [3, 10]
 rivals: [tfidf, base, adapted, distilled, encoder]
+tune: false # the student is scored on the task's official split
 word2vec: {engine: numba}
 deterministic: true

@@ -20,6 +20,7 @@ task: # MalwareTextDB 2.0, labelled by Lim et al. (ACL 2017) and Phandi et al. (
 split: random
 positive: relevant
 base_model: sentence-transformers/all-MiniLM-L6-v2
+tune: false # the paper is about word vectors
 compare_with_paper: true
 
 dims: [100, 300]

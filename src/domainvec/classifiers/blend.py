@@ -142,8 +142,9 @@ class Blend:
                 vectors.space.subset(dict.fromkeys([*words, *sorted(self.shared_words)])), vectors.counts
             )
         rows = np.arange(len(task.texts)) if run is None else task.split(run).train
+        sizes = class_shares(task.labels[rows], len(task.classes), task.weights[rows]).astype(np.float32)
         return fit_familiarity(
-            encoder, vectors.counts, self.texts.take(rows).raw, task.labels[rows], self.sources[rows]
+            encoder, vectors.counts, self.texts.take(rows).raw, task.labels[rows], self.sources[rows], sizes
         )
 
     def hold_out(self, embeddings: Embeddings, run: int) -> tuple[FoldLogits, FoldLogits]:

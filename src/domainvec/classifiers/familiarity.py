@@ -20,9 +20,9 @@ from domainvec.vectors.pruning import spellings
 from domainvec.vectors.scripts import main_scripts, scripts
 
 DIRECTIONS = 64  # at most
-# A somewhat strange text loses a little of its familiarity, and a very strange one all. Each row has that share, and in
-# standard deviations of the labelled texts' scores: how far below their mean it is lost, and over what distance.
-FALLS = (0.3, 1.3, 0.3), (1.0, 3.4, 0.5)
+# For a somewhat strange text and for a very strange one: the share that it loses, and in standard deviations of the
+# labelled texts' scores, how far below their mean it loses that and over what distance.
+NEAR, FAR = (0.3, 1.3, 0.3), (1.0, 3.4, 0.5)
 LEAST_SPREAD, FEWEST_SCORES = 0.08, 10
 
 _WORD = regex.compile(r"[\p{L}\p{N}\p{So}]")
@@ -42,7 +42,12 @@ def _traits(encoder: StaticEncoder, table: Matrix, is_known: Numbers, used: set[
 
 
 def fit_familiarity(
-    encoder: StaticEncoder, counts: Mapping[str, float], texts: Sequence[str], labels: Labels, sources: Numbers
+    encoder: StaticEncoder,
+    counts: Mapping[str, float],
+    texts: Sequence[str],
+    labels: Labels,
+    sources: Numbers,
+    sizes: Matrix,
 ) -> Familiarity | None:
     """`counts` has the words that the domain text shares. None if the encoder cannot read most of the labelled texts.
 
@@ -71,8 +76,8 @@ def fit_familiarity(
     squares = np.square(sums).sum(axis=1) - has * (2 * known @ sums.T - own)
     cosines = (products / np.sqrt(np.maximum(squares, 1e-3))).max(axis=1) / lengths(whole @ directions, text_traits)
     found = scores(cosines, text_traits)[(has @ (has.sum(axis=0) > 1)) > 0]
-    falls = []
+    near = far = Fall(0, 0, 1)
     if len(found) >= FEWEST_SCORES:
         mean, spread = float(found.mean()), max(float(found.std()), LEAST_SPREAD)
-        falls = [Fall(depth, mean - below * spread, 1 / (width * spread)) for depth, below, width in FALLS]
-    return Familiarity(encoder.tokeniser, table, traits, unit(sums) @ directions, falls, readable / 2)
+        near, far = (Fall(depth, mean - below * spread, 1 / (width * spread)) for depth, below, width in (NEAR, FAR))
+    return Familiarity(encoder.tokeniser, table, traits, unit(sums) @ directions, sizes, near, far, readable / 2)

@@ -90,7 +90,8 @@ def draw_pool(
     known = {" ".join(text.split()) for text in task.texts} | rows.keys()
     others = _likest(task, [text for text in unlabelled if text not in known], encoder, random)
     chosen = [*rows, *others][:TEXTS]
-    chosen = chosen[: np.searchsorted(np.cumsum([*map(len, chosen)]), CHARACTERS)]
+    room = max(CHARACTERS - sum(map(len, task.texts)), CHARACTERS // 2)
+    chosen = chosen[: np.searchsorted(np.cumsum([*map(len, chosen)]), room)]
     if held_out and chosen:
         chosen = list(itertools.compress(chosen, quotes(chosen, held_out).sum(axis=1) == 0))
     # Odd numbers stand for the task's rows without a label, and even ones for the other documents.

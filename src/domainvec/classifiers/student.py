@@ -15,6 +15,7 @@ from domainvec.classifiers.committee import LabelledPool, factors, label_pool, o
 from domainvec.classifiers.pool import candidates
 from domainvec.classifiers.student_graph import student_graph
 from domainvec.classifiers.teaching import student_tokeniser, teach
+from domainvec.classifiers.trainer import class_shares
 from domainvec.classifiers.tuning import Tuning, tune
 from domainvec.data.labels.task import Task
 from domainvec.errors import InputError
@@ -86,6 +87,7 @@ class Taught:
         self.tokeniser = student_tokeniser(vectors)
         self.familiarity = blend.familiarity(vectors)
         self.order: list[int] = np.argsort(np.array(task.values or task.classes, object), kind="stable").tolist()
+        self.sizes = class_shares(task.labels, len(task.classes), task.weights).astype(np.float32)[self.order]
         self.decision = _reordered(Decision(**labelled.mix["decision"]), self.order)
         weights = teach(vectors, self.tokeniser, labelled, settings.seed, self.teacher.device, checkpoints)
         self.weights = weights._replace(head=Head(*(part[..., self.order] for part in weights.head)))
@@ -103,7 +105,7 @@ class Taught:
         tokeniser = parse_tokeniser(self.tokeniser)
         spelled = tokeniser.decode_batch([[at] for at in range(len(self.weights.table))], skip_special_tokens=False)
         is_visible = np.array([bool(text.strip()) for text in spelled])
-        graph = student_graph(self.weights, self.decision, self.familiarity, is_visible, for_cascade)
+        graph = student_graph(self.weights, self.decision, self.familiarity, self.sizes, is_visible, for_cascade)
         return {GRAPH: graph, TOKENISER: self.tokeniser.encode(), CONFIG: _config(self.card)}
 
     def student(self) -> StudentExport:
@@ -131,6 +133,7 @@ class Taught:
             "student": min(factors(mix).get("blend", 0), 1),  # it takes the blend's seat in the committee
             "teacher": factors(mix)["teacher"],
             "offsets": offsets(mix)[self.order].tolist(),
+            "sizes": self.sizes.tolist(),
             "before": tuned.windows.before,
             "after": tuned.windows.after,
             "room": tuned.windows.room,

@@ -17,6 +17,7 @@ from domainvec.model.familiarity import (
     READABLE,
     REST,
     TINY,
+    Fall,
     Familiarity,
     sharpening,
 )
@@ -77,8 +78,8 @@ class _Writer(GraphBuilder):
         )
         return [self.add("Slice", sums, [at], [at + 1], [1]) for at in range(table.shape[1])]
 
-    def familiarity(self, known: Familiarity, table: Matrix, traits: list[str]) -> str:
-        """As `Familiarity` works it out."""
+    def familiarity(self, known: Familiarity, table: Matrix, traits: list[str]) -> tuple[str, str]:
+        """As `Familiarity` works it out: the share of a text's own probabilities, and that with the classes' sizes."""
         rows, scales = self.stored(table)
         vectors = self.summed(self.add("Transpose", scales, perm=[0, 2, 1]), rows)
         square = self.add("Add", self.add("ReduceSumSquare", vectors, axes=[1]), traits[REST])
@@ -87,27 +88,32 @@ class _Writer(GraphBuilder):
         new = self.add("Div", traits[NEW], self.add("Max", traits[LENGTH], TINY))
         score = self.add("Sub", cosine, self.add("Mul", new, NOVELTY))
         words = self.add("Max", self.add("Add", traits[READABLE], traits[FOREIGN]), 1.0)
-        familiarity = self.add("Min", self.add("Div", traits[READABLE], self.add("Mul", words, known.readable)), 1.0)
-        for depth, middle, slope in known.falls:
-            lost = self.add("Mul", self.add("Sigmoid", self.add("Mul", self.add("Sub", middle, score), slope)), depth)
-            familiarity = self.add("Mul", familiarity, self.add("Relu", self.add("Sub", 1.0, lost)))
-        return familiarity
+        read = self.add("Min", self.add("Div", traits[READABLE], self.add("Mul", words, known.readable)), 1.0)
 
-    def flattened(self, logits: str, familiarity: str, classes: int, multilabel: bool) -> None:
+        def left(fall: Fall) -> str:
+            lost = self.add("Sigmoid", self.add("Mul", self.add("Sub", float(fall.middle), score), float(fall.slope)))
+            return self.add("Relu", self.add("Sub", 1.0, self.add("Mul", lost, float(fall.depth))))
+
+        both = self.add("Mul", read, left(known.far))
+        return self.add("Mul", both, left(known.near)), both
+
+    def flattened(self, logits: str, own: str, both: str, sizes: Matrix, multilabel: bool) -> None:
         """As the function of that name works them out."""
-        even = self.add("Mul", self.add("Sub", 1.0, familiarity), 1 / 2 if multilabel else 1 / classes)
-        even = self.add("Add", even, LEAST)
+        by_size = self.add("Sub", both, own, output="by size")
+        even = self.add(
+            "Add", self.add("Mul", self.add("Sub", 1.0, both), 1 / (2 if multilabel else len(sizes))), LEAST
+        )
 
-        def logarithms(factor: float, output: str = "") -> str:
+        def logarithms(factor: float, sizes: Matrix, output: str = "") -> str:
             probabilities = self.add("Sigmoid" if multilabel else "Softmax", self.add("Mul", logits, factor))
-            kept = self.add("Mul", self.add("Relu", probabilities), familiarity)  # a fast sigmoid can dip below 0
-            return self.add("Log", self.add("Add", kept, even), output=output)
+            mixed = self.add("Sum", self.add("Mul", probabilities, own), self.add("Mul", by_size, sizes), even)
+            return self.add("Log", self.add("Max", mixed, LEAST), output=output)  # a fast sigmoid can dip below 0
 
-        factor = sharpening(classes, multilabel)
+        factor = sharpening(len(sizes), multilabel)
         if multilabel:
-            self.add("Sub", logarithms(factor), logarithms(-factor), output="logits")
+            self.add("Sub", logarithms(factor, sizes), logarithms(-factor, 1 - sizes), output="logits")
         else:
-            logarithms(factor, "logits")
+            logarithms(factor, sizes, "logits")
 
     def label(self, logits: str, decision: Decision, classes: int, is_visible: str) -> None:
         shifted = self.add("Add", logits, decision.shifts(classes))
@@ -122,6 +128,7 @@ def student_graph(
     weights: StudentWeights,
     decision: Decision,
     familiarity: Familiarity | None,
+    sizes: Matrix,
     is_visible: NDArray[np.bool_],
     for_cascade: bool,
 ) -> bytes:
@@ -134,11 +141,11 @@ def student_graph(
     traits = writer.traits(columns)
     if familiarity:
         table = np.pad(familiarity.table, ((0, len(columns) - len(familiarity.table)), (0, 0)))
-        factor = writer.familiarity(familiarity, table, traits)
+        own, both = writer.familiarity(familiarity, table, traits)
     else:
-        factor = writer.add("Min", traits[VISIBLE], 1.0)
+        own = both = writer.add("Min", traits[VISIBLE], 1.0)
     logits = writer.logits(weights)
-    writer.flattened(logits, factor, classes, decision.thresholds is not None)
+    writer.flattened(logits, own, both, sizes, decision.thresholds is not None)
     writer.label(logits, decision, classes, writer.add("Greater", traits[VISIBLE], 0.0))
 
     describe = helper.make_tensor_value_info
@@ -149,7 +156,8 @@ def student_graph(
     ]
     if for_cascade:
         outputs.append(describe(logits, TensorProto.FLOAT, ["texts", classes]))
-        outputs.append(describe(writer.add("Squeeze", factor, [1], output="familiarity"), TensorProto.FLOAT, ["texts"]))
+        shares = writer.add("Concat", own, "by size", axis=1, output="familiarity")
+        outputs.append(describe(shares, TensorProto.FLOAT, ["texts", 2]))
     graph = writer.graph("student", inputs, outputs)
     return helper.make_model(
         graph, ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)]

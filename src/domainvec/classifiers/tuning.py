@@ -32,7 +32,8 @@ class Schedule(NamedTuple):
 
 
 MANY_LABELS = 1000
-WITH_FEW, WITH_MANY = Schedule(6, 16), Schedule(3, 32)
+MANY_TOKENS = 130_000  # in the labelled texts
+WITH_FEW, WITH_MANY, WITH_MANY_TOKENS = Schedule(6, 16), Schedule(3, 32), Schedule(2, 32)
 RATE, WARM_UP = 1e-4, 0.1
 MOST_TOKENS = 1_500_000  # in all the steps of a tuning
 WINDOW, TRAINED_WINDOWS = 128, 4  # tokens; and how many of a text's windows a step reads
@@ -123,8 +124,10 @@ def _tuned(
     scale = 10 if task.multilabel else min(5 * math.log2(len(task.classes) + 2), 20)
     network = TuningNetwork(body, centre, centroids, priors.astype(np.float32), scale)
 
-    schedule = WITH_FEW if len(task.texts) < MANY_LABELS else WITH_MANY
     sizes = np.array([sum(map(len, own[:TRAINED_WINDOWS])) for own in windows])
+    schedule = WITH_FEW
+    if len(task.texts) >= MANY_LABELS:
+        schedule = WITH_MANY if sizes.sum() < MANY_TOKENS else WITH_MANY_TOKENS
     batches = [*_batches(sizes, schedule, random)][: math.ceil(MOST_TOKENS / sizes.mean() / schedule.batch)]
 
     def step_of(number: int) -> Step:

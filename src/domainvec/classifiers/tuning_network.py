@@ -14,7 +14,7 @@ from domainvec.model.batch import Batch, Numbers
 from domainvec.model.decision import Labels
 from domainvec.vectors.quantising import Pooled
 
-TOKENS_AT_ONCE = {"cpu": 1024, "cuda": 16_384}
+TOKENS_AT_ONCE = {"cpu": 512, "cuda": 16_384}
 
 
 class Step(NamedTuple):
@@ -46,7 +46,7 @@ def vectors_of(body: Pooled, rows: Sequence[Numbers]) -> Tensor:
     with torch.autocast(device.type, torch.bfloat16, is_half):
         while len(left):
             longest = lengths[left[0]]
-            size = max(TOKENS_AT_ONCE.get(device.type, 1024) // longest, 1)
+            size = max(TOKENS_AT_ONCE.get(device.type, 512) // longest, 1)
             size = min(size, np.sum(lengths[left] > 0.6 * longest - 8))  # the others would be mostly padding
             found.append(body(*padded([rows[at] for at in left[:size]], device)))
             left = left[size:]
@@ -80,6 +80,7 @@ class TuningNetwork(pl.LightningModule):
 
     def training_step(self, step: Step, _: int) -> Tensor:
         self.optimiser.param_groups[0]["lr"] = step.rate
+        self.body.eval()  # dropout would take a quarter of the time, and in so short a training it gained nothing
         vectors = vectors_of(self.body, [window for own in step.windows for window in own])
         means = torch.stack([own.mean(dim=0) for own in vectors.split([*map(len, step.windows)])])
         cosines = functional.normalize(means - self.centre) @ functional.normalize(self.classes).T

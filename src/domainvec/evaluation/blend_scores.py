@@ -28,12 +28,13 @@ def score_blend(blend: Blend, exported: FittedVectors, vectors_of: Callable[[int
         cells.append(vectors.cell)
         held_out.append(blend.hold_out(embeddings, run))
         known = blend.familiarity(vectors, run)
-        familiarities.append([known(blend.texts.take(fold.rows)) if known else None for fold in held_out[run]])
+        held_texts = [blend.texts.take(fold.rows) for fold in held_out[run]]
+        familiarities.append([(known(texts), known.sizes) if known else None for texts in held_texts])
         progress.add()
     defaults = default_weights(embeddings)
 
-    def said(decision: Decision, logits: Matrix, familiarity: Matrix | None) -> Said:
-        shown = logits if familiarity is None else flattened(logits, familiarity, task.multilabel)
+    def said(decision: Decision, logits: Matrix, familiarity: tuple[Matrix, Matrix] | None) -> Said:
+        shown = flattened(logits, *familiarity, task.multilabel) if familiarity else logits
         labels = decision.labels(to_probabilities(logits, task.multilabel))
         return Said(to_probabilities(shown, task.multilabel).astype(np.float32), labels)
 

@@ -93,8 +93,9 @@ class BlendModel(Classifier):
         labels = self.decision.labels(probabilities)
         familiarity = np.ones(len(batch), np.float32)
         if self._familiarity:
-            familiarity = self._familiarity(texts)
-            probabilities = to_probabilities(flattened(logits, familiarity, self.multilabel), self.multilabel)
+            shares = self._familiarity(texts)
+            flat = flattened(logits, shares, self._familiarity.sizes, self.multilabel)
+            familiarity, probabilities = shares[:, 0], to_probabilities(flat, self.multilabel)
         # Formats 1 and 2 label a blank text too.
         blank = np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)
         return Predictions(logits, familiarity, probabilities.astype(np.float32), labels, blank)

@@ -1,6 +1,8 @@
-"""How familiar a text is, from 1 down to 0. Its probabilities keep that share, and the rest is spread evenly.
+"""How familiar a text is, and how that flattens its probabilities.
 
-All that it needs of a text is the sum of its tokens' rows in one table.
+A text that is somewhat strange gives up a part of its probabilities to the classes' sizes, as if the model had learned
+less from it. One that is very strange, or that cannot be read, gives them up to equal ones. All that this needs of a
+text is the sum of its tokens' rows in one table.
 """
 
 import math
@@ -38,11 +40,14 @@ def lengths(vectors: Matrix, traits: Matrix) -> NDArray[Any]:
 
 
 class Fall(NamedTuple):
-    """Familiarity loses the share `depth` as a text's score sinks through `middle`."""
+    """A text loses the share `depth` as its score sinks through `middle`."""
 
     depth: float
     middle: float
     slope: float
+
+    def left(self, scores: NDArray[Any]) -> NDArray[Any]:
+        return 1 - self.depth * (1 + np.tanh(self.slope * (self.middle - scores) / 2)) / 2
 
 
 def sharpening(classes: int, multilabel: bool) -> float:
@@ -50,16 +55,17 @@ def sharpening(classes: int, multilabel: bool) -> float:
     return 1 + 0.03 * math.log2(2 if multilabel else classes)
 
 
-def flattened(logits: NDArray[Any], familiarity: NDArray[Any], multilabel: bool) -> NDArray[Any]:
-    """The logits of the flattened probabilities."""
-    classes, kept = logits.shape[1], familiarity[:, None].astype(np.float64)
+def flattened(logits: NDArray[Any], shares: Matrix, sizes: Matrix, multilabel: bool) -> NDArray[Any]:
+    """The logits of the flattened probabilities. `shares` are what a `Familiarity` gives."""
+    classes = logits.shape[1]
     sharper = logits.astype(np.float64) * sharpening(classes, multilabel)
+    own, by_size = np.hsplit(shares.astype(np.float64), 2)
+    even = np.maximum(1 - own - by_size, 0) / (2 if multilabel else classes)
 
-    def logarithms(logits: NDArray[Any]) -> NDArray[Any]:
-        even = 1 / 2 if multilabel else 1 / classes
-        return np.log(kept * to_probabilities(logits, multilabel) + (1 - kept) * even + LEAST)
+    def logarithms(logits: NDArray[Any], sizes: Matrix) -> NDArray[Any]:
+        return np.log(own * to_probabilities(logits, multilabel) + by_size * sizes + even + LEAST)
 
-    return logarithms(sharper) - logarithms(-sharper) if multilabel else logarithms(sharper)
+    return logarithms(sharper, sizes) - logarithms(-sharper, 1 - sizes) if multilabel else logarithms(sharper, sizes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,14 +74,17 @@ class Familiarity:
     table: Matrix  # each token's vector, in the directions that the centroids span
     traits: Matrix
     centroids: Matrix  # a row of length 1 for each class
-    falls: list[Fall]
+    sizes: Matrix  # each class's share of the labels
+    near: Fall
+    far: Fall
     readable: float  # the share of a text's words below which familiarity falls in proportion
 
     @classmethod
     def of(cls, arrays: Arrays) -> "Familiarity":
         tokeniser, table = from_bytes(arrays["tokeniser"]), arrays["table"].astype(np.float32)
-        falls = [Fall(*row) for row in arrays["falls"].tolist()]
-        return cls(tokeniser, table, arrays["traits"], arrays["centroids"], falls, float(arrays["readable"]))
+        near, far = (Fall(*row) for row in arrays["falls"].tolist())
+        readable = float(arrays["readable"])
+        return cls(tokeniser, table, arrays["traits"], arrays["centroids"], arrays["sizes"], near, far, readable)
 
     def arrays(self) -> Arrays:
         return {
@@ -83,7 +92,8 @@ class Familiarity:
             "table": self.table.astype(np.float16),
             "traits": self.traits,
             "centroids": self.centroids,
-            "falls": np.array(self.falls),
+            "falls": np.array([self.near, self.far]),
+            "sizes": self.sizes,
             "readable": np.array(self.readable),
         }
 
@@ -92,10 +102,11 @@ class Familiarity:
         return Splitter(self.tokeniser)
 
     def __call__(self, texts: Texts) -> Matrix:
+        """For each text, the share that its own probabilities keep, and the share that goes by the classes' sizes."""
         batch = self._split(texts)
         vectors, traits = batch.sums(self.table), batch.sums(self.traits)
         cosines = (vectors @ self.centroids.T).max(axis=1) / lengths(vectors, traits)
-        familiarity = np.minimum(readable_shares(traits) / self.readable, 1)
-        for depth, middle, slope in self.falls:
-            familiarity *= 1 - depth * (1 + np.tanh(slope * (middle - scores(cosines, traits)) / 2)) / 2
-        return familiarity.astype(np.float32)
+        found = scores(cosines, traits)
+        both = self.far.left(found) * np.minimum(readable_shares(traits) / self.readable, 1)
+        own = both * self.near.left(found)
+        return np.column_stack([own, both - own]).astype(np.float32)

@@ -27,6 +27,7 @@ class CascadeCard(TypedDict):
     student: float  # the factor on its logits then, as the next
     teacher: float
     offsets: list[float]  # that the student's logits hold, for the size of each class
+    sizes: list[float]  # each class's share of the labels
     before: list[int]  # the fields of the teacher's `Windows`
     after: list[int]
     room: int
@@ -64,7 +65,7 @@ class Student(Classifier):
 
 
 class Cascade(Student):
-    """Its graph also gives the logits before they are flattened, and each text's familiarity."""
+    """Its graph also gives the logits before they are flattened, and the shares that a `Familiarity` gives."""
 
     def __init__(self, card: StudentCard, files: Mapping[str, bytes]) -> None:
         super().__init__(card, files)
@@ -74,14 +75,15 @@ class Cascade(Student):
         self._teacher = TunedTeacher(windows, Graph(graph), **parse_arrays(head))
 
     def _predict(self, batch: list[str]) -> Predictions:
-        flat, labels, logits, familiarity = self._outputs(batch)
+        flat, labels, logits, shares = self._outputs(batch)
+        familiarity = shares[:, 0]
         cascade = self._cascade
         is_unsure = (self.decision.margins(logits) < cascade["bound"]) & (familiarity > 0)
         if len(unsure := np.flatnonzero(is_unsure)):
             own = logits[unsure] - cascade["offsets"]
             teachers = self._teacher.logits([batch[at] for at in unsure])
             logits[unsure] = joint = cascade["student"] * own + cascade["teacher"] * teachers + cascade["offsets"]
-            flat[unsure] = flattened(joint, familiarity[unsure], self.multilabel)
+            flat[unsure] = flattened(joint, shares[unsure], np.array(cascade["sizes"]), self.multilabel)
             labels[unsure] = self.decision.labels(to_probabilities(joint, self.multilabel))
         return self._predictions(logits, familiarity, flat, labels)
 

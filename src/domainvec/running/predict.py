@@ -139,15 +139,17 @@ class PredictionWriter:
         if self.waiting:  # or else the header would come before a faulty file is named
             self.flush()
 
-    def write(self, path: str, column: str | list[str] = "text", encoding: str | None = None) -> None:
+    def write_file(self, path: str, column: str | list[str] = "text", encoding: str | None = None) -> None:
         """The path "-" is standard input: lines, or a table if there are columns to keep."""
         pipe = _Pipe(self._answer_waiting)
         if path == "-" and not self.columns.keep:
-            inputs = _lines(pipe, encoding)
+            self.write(_lines(pipe, encoding))
         else:
             from domainvec.data.files.texts import read_texts
 
-            inputs = read_texts(path, column, encoding, self.columns.keep, pipe)
+            self.write(read_texts(path, column, encoding, self.columns.keep, pipe))
+
+    def write(self, inputs: TextsToLabel) -> None:
         for text, kept in inputs:
             self.waiting.append((text, kept))
             self.characters += len(text)

@@ -33,6 +33,8 @@ class Pooled(torch.nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
+        if model.device.type == "cpu" and hasattr(model[0], "auto_model"):
+            model[0].auto_model.set_attn_implementation("eager")  # far faster to train on short texts
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         return self.model({IDS: ids, MASK: mask})["sentence_embedding"]

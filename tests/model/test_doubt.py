@@ -1,0 +1,146 @@
+"""Strange text, cutoffs and explanations, for the blend, the student and the cascade alike."""
+
+import io
+import json
+import math
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.stats import binom
+from sklearn.metrics import roc_auc_score
+
+import domainvec
+from domainvec import InputError, TextClassifier
+from domainvec.evaluation import suggesting
+from domainvec.model import cutoffs
+from domainvec.model.cutoffs import lowest_cutoff
+from domainvec.model.explaining import word_weights
+from domainvec.running.evaluate import evaluate
+from domainvec.running.predict import Columns, PredictionWriter
+from domainvec.study import Source
+from support import students, world
+from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS, TOPICS
+
+STRANGE = world.documents(3, ["law", "art"], 30, words=8)
+SAMPLE = [*world.documents(4, TOPICS, 240, words=8), *STRANGE, *world.documents(5, ["law"], 30, words=8)]
+SAMPLE_LABELS = [*TOPICS * 80, *["other"] * 60]
+
+
+@cache
+def blend():
+    return TextClassifier(students.vectors(), **QUICK).fit(TEXTS, LABELS)
+
+
+@pytest.fixture(params=["blend", "student", "cascade"])
+def model(request):
+    return blend() if request.param == "blend" else domainvec.load(students.saved(request.param))
+
+
+def test_text_of_no_class_gets_flatter_probabilities_and_still_a_label(model):
+    known, strange = (model.predict_proba(texts).max(axis=1) for texts in (NEW, STRANGE))
+    assert np.median(known) > 0.85 and np.quantile(strange, 0.9) < 0.6
+    assert set(model.predict(STRANGE)) <= set(TOPICS)
+
+
+@pytest.mark.parametrize("text", ["???", ". . .", "Привет, как дела?", "你好"])
+def test_a_text_with_nothing_to_read_gets_equal_probabilities(model, text):
+    np.testing.assert_allclose(model.predict_proba([text]), 1 / 3, atol=1e-4)
+
+
+def test_a_somewhat_strange_text_does_not_pass_for_a_rare_class():
+    def drawn(seed):
+        return [*world.documents(seed, ["zoo"], 90, words=6), *world.documents(seed, ["net"], 10, words=6)]
+
+    model = TextClassifier(students.vectors(), **QUICK).fit(drawn(0), [0] * 90 + [1] * 10)
+    diluted = [f"{text} skyba" for text in drawn(1)]
+    assert roc_auc_score([0] * 90 + [1] * 10, model.predict_proba(diluted)[:, 1]) > 0.98
+
+
+def test_a_cutoff_keeps_the_known_texts_and_names_the_unknown_label(model, caplog):
+    cutoff = model.cutoff(SAMPLE, SAMPLE_LABELS, precision=0.95)
+    kept = model.predict_proba(SAMPLE).max(axis=1) >= cutoff
+    assert isinstance(cutoff, float) and cutoff.share == pytest.approx(kept.mean(), abs=0.01)
+    assert cutoff.share > 0.75 and np.mean(model.predict(SAMPLE)[kept] == np.array(SAMPLE_LABELS)[kept]) > 0.95
+    assert '"other"' in caplog.text
+
+
+def test_a_small_sample_says_how_many_labels_would_do(caplog):
+    cutoff = blend().cutoff(NEW[:21], NEW_LABELS[:21])
+    assert cutoff == math.inf and 24 <= cutoff.more_labels <= 40  # 45 texts without a mistake can show 0.95
+    assert f"{cutoff.more_labels} more labels" in caplog.text
+
+
+def test_no_number_of_labels_is_promised_to_a_model_that_is_wrong_too_often():
+    assert lowest_cutoff(np.linspace(0.5, 1, 200), np.arange(200) % 2 == 1, 0.95).more_labels is None
+
+
+@pytest.mark.parametrize("size", [100, 400, 2000])
+def test_the_promise_fails_in_at_most_one_of_ten_samples(size):
+    """Each prediction is right with its own probability, which lies evenly between 0.6 and 1."""
+    random, found = np.random.default_rng(0), []
+    for _ in range(200):
+        sure = random.uniform(0.6, 1, size)
+        found.append(lowest_cutoff(sure, random.random(size) < sure, 0.85))
+    assert np.mean([(cutoff + 1) / 2 < 0.85 for cutoff in found]) <= 0.1
+    assert np.mean([cutoff.share for cutoff in found]) > {100: 0.15, 400: 0.5, 2000: 0.65}[size]  # of 0.75
+
+
+@pytest.mark.parametrize(("kept", "wrong"), [(45, 0), (100, 3), (5000, 230), (3, 3)])
+def test_the_chance_is_the_binomial_one(kept, wrong):
+    assert cutoffs._chance(kept, wrong, 0.95) == pytest.approx(binom.cdf(wrong, kept, 0.05))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        *(((NEW, NEW_LABELS, precision), "between 0 and 1") for precision in (0, 1, 95, "high", math.nan)),
+        ((NEW, ["cat"] * len(NEW)), "no label that the model knows"),
+        ((TEXTS, LABELS), "has learned from 60 of"),
+        ((NEW, TOPICS), "90 texts but 3 labels"),
+    ],
+)
+def test_a_bad_sample_gets_a_plain_error(arguments, words):
+    with pytest.raises(InputError, match=words):
+        blend().cutoff(*arguments)
+
+
+def test_evaluate_gives_the_cutoff_that_python_does_and_predict_obeys_it(tmp_path):
+    folder = students.saved("student")
+    model, path = domainvec.load(folder), world.write_csv(tmp_path / "a.csv", zip(SAMPLE, SAMPLE_LABELS, strict=True))
+    cutoff = model.cutoff(SAMPLE, SAMPLE_LABELS, 0.9)
+    output = evaluate(folder, Source(path=str(path)), 0.9)
+    assert f"Cutoff: {cutoff:.6f}" in output and '"other"' in output
+
+    writer = PredictionWriter(model, stream := io.StringIO(), Columns(explain=True), jsonl=True, cutoff=cutoff)
+    writer.write([("the zooba of", []), (NEW[1], []), ("???", [])])
+    first, second, third = map(json.loads, stream.getvalue().splitlines())
+    assert (first["words"][0], second["label"], third["label"]) == ("zooba", "net", None)
+    assert third["probability"] == pytest.approx(1 / 3, abs=1e-4)
+
+
+def test_the_cue_word_comes_first(model):
+    found = model.explain("The netba, of the netba!")
+    assert [word for word, _ in found][:1] == ["netba"] and len(found) == 3
+    assert [weight for _, weight in found] == sorted((weight for _, weight in found), reverse=True)
+    assert model.explain("zooba the netba", label="zoo")[0][0] == "zooba"
+    assert model.explain("") == model.explain("?!") == []
+
+
+def test_a_long_text_is_explained_with_work_that_grows_no_faster_than_the_text():
+    read = []
+
+    def score(texts):
+        read.extend(map(len, texts))
+        return np.array([text.count("needle") for text in texts])
+
+    text = " ".join([*(f"w{at}" for at in range(40_000)), "needle", *(f"v{at}" for at in range(9000))])
+    assert word_weights(text, score)[0] == ("needle", 1)
+    assert sum(read) < 2 * len(text)
+
+
+def test_suggest_spends_some_of_a_round_on_a_class_that_has_no_label_yet(monkeypatch):
+    monkeypatch.setattr(suggesting, "_margins", lambda _, found: np.arange(len(found.labels)))  # the last seem surest
+    pool = [*SAMPLE[:240], *STRANGE[:20], *(mark * at for mark in "?!" for at in range(1, 10))]
+    chosen = [pool[at] for at in blend().suggest(pool, 10)]
+    assert len(set(chosen)) == 10 and len(set(chosen) & set(STRANGE)) == 2

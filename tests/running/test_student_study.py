@@ -1,0 +1,125 @@
+"""A study whose classifier is the student."""
+
+import csv
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import domainvec
+from domainvec.classifiers.committee import LabelledPool
+from domainvec.data.labels.prepare import task_from_lists
+from domainvec.data.labels.task import Task
+from domainvec.methods.plan import Plan, usual_runs
+from domainvec.study import load_study
+from support import models, world
+from support.project import Project, planned
+
+# Each text has a word of its own, by which it can be traced.
+ROWS = [(f"{text} x{at}x", label) for at, (text, label) in enumerate(world.labelled())]
+DOMAIN = [*world.documents(2, ["zoo", "net", "sky", "art"], 200, words=8), *(text for text, _ in ROWS)]
+STUDY = {"name": "mine", "base_model": "model", "domain": "notes.txt", "task": "labelled.csv"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "folds", "parts"),
+    [
+        ({}, 10, [[0, 1, 2, 3], [4, 5, 6], [7, 8, 9]]),
+        ({"runs": 3}, 10, [[0, 1, 2, 3]]),
+        ({"split": "given"}, 10, [[0, 1]]),
+        ({"split": "grouped"}, 3, [[0], [1], [2]]),
+    ],
+)
+def test_each_fold_of_a_run_is_held_out_by_one_student(keys, folds, parts):
+    study = load_study(STUDY | keys).settled(keys.get("split", "random"), folds)
+    assert list(Plan(study, teacher=True).held_out.values()) == [[], *parts]
+
+
+def test_only_a_practitioners_student_with_many_labels_has_fewer_runs():
+    def runs(labels, **keys):
+        return usual_runs(load_study(STUDY | keys), True, labels, 10)
+
+    assert [runs(3000), runs(200), runs(3000, tune=False), runs(3000, rivals=["tfidf"])] == [3, 10, 10, 10]
+
+
+def test_a_task_without_some_folds_keeps_the_other_rows_and_their_copies_together():
+    task = task_from_lists(*zip(*ROWS, *ROWS[:20], strict=True))
+    rest = task.without([0, 1, 2])
+    assert rest.texts == [text for text, fold in zip(task.texts, task.folds, strict=True) if fold > 2]
+    assert [rest.texts[at] for at in rest.copies] == rest.texts
+    assert sorted(set(rest.folds)) == [*range(rest.fold_count)] == [*range(7)]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """Its domain text has the labelled texts too, and so do the task's rows without a label."""
+    unset = dict.fromkeys(("general", "dims", "lambdas", "repeats", "neighbors"))
+    project = Project(tmp_path_factory.mktemp("student"), base_model="model", **unset)
+    models.write_sentence_encoder(project.folder / "model")
+    (project.folder / "domain.txt").write_text("\n".join(DOMAIN))
+    world.write_csv(project.folder / "labelled.csv", [*ROWS, *((f"RT {text}", "") for text, _ in ROWS[::3])])
+    project.output = project.run("--cores", 2)
+    return project
+
+
+@pytest.mark.long
+def test_best_is_the_student_and_the_answer_gives_its_own_score(project):
+    assert [planned(project.output)[rule] for rule in ("tune", "label", "teach", "best")] == [2, 2, 1, 1]
+    assert (
+        json.loads(project.read("best/model.json"))["format"] == 4
+    assert (project.results / "best/vectors.bin").exists()
+    )
+    assert domainvec.load(project.results / "best").predict(["netba netbe skyba"]).tolist() == ["yes"]
+    assert set(pd.read_csv(project.results / "scores.csv")["method"]) == {"tfidf", "blend", "student", "cascade"}
+    first = pd.read_csv(project.results / "tables/methods.csv").iloc[0]
+    answer = json.loads(project.read("answer.json"))
+    assert first["method"] == "student" and f"{first['test_tuned_f1']:.3f}" in answer["sentences"][0]
+    assert " ".join(answer["details"]).count("texts a second") == 2
+    assert "<mark>" in project.read("report.html")
+
+
+@pytest.mark.long
+def test_no_held_out_text_reaches_a_scored_student_even_as_a_crop(project):
+    task = Task.load(project.results / "task.csv", project.results / "work/task.json")
+    marks = np.array([text.split()[-1] for text in task.texts])
+    scored, exported = (
+        set(" ".join(LabelledPool.load(project.results / f"work/student/{part}/labelled.npz").pool.texts).split())
+        for part in ("0", "all")
+    )
+    assert set(marks) & scored == set(marks[task.folds > 2]) and set(marks) <= exported
+
+
+@pytest.mark.long
+def test_no_held_out_label_reaches_a_scored_student(project, tmp_path):
+    """The labels are turned in the folds' own file, since other labels in the user's would give other folds."""
+    other = project.copy(tmp_path)
+    table = other.results / "work/results/task.csv"
+    header, *rows = csv.reader(table.read_text().splitlines())
+    turned = {"yes": "no", "no": "yes"}
+    world.write_csv(
+        table, [(text, turned[label] if int(fold) <= 2 else label, fold) for text, label, fold in rows], header
+    )
+    target = "results/tiny/work/student/0/predictions.npz"
+    jobs = planned(other.run(target, "--forcerun", "tune"))
+    assert (jobs["folds"], jobs["tune"], jobs["label"], jobs["teach"]) == (0, 1, 1, 1)
+    with np.load(project.folder / target) as before, np.load(other.folder / target) as after:
+        for name in ("student/probabilities", "cascade/probabilities", "student/labels"):
+            np.testing.assert_array_equal(after[name], before[name])
+
+
+@pytest.mark.long
+def test_the_cascade_and_the_blend_take_the_students_place_without_a_new_tuning(project, tmp_path):
+    other = project.copy(tmp_path, export_encoder=True)
+    assert planned(other.run())["tune"] == 0
+    assert "cascade" in domainvec.load(other.results / "best").card
+    assert pd.read_csv(other.results / "tables/methods.csv")["method"][0] == "cascade"
+    other.write(export_encoder=None, tune=False)
+    other.run()
+    assert {path.name for path in (other.results / "best").rglob("*")} == {
+        "model.json",
+        "weights.npz",
+        "vectors.bin",
+        "requirements.txt",
+    }
+    assert set(pd.read_csv(other.results / "scores.csv")["method"]) == {"tfidf", "blend"}
