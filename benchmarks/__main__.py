@@ -2,10 +2,13 @@
 
 import importlib
 import logging
+import platform
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import torch
 
 from benchmarks.data import Data
 
@@ -28,6 +31,14 @@ SECTIONS = {
     "search_changes": "search_speed",
 }
 
+
+def _processor() -> str:
+    """With the instructions that decide how fast a transformer runs."""
+    facts = torch.cpu.get_capabilities()
+    found = [name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_int8") if facts.get(name)]
+    return ", ".join([facts.get("cpu_name") or platform.machine(), *found])
+
+
 if __name__ == "__main__":
     data_dir, *chosen = sys.argv[1:]
     if set(chosen) - set(SECTIONS):
@@ -35,7 +46,8 @@ if __name__ == "__main__":
     logging.basicConfig(level=logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
         data, took = Data(data_dir, Path(scratch)), []
-        print(f"Data: {data.name}\n\n| measure | baseline | ours | ratio or gap |\n|---|---|---|---|", flush=True)
+        print(f"Data: {data.name}\nProcessor: {_processor()}\n")
+        print("| measure | baseline | ours | ratio or gap |\n|---|---|---|---|", flush=True)
         for name in chosen or SECTIONS:
             start = time.monotonic()
             for row in getattr(importlib.import_module(f"benchmarks.{SECTIONS[name]}"), name)(data):

@@ -1,32 +1,41 @@
 """The speed of what users run most, each beside its peer: `predict`, `transform`, the teacher's pass and `fit`."""
 
 import itertools
-import math
 import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import fasttext
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
 import domainvec
 from benchmarks.data import MINILM, Data
-from benchmarks.timing import Row, around, command, faster, in_turns, seconds, size
+from benchmarks.domains.rival_fasttext import BUCKETS, LABEL, THREADS, line_of
+from benchmarks.pieces import Part
+from benchmarks.timing import Measure, Row, around, command, faster, in_turns, seconds, size
+from domainvec.classifiers.blend import BlendSettings
+from domainvec.classifiers.student import train_student
 from domainvec.data.files.base_model import model_folder
 from domainvec.data.files.documents import documents
+from domainvec.data.labels.prepare import task_from_lists
 from domainvec.data.text.sentences import sentences
+from domainvec.model.batch import Batch
+from domainvec.model.spelling import parse_tokeniser
 from domainvec.vectors.teacher import Teacher
 
 LEARNED, TIMED = 60_000, 30_000  # sentences of the domain text, at most
 SAMPLE = 1024  # of the timed ones, for the transformer
 SHORT_TEXTS, SHORT_WORDS = 1000, 10
-LABELS, SETFIT_STEPS = 200, 6
+LABELS = 200
+MINILM_IN_8_BITS = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"
 
 
 @contextmanager
@@ -57,11 +66,11 @@ def _vectors(data: Data) -> domainvec.DomainVectors:
 
 
 @cache
-def _as_it_comes(data: Data) -> tuple[float, Any]:
-    """The time of sentence-transformers' `encode` on the sample, and its vectors."""
+def _as_it_comes(texts: tuple[str, ...]) -> tuple[float, Any]:
+    """The time of sentence-transformers' `encode`, and its vectors."""
     from sentence_transformers import SentenceTransformer
 
-    model, sample = SentenceTransformer(MINILM, device="cpu"), _sample(data)
+    model, sample = SentenceTransformer(MINILM, device="cpu"), list(texts)
     model.encode(sample[:32])
     start, vectors = time.process_time(), model.encode(sample)
     return time.process_time() - start, vectors
@@ -78,24 +87,70 @@ def _newly_loaded(folder: Path, method: str, batches: list[list[str]]) -> float:
     return seconds(lambda: [action(batch) for batch in batches])
 
 
-@_one_thread()
-def _predict(data: Data, best: Path) -> list[Row]:
-    texts, sample, reader = _sentences(data)[1], _sample(data), Teacher(model_folder(MINILM, None)).transformer
-    own, tuned = in_turns(partial(_newly_loaded, best, "predict", [texts]), partial(seconds, partial(reader, sample)))
-    peers = {"at its best": tuned, "as it comes": _as_it_comes(data)[0]}
-    return [
-        _rates(f"`predict`, sentences a second, against MiniLM {name}", len(sample) / took, len(texts) / own)
-        for name, took in peers.items()
-    ]
+def _in_onnx_runtime(texts: list[str]) -> Measure:
+    """MiniLM's published 8-bit graph, in batches of one length."""
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(hf_hub_download(*MINILM_IN_8_BITS), options)
+    tokeniser = parse_tokeniser((model_folder(MINILM, None) / "tokenizer.json").read_text("utf-8"))
+
+    def read() -> None:
+        for _, ids in Batch.of([one.ids for one in tokeniser.encode_batch_fast(texts)]).blocks(512):
+            ids = np.ascontiguousarray(ids.T)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            session.run(None, inputs)[0].mean(axis=1)
+
+    return partial(seconds, read)
+
+
+def _in_fasttext(data: Data, texts: list[str]) -> Measure:
+    """With word pairs and 100 dimensions, on our tokens, as in the benchmark of quality."""
+    path = data.scratch / "fasttext.txt"
+    rows = zip(data.task.texts, data.task.labels, strict=True)
+    path.write_text("".join(f"{LABEL}{label} {line_of(text)}\n" for text, label in rows), encoding="utf-8")
+    model = fasttext.train_supervised(str(path), wordNgrams=2, bucket=BUCKETS, thread=THREADS, epoch=1, verbose=0)
+    return partial(
+        seconds, lambda: model.f.multilinePredict([f"{line_of(text)}\n" for text in texts], 1, 0.0, "strict")
+    )
+
+
+def _predict(data: Data, folders: dict[str, Path], task_texts: list[str]) -> Iterator[Row]:
+    texts, sample = _sentences(data)[1], _sample(data)
+    ours = (partial(_newly_loaded, folders[name], "predict", [texts]) for name in ("student", "blend"))
+    student, blend, linear, quantised = in_turns(*ours, _in_fasttext(data, texts), _in_onnx_runtime(sample))
+    as_it_comes = len(sample) / _as_it_comes(tuple(sample))[0]
+    peers = {
+        "MiniLM as it comes": as_it_comes,
+        "fastText": len(texts) / linear,
+        "MiniLM in 8 bits": len(sample) / quantised,
+    }
+    for name, speed in peers.items():
+        yield _rates(f"the student's `predict`, sentences a second, against {name}", speed, len(texts) / student)
+    yield _rates("the blend's, against MiniLM as it comes", as_it_comes, len(texts) / blend)
+    cascade = _newly_loaded(folders["cascade"], "predict", [task_texts])
+    peer = SAMPLE / _as_it_comes(tuple(task_texts[:SAMPLE]))[0]
+    yield _rates("the cascade's, on the task's own texts, against the same", peer, len(task_texts) / cascade)
 
 
 def predict(data: Data) -> Iterator[Row]:
-    best, sentence = data.scratch / "best", data.scratch / "sentence.txt"
-    # Fewer runs and epochs change only the weights' values.
-    domainvec.TextClassifier(_vectors(data), runs=1, epochs=2).fit(data.task.texts, data.task.labels).save(best)
-    yield size("the export", best)
-    yield from _predict(data, best)
+    order = np.random.default_rng(0).permutation(len(data.task.texts))
+    whole = Part(np.array(data.task.texts, object), np.array(data.task.classes)[data.task.labels])
+    train, pool, timed = map(whole.take, np.split(order, [LABELS, len(order) // 2]))
+    settings = BlendSettings(teacher=_vectors(data)._teacher())
+    taught = train_student(_vectors(data)._fitted, task_from_lists(*train), settings, pool.texts)
+    folders = {name: data.fresh(name) for name in ("student", "cascade", "blend")}
+    for name, export in (("student", taught.student()), ("cascade", taught.cascade())):
+        folders[name].mkdir()
+        export.save(folders[name])
+    domainvec.TextClassifier(_vectors(data)).fit(*train).save(folders["blend"])
+    yield from (size(f"the {name}'s folder", folder) for name, folder in folders.items())
+    with _one_thread():
+        yield from _predict(data, folders, list(timed.texts))
 
+    best, sentence = folders["student"], data.scratch / "sentence.txt"
     sentence.write_text(data.task.texts[0], encoding="utf-8")
     programs = (
         (sys.executable, "-c", "import torch"),
@@ -133,55 +188,26 @@ def teacher(data: Data) -> Iterator[Row]:
 
     with _one_thread():
         ours.transformer(sample[:32])
-        own, theirs = around(first_reading, lambda: _as_it_comes(data)[0])
+        own, theirs = around(first_reading, lambda: _as_it_comes(tuple(sample))[0])
     yield _rates(
         "the teacher's sentences a second, against `encode` as it comes", len(sample) / theirs, len(sample) / own
     )
     yield (
         "the least cosine of their vectors",
         "–",
-        f"{(ours(sample) * _as_it_comes(data)[1]).sum(axis=1).min():.4f}",
+        f"{(ours(sample) * _as_it_comes(tuple(sample))[1]).sum(axis=1).min():.4f}",
         "–",
     )
 
 
-def _setfit(data: Data, texts: list[str], labels: list[int], bfloat16: bool) -> float:
-    """The time of a few steps, scaled to all of its default schedule. Its first step and its head are left out."""
-    from datasets import Dataset
-    from setfit import SetFitModel, Trainer, TrainingArguments
-    from setfit.sampler import ContrastiveDataset
-    from transformers import TrainerCallback
-
-    ends = []
-
-    class Clock(TrainerCallback):
-        def on_step_end(self, *_: Any, **__: Any) -> None:
-            ends.append(time.process_time())
-
-    settings = TrainingArguments(
-        str(data.fresh("setfit")), max_steps=SETFIT_STEPS + 1, save_strategy="no", show_progress_bar=False
-    )
-    model = SetFitModel.from_pretrained(str(model_folder(MINILM, None)), device="cpu")
-    trainer = Trainer(model, settings, Dataset.from_dict({"text": texts, "label": labels}), callbacks=[Clock()])
-    with torch.autocast("cpu", torch.bfloat16, bfloat16, cache_enabled=False), redirect_stdout(sys.stderr):
-        trainer.train_embeddings(texts, labels)
-    pairs = ContrastiveDataset(texts, labels, False, sampling_strategy=settings.sampling_strategy)
-    steps = math.ceil(len(pairs) / settings.embedding_batch_size) * settings.embedding_num_epochs
-    return (ends[-1] - ends[0]) / SETFIT_STEPS * steps
-
-
 def fit(data: Data) -> Iterator[Row]:
+    """From an empty cache, and on the same text."""
     drawn = np.random.default_rng(0).permutation(len(data.task.texts))[:LABELS]
     texts, labels = [data.task.texts[at] for at in drawn], data.task.labels[drawn].tolist()
-    domainvec.TextClassifier(_vectors(data), runs=1, epochs=1).fit(texts, labels)  # imports and compiles
-    ours = partial(domainvec.TextClassifier(_vectors(data)).fit, texts, labels)
-    with _one_thread():
-        own, *theirs = around(
-            partial(seconds, ours), *(partial(_setfit, data, texts, labels, b) for b in (False, True))
-        )
-    yield (
-        f"`fit` on {LABELS} labels, against SetFit",
-        f"{min(theirs):,.0f} s",
-        f"{own:.3g} s",
-        f"{min(theirs) / own:.0f}×",
-    )
+    vectors, unlabelled = domainvec.DomainVectors(MINILM), _sentences(data)[0]
+    with _one_thread(), mock.patch.object(Teacher, "_cache", data.fresh("teacher")):
+        learning = seconds(partial(vectors.fit, unlabelled))
+        blend = seconds(partial(domainvec.TextClassifier(vectors).fit, texts, labels))
+        student = seconds(partial(domainvec.TextClassifier(vectors).fit, texts, labels, unlabelled=unlabelled))
+    yield faster(f"`fit` of the blend on {LABELS} labels, against `DomainVectors.fit`", learning, blend)
+    yield faster("`fit` of the student, against the same", learning, student)

@@ -1,24 +1,26 @@
 """The tables and figures of few labels, search and other languages, from the saved scores alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from benchmarks.domains import summary as domains
 from benchmarks.domains.studies import PAPER
-from benchmarks.few_labels.settings import LABELS, TITLES
+from benchmarks.few_labels.settings import LABELS, LABELS_WITH_E5, TITLES
 from benchmarks.judged import COLLECTIONS
 from domainvec.report.figures import canvas, save
 from domainvec.report.layout import Entry, Table, entries
 
 OURS, THEIRS = "#0072B2", "#D55E00"
 NAMES = {"hwu64": "HWU64", "clinc150": "CLINC150", "scifact": "SciFact", "cranfield": "Cranfield", "med": "MED"}
+TUNED = ("student", "cascade", "blend", "setfit", "student_e5", "cascade_e5", "setfit_e5")
+AT_EVERY_SIZE = ("blend", "tfidf", "wordllama", "encoder", "setfit")
+KNOWN = {"clinc150": "CLINC150", "hwu64": "15 of HWU64's classes"}
 LANGUAGES = {"chinese": "Chinese reviews", "thai": "Thai messages", "german": "German tweets"}
 SEARCHERS = (
     {
@@ -46,20 +48,72 @@ def _records(means: pd.DataFrame) -> dict[str, Any]:
     return {"columns": [*long], "records": long.to_numpy().tolist()}
 
 
-def _few_labels(folder: Path) -> pd.DataFrame:
+def _few_labels(folder: Path, settings: list[tuple[str, int]], methods: Iterable[str]) -> pd.DataFrame:
     means = _means(folder / "few_labels.csv", ["dataset", "labels"])
-    settings = [(name, labels) for name, own in LABELS.items() for labels in own]
-    return means.loc[settings, [method for method in TITLES if method in means]]
+    return means.loc[settings, [method for method in methods if method in means]]
 
 
-def few_labels(folder: Path) -> Table:
-    means = _few_labels(folder)
-    rows = [[*entries(NAMES.get(name, name), f"{labels:,}"), *_scores(row)] for (name, labels), row in means.iterrows()]
+def _score_rows(means: pd.DataFrame) -> list[list[Entry]]:
+    return [[*entries(NAMES.get(name, name), f"{labels:,}"), *_scores(row)] for (name, labels), row in means.iterrows()]
+
+
+def _at_200(folder: Path) -> pd.DataFrame:
+    """By method, the mean score of the three tasks, and the medians of what was timed."""
+    rows = pd.read_csv(folder / "few_labels.csv").query("labels == 200")
+    tasks = rows.groupby(["method", "dataset"])
+    costs = tasks[["per_second", "training_seconds"]].median().groupby("method").median()
+    return costs.assign(score=tasks["score"].mean().unstack().mean(axis=1, skipna=False))
+
+
+def _two_digits(value: float) -> str:
+    return "–" if np.isnan(value) else f"{float(f'{value:.2g}'):,.0f}"
+
+
+def students(folder: Path) -> Table:
+    means, overall = _few_labels(folder, [*LABELS_WITH_E5.items()], TUNED), _at_200(folder)
+    overall = overall.loc[means.columns]
+    costs = {"training, s": "training_seconds", "texts a second": "per_second"}
     return Table(
         "Test accuracy on the intents, and test macro F1 on the others. The best of each row is bold.",
         ["Task", "Labels", *map(TITLES.get, means)],
-        [rows, [[*entries("mean", ""), *_scores(means.mean(skipna=False))]]],
+        [
+            _score_rows(means),
+            [[*entries("mean", 200), *_scores(overall["score"])]],
+            [entries(title, 200, *map(_two_digits, overall[column])) for title, column in costs.items()],
+        ],
         **_records(means),
+    )
+
+
+def few_labels(folder: Path) -> Table:
+    means = _few_labels(folder, [(name, labels) for name, own in LABELS.items() for labels in own], AT_EVERY_SIZE)
+    return Table(
+        "Test accuracy on the intents, and test macro F1 on the others. The best of each row is bold.",
+        ["Task", "Labels", *map(TITLES.get, means)],
+        [_score_rows(means), [[*entries("mean", ""), *_scores(means.mean(skipna=False))]]],
+        **_records(means),
+    )
+
+
+def no_class(folder: Path) -> Table:
+    found = pd.read_csv(folder / "no_class.csv")
+    rows = [
+        entries(
+            KNOWN[row.dataset],
+            row.method,
+            f"{row.auroc:.3f}",
+            f"{row.sure_of_unknown:.1%}",
+            f"{row.sure_of_known:.0%}",
+            f"{row.calibration_error:.3f}",
+        )
+        for row in found.itertuples()
+    ]
+    return Table(
+        "Telling 1,000 texts of no class from the test texts, by the probability of the predicted label.",
+        ["Known", "Model", "AUROC", "No class, 0.8 or more", "Known, 0.8 or more", "Calibration error"],
+        [rows],
+        columns=[*found],
+        records=found.to_numpy().tolist(),
     )
 
 
@@ -93,39 +147,17 @@ def languages(folder: Path) -> Table:
     )
 
 
-def _points(axes: Axes, title: str, speeds: pd.Series, scores: pd.Series, titles: dict[str, str]) -> None:
-    for method, score in scores.dropna().items():
-        colour, marker = (OURS, "o") if method == "blend" else (THEIRS, "D")
-        axes.plot(speeds[method], score, marker, color=colour)
-        name = "domainvec" if method == "blend" else titles[method]
-        near = abs(np.log(speeds[scores.index] / speeds[method])) < 0.7
-        crowded = (near & (scores - score).between(0, 0.02, "right")).any()  # by a point just above it
-        place = {"xytext": (0, -14 if crowded else 7), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(name, (speeds[method], score), **place, color=colour)
-    axes.set(xscale="log", title=title, ylabel="Mean test score")
-    axes.tick_params(labelbottom=True)
-    axes.margins(x=0.22, y=0.17)
+def quality_and_speed(folder: Path) -> Figure:
+    picture, axes = canvas(4.2)
+    for method, point in _at_200(folder).dropna(subset=["score", "per_second"]).iterrows():
+        colour, marker = (OURS, "o") if method.startswith(("student", "cascade", "blend")) else (THEIRS, "D")
+        axes.plot(point["per_second"], point["score"], marker, color=colour)
+        place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+        axes.annotate(TITLES[method], (point["per_second"], point["score"]), **place, color=colour)
+    axes.set(xscale="log", xlabel="Texts labelled a second, on one core", ylabel="Test macro F1 from 200 labels")
+    axes.margins(x=0.12, y=0.1)
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
     axes.grid(color="#eceef1")
-    axes.spines[["top", "right"]].set_visible(False)
-
-
-def quality_and_speed(folder: Path) -> Figure:
-    """One panel above the other, so that it can be read on a phone."""
-    picture = Figure(figsize=(5.6, 7.6), layout="constrained")
-    few, many, official = picture.subplots(3, sharex=True, height_ratios=(2, 2, 1))
-    speeds = pd.read_csv(folder / "few_labels.csv").groupby(["method", "dataset"])["per_second"].median()
-    speeds = speeds.groupby("method").median()
-    speeds["setfit"] = speeds["encoder"]  # they run the same layers
-    _points(few, "Few labels, five tasks", speeds, _few_labels(folder).mean(skipna=False), TITLES)
-    six = domains.Benchmark(folder)
-    speeds = six.read("costs.csv").groupby("method")["sentences_per_second"].median()
-    scores = six.estimates[domains.MEAN].means[["blend", *domains.RIVALS]]
-    _points(many, "Thousands of labels, six domains", speeds, scores, domains.TITLES)
-    speeds["finetuned"] = speeds["encoder"]
-    scores = _means(folder / "official.csv", ["dataset"]).mean(skipna=False)
-    _points(official, "The same six, on their official splits", speeds, scores, domains.TITLES)
-    official.set(xlabel="Texts labelled a second, on one core", ymargin=0.8)
     return picture
 
 
@@ -141,7 +173,9 @@ def suggested(folder: Path) -> Figure:
     return picture
 
 
-TABLES: dict[str, Callable[[Path], Table]] = {table.__name__: table for table in (few_labels, search, languages)}
+TABLES: dict[str, Callable[[Path], Table]] = {
+    table.__name__: table for table in (students, few_labels, no_class, search, languages)
+}
 
 
 def write(folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from domainvec.evaluation import paper
 from domainvec.evaluation.answer import on_vectors
@@ -59,19 +58,18 @@ def table3(study: Published) -> str:
     return markdown(replace(ours, header=header, blocks=[rows]))
 
 
-def verdicts(study: Published, measure: str, rivals: bool = False) -> str:
+def verdicts(study: Published) -> str:
     def entry(claim: Claim | None) -> Entry:
         if claim is None:
             return Entry("")
         theirs = "" if claim.paper is None else f" ({claim.paper:+.3f})"
         return gap_entry(claim.interval, f", {claim.interval.verdict}{theirs}")
 
-    shown = (claim for claim in study.claims if (claim.measure, claim.rival) == (measure, rivals))
+    shown = (claim for claim in study.claims if (claim.measure, claim.rival) == ("f1", False))
     found = {(claim.name, claim.dim): claim for claim in shown}
     dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
     rows = [[Entry(name), *(entry(found.get((name, dim))) for dim in dims)] for name in names]
-    label = "tuned test F1" if measure == "tuned_f1" else "test F1"
-    caption = f"Difference in {label}, with its 95% interval."
+    caption = "Difference in test F1, with its 95% interval."
     if any(claim.paper for claim in found.values()):
         caption += " The paper's difference is in brackets."
     return markdown(Table(caption, ["Claim", *(f"dim {dim}" for dim in dims)], [rows]))
@@ -111,9 +109,7 @@ EXCERPTS: dict[str, Callable[[Published], str]] = {
     "table1": table1,
     "table2": table2,
     "table3": table3,
-    "claims": partial(verdicts, measure="f1"),
-    "tuned_claims": partial(verdicts, measure="tuned_f1"),
-    "rival_claims": partial(verdicts, measure="tuned_f1", rivals=True),
+    "claims": verdicts,
     "checks": checks,
     "lambda_one": lambda_one,
     "beside_replication": beside_replication,

@@ -9,7 +9,8 @@ task: labelled.csv # columns text and label; for others, {path: labelled.csv, te
 # teacher: auto # the sentence encoder to distil: the base model, if that is one; null for none
 # positive: "yes" # with two classes, the one whose F1 counts
 # rivals: null # a list, such as [tfidf, base, adapted, distilled, encoder], scores those too, and takes longer
-# export_encoder: false # true adds the whole base model to the classifier, which then predicts far slower
+# tune: true # tunes the teacher on the labels, to teach the student; false exports the blend, in far less time
+# export_encoder: false # true exports the cascade, which asks the tuned teacher where the student is unsure
 # split: null # follows a column such as split, group, document or patient; random ignores them
 # runs: 10 # splits into training, dev and test sentences
 # deterministic: false # true: word2vec on one thread, and the same numbers on every run

@@ -33,7 +33,7 @@ STAGES = (
 )
 
 
-def _line(text: str) -> str:
+def line_of(text: str) -> str:
     """Our tokens, since fastText splits at spaces alone and asks for cleaned text."""
     return " ".join(tokenise(text)).replace(LABEL, "")
 
@@ -60,7 +60,7 @@ class Classifier:
         result = np.zeros((len(which), len(self.task.classes)), np.float32)
         for row, at in zip(result, which, strict=True):
             # The wrapper's own `predict` fails on NumPy 2.
-            for probability, label in self.model.f.predict(f"{_line(self.task.texts[at])}\n", -1, 0.0, "strict"):
+            for probability, label in self.model.f.predict(f"{line_of(self.task.texts[at])}\n", -1, 0.0, "strict"):
                 row[int(label.removeprefix(LABEL))] = probability
         return result
 
@@ -71,10 +71,10 @@ class Learner:
     def __init__(self, task: Task, pretrained: Space, autotune: int = 0) -> None:
         """With `autotune`, the last trial is what fastText's own search finds in so many seconds."""
         self.task, self.autotune = task, autotune
-        self.pretrained = pretrained.subset(dict.fromkeys(" ".join(map(_line, task.texts)).split()))
+        self.pretrained = pretrained.subset(dict.fromkeys(" ".join(map(line_of, task.texts)).split()))
 
     def _write(self, path: Path, which: Indices) -> str:
-        lines = (f"{LABEL}{self.task.labels[at]} {_line(self.task.texts[at])}\n" for at in which)
+        lines = (f"{LABEL}{self.task.labels[at]} {line_of(self.task.texts[at])}\n" for at in which)
         path.write_text("".join(lines), encoding="utf-8")
         return str(path)
 

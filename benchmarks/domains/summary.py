@@ -106,7 +106,8 @@ def costs(benchmark: Benchmark) -> Table:
 
 def official(benchmark: Benchmark) -> Table:
     found = pd.read_csv(benchmark.folder / "official.csv")[["dataset", "method", "measure", "score", "low", "high"]]
-    methods, rows = [*found["method"].unique()], []
+    methods = [name for name in ("student", "cascade", "blend", "finetuned") if name in set(found["method"])]
+    rows = []
     for domain in benchmark.domains:
         theirs, own = PUBLISHED[domain], found[found["dataset"] == domain]
         shown = {row.method: f"{row.score:.3f} ({row.low:.3f} to {row.high:.3f})" for row in own.itertuples()}

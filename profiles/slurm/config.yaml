@@ -12,8 +12,10 @@ group-components: [finish=4] # the short closing steps share one job
 #   slurm_account: my-account
 #   slurm_partition: my-partition
 
-# To run the teacher on a GPU:
+# To run the transformer on a GPU:
 # set-resources:
-#   teacher:
+#   teacher: &on_a_gpu
 #     gpu: 1
 #     slurm_partition: my-gpu-partition
+#   tune: *on_a_gpu
+#   label: *on_a_gpu

@@ -66,10 +66,8 @@ def project(tmp_path_factory):
 @pytest.mark.long
 def test_best_is_the_student_and_the_answer_gives_its_own_score(project):
     assert [planned(project.output)[rule] for rule in ("tune", "label", "teach", "best")] == [2, 2, 1, 1]
-    assert (
-        json.loads(project.read("best/model.json"))["format"] == 4
+    assert json.loads(project.read("best/model.json"))["format"] == 4
     assert (project.results / "best/vectors.bin").exists()
-    )
     assert domainvec.load(project.results / "best").predict(["netba netbe skyba"]).tolist() == ["yes"]
     assert set(pd.read_csv(project.results / "scores.csv")["method"]) == {"tfidf", "blend", "student", "cascade"}
     first = pd.read_csv(project.results / "tables/methods.csv").iloc[0]
