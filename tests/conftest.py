@@ -73,7 +73,7 @@ def three_lines(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    """The tiny study after a run on two cores. Tests may add targets, but leave its results as they are."""
+    """The tiny study after a run on two cores. A test that would change its results takes a copy."""
     project = Project(tmp_path_factory.mktemp("my études"))
     project.output = project.run("--cores", 2)
     return project

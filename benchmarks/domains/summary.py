@@ -24,6 +24,7 @@ RIVALS = ("tfidf", *OUTSIDE, "encoder")
 FAMILIES = {"ours": (OURS, "#0072B2", "o"), "the paper's": (PAPER, "#555555", "s"), "rivals": (RIVALS, "#D55E00", "D")}
 TRANSFORMERS = {"encoder": "frozen MiniLM", "finetuned": "fine-tuned MiniLM"}
 TITLES = {name: method.title for name, method in METHODS.items()} | OUTSIDE | TRANSFORMERS
+TITLES["cascade"] = "CASCADE"
 
 
 class Benchmark:

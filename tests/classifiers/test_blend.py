@@ -46,7 +46,9 @@ def test_a_runs_mix_is_not_fitted_to_its_test_labels():
     flipped = Blend(replace(TASK, labels=np.where(TASK.folds == 1, 1 - TASK.labels, TASK.labels)), SETTINGS)
 
     def mixes(without):
-        return [each.mix({"mean": 0.5, "tfidf": 0.5}, held_out.__getitem__, 2, without) for each in (blend, flipped)]
+        defaults = {"mean": 0.5, "tfidf": 0.5}
+        for each in (blend, flipped):
+            yield each.mix(defaults, each.held_out(defaults, held_out.__getitem__, 2, without), without)
 
     first, second = mixes(without=1)
     assert first == second

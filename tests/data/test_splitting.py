@@ -154,4 +154,4 @@ def test_a_task_that_is_faulty_or_not_downloaded_is_left_to_its_job(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     write(tmp_path, split=part)
     for task in ({"path": "a.csv", "label": "absent"}, "http://127.0.0.1/later.csv"):
-        assert foreseen(task=task)[1] == ("random", 10, 0)
+        assert foreseen(task=task)[1] == ("random", 10, 0, 0)

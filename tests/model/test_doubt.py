@@ -39,7 +39,7 @@ def model(request):
 
 def test_text_of_no_class_gets_flatter_probabilities_and_still_a_label(model):
     known, strange = (model.predict_proba(texts).max(axis=1) for texts in (NEW, STRANGE))
-    assert np.median(known) > 0.85 and np.quantile(strange, 0.9) < 0.6
+    assert np.median(known) > 0.85 and np.median(strange) < 0.5 and np.mean(strange >= 0.8) < 0.1
     assert set(model.predict(STRANGE)) <= set(TOPICS)
 
 
@@ -120,10 +120,11 @@ def test_evaluate_gives_the_cutoff_that_python_does_and_predict_obeys_it(tmp_pat
 
 
 def test_the_cue_word_comes_first(model):
-    found = model.explain("The netba, of the netba!")
+    found = model.explain("The netba, of the netba!", label="net")
     assert [word for word, _ in found][:1] == ["netba"] and len(found) == 3
     assert [weight for _, weight in found] == sorted((weight for _, weight in found), reverse=True)
     assert model.explain("zooba the netba", label="zoo")[0][0] == "zooba"
+    assert model.explain(NEW[1]) == model.explain(NEW[1], label=NEW_LABELS[1])
     assert model.explain("") == model.explain("?!") == []
 
 

@@ -12,7 +12,7 @@ import pytest
 import domainvec
 from domainvec import InputError, TextClassifier
 from domainvec.classifiers import export
-from domainvec.model.classifier import ModelCard
+from domainvec.model.blend import BlendCard
 from domainvec.stored import FileFormat
 from domainvec.vectors import writing
 from support import world
@@ -65,7 +65,7 @@ def test_a_file_of_another_model_is_refused(other, folder, tmp_path, name):
         domainvec.load(folder)
 
 
-@pytest.mark.parametrize("key", sorted(ModelCard.__required_keys__))
+@pytest.mark.parametrize("key", sorted(BlendCard.__required_keys__))
 def test_a_card_that_lacks_a_key_names_it(folder, key):
     card = json.loads((folder / "model.json").read_bytes())
     del card[key]

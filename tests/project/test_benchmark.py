@@ -41,7 +41,7 @@ def test_one_workflow_plans_every_study_and_downloads_each_file_once(tmp_path):
     assert jobs["official_blend"] == jobs["finetuned"] == 6
     assert jobs["search"] == jobs["search_paper"] == 1
     assert sum("download" in rule for rule in jobs) == 20 + 1  # the archives, and the base model
-    assert [jobs[rule] for rule in ("few_labels_vectors", "few_labels", "suggested", "language")] == [5, 50, 3, 3]
+    assert [jobs[rule] for rule in ("few_labels_vectors", "few_labels", "suggested", "language")] == [13, 154, 3, 3]
 
 
 def test_a_domains_gap_is_the_studys_own_with_each_setting_chosen_on_dev(tmp_path):

@@ -71,9 +71,9 @@ def test_figure_1_draws_lambda_and_the_other_models_as_lines():
     )
 
 
-def test_the_blends_plain_f1_is_explained_in_table_1_and_left_out_of_figure_1():
+def test_the_blend_is_left_out_of_table_1_and_figure_1():
     scores = planted({"domain-d8": 0.6, "interpol-d8-l0.2": 0.5, "blend": 0.4})
-    assert "BLEND" in table1(scores).notes[-1] and "BLEND" not in " ".join(table1(grid()).notes)
+    assert "DOMAIN" in markdown(table1(scores)) and "BLEND" not in markdown(table1(scores))
     assert {line.get_label() for line in figure1(scores, 8).axes[0].lines} == {"INTERPOL", "DOMAIN"}
 
 

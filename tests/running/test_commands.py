@@ -48,8 +48,8 @@ main()
 """
 
 
-def required(transformer=False):
-    lines = serving_requirements(transformer).splitlines()
+def required():
+    lines = serving_requirements().splitlines()
     return [Requirement(line) for line in lines if not line.startswith("#")]
 
 
@@ -77,10 +77,6 @@ def refusal(done):
 def test_the_requirements_keep_tokenizers_below_1():
     [tokenizers] = [need for need in required() if need.name == "tokenizers"]
     assert "0.23.3" in tokenizers.specifier and "1.0.1" not in tokenizers.specifier
-
-
-def test_only_a_model_with_a_transformer_requires_sentence_transformers():
-    assert {need.name for need in required(True)} - {need.name for need in required()} == {"sentence-transformers"}
 
 
 def test_three_packages_serve_standard_input():

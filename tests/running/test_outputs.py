@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import json
+import re
 import shutil
 import subprocess
 
@@ -51,12 +52,13 @@ def test_provenance_has_the_corpus_cards_and_no_path_of_the_machine(finished):
     assert str(finished.folder.parent) not in finished.read("provenance.json") + finished.read("report.html")
 
 
-def test_any_cell_can_be_asked_for_as_a_target(finished):
+def test_any_cell_can_be_asked_for_as_a_target(finished, tmp_path):
+    project = finished.copy(tmp_path)
     names = ["interpol-d8-l0.0.bin", "interpol-d8-l0.25.txt", "interpol-d8-l1.0.bin", "cca-d8.bin"]
     paths = [f"results/tiny/vectors/{name}" for name in names]
-    assert planned(finished.run("--cores", 2, *paths)) == {"export": 4, "align": 1}
+    assert planned(project.run("--cores", 2, *paths)) == {"export": 4, "align": 1}
     domain, mixed, aligned, _ = (
-        KeyedVectors.load_word2vec_format(finished.folder / path, binary=path.endswith("bin")) for path in paths
+        KeyedVectors.load_word2vec_format(project.folder / path, binary=path.endswith("bin")) for path in paths
     )
     np.testing.assert_allclose(mixed["bug"], 0.75 * domain["bug"] + 0.25 * aligned["bug"], atol=1e-6)
     assert "lawba" in mixed and "lawba" not in domain
@@ -108,8 +110,8 @@ def test_evaluate_scores_the_export_on_new_labels(finished, tmp_path):
     output = finished.command("evaluate", "results/tiny/best", tmp_path / "new.csv", "--label", "gold")
     assert output.startswith(f'F1 of "yes": {expected:.3f} on 300 sentences (95% interval') and expected > 0.75
     world.write_csv(tmp_path / "new.csv", [("netba", "yes"), ("zooba", "maybe")])
-    output = finished.command("evaluate", "results/tiny/best", tmp_path / "new.csv", fails=True)
-    assert 'line 3 has the label "maybe", but the model knows no, yes' in output
+    output = finished.command("evaluate", "results/tiny/best", tmp_path / "new.csv")
+    assert "Accuracy: 0.500" in output and '"maybe"' in output
 
 
 def test_the_answer_names_the_members_of_the_export(finished):
@@ -129,7 +131,7 @@ def test_errors_csv_has_just_the_blends_mistakes(finished):
 
 def test_the_page_holds_no_labelled_sentence_but_the_first_few_mistakes(finished):
     errors, task = (pd.read_csv(finished.results / name) for name in ("errors.csv", "task.csv"))
-    page = finished.read("report.html")
+    page = re.sub("</?mark>", "", finished.read("report.html"))
     assert {text for text in task["text"] if text in page} == set(errors["text"][:SHOWN])
 
 

@@ -12,6 +12,7 @@ from domainvec.data.files.base_model import place, teacher_of
 from support import models, world
 from support.project import Project
 
+WIDTH = 12  # the teacher's, since `dim` also sets the width of a text's vector, and `dims` does not
 DOMAIN = [*world.documents(2, ["zoo", "net", "sky", "art"], 300), *(text for text, _ in world.labelled())]
 ROWS = [*world.labelled(), *((text, None) for text in world.documents(6, ["law"], 20, words=6))]
 
@@ -20,7 +21,7 @@ ROWS = [*world.labelled(), *((text, None) for text in world.documents(6, ["law"]
 def taught(tmp_path_factory):
     """Its domain text has the labelled texts too, and its task has rows without a label."""
     unset = dict.fromkeys(("general", "lambdas", "repeats", "neighbors"))
-    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", tune=False, **unset)
+    project = Project(tmp_path_factory.mktemp("taught"), teacher="model", tune=False, dims=[WIDTH], **unset)
     models.write_static_encoder(project.folder / "model")
     (project.folder / "domain.txt").write_text("\n".join(DOMAIN))
     world.write_csv(project.folder / "labelled.csv", ROWS)
@@ -34,7 +35,7 @@ def test_a_study_and_text_classifier_give_the_same_model(taught, vectors, monkey
     if vectors == "the study's":
         fitted = DomainVectors.from_pretrained(taught.results / "encoder")
     else:
-        fitted = DomainVectors(teacher="model", dim=8).fit(DOMAIN)
+        fitted = DomainVectors(teacher="model", dim=WIDTH).fit(DOMAIN)
     model = TextClassifier(fitted, runs=2, epochs=12).fit(*zip(*ROWS, strict=True))
     exported = domainvec.load(taught.results / "best")
     new = world.documents(4, ["zoo", "net", "law"], 30, 5)

@@ -112,7 +112,9 @@ def _tuned(
     labels, weights = task.labels[rows], task.weights[rows].astype(np.float32)
     cut = _windows(transformer)
     windows = cut([task.texts[at] for at in rows])
-    body = Pooled(copy.deepcopy(transformer.model).float())
+    public = Pooled(transformer.model.float())
+    table = public.model[0].auto_model.get_input_embeddings()
+    body = copy.deepcopy(public, {id(table): table})  # they share the table, which is never trained
 
     has = labels if task.multilabel else np.eye(len(task.classes))[labels]
     is_early = (has * (has.cumsum(axis=0) <= 10)).any(axis=1)

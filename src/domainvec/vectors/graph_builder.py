@@ -42,12 +42,6 @@ class GraphBuilder:
     def floats(self, name: str) -> str:
         return self.add("Cast", name, to=onnx.TensorProto.FLOAT)
 
-    def lookup(self, table: Matrix, ids: str, output: str = "") -> str:
-        """The rows of a table, which is stored in a byte a number."""
-        steps, scales = in_bytes(table, np.abs(table).max(axis=1, keepdims=True))
-        rows = self.floats(self.add("Gather", steps, ids))
-        return self.add("Mul", rows, self.add("Gather", scales, ids), output=output)
-
     def graph(self, name: str, inputs: Sequence[Any], outputs: Sequence[Any]) -> onnx.GraphProto:
         used = {name for node in self.nodes for name in node.input}
         weights = [numpy_helper.from_array(array, name) for name, array in self.weights.items() if name in used]

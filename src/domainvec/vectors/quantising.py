@@ -7,6 +7,8 @@ texts. Here each token has a scale of its own.
 import io
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -40,7 +42,31 @@ class Pooled(torch.nn.Module):
         return self.model({IDS: ids, MASK: mask})["sentence_embedding"]
 
 
-def _traced(network: torch.nn.Module, probes: Numbers) -> onnx.ModelProto:
+class _ByteTable(torch.nn.Module):
+    """A token table in a byte a number."""
+
+    def __init__(self, table: Matrix) -> None:
+        super().__init__()
+        steps, scales = in_bytes(table, np.abs(table).max(axis=1, keepdims=True))
+        self.steps, self.scales = torch.from_numpy(steps), torch.from_numpy(scales)
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        return self.steps[ids].float() * self.scales[ids]
+
+
+@contextmanager
+def _small_table(network: Pooled) -> Iterator[None]:
+    """A multilingual table is most of its model, and an export makes several copies of it."""
+    model = network.model[0].auto_model
+    table = model.get_input_embeddings()
+    model.set_input_embeddings(_ByteTable(table.weight.detach().numpy()))
+    try:
+        yield
+    finally:
+        model.set_input_embeddings(table)
+
+
+def _traced(network: Pooled, probes: Numbers) -> onnx.ModelProto:
     ids = torch.from_numpy(probes[:2])
     mask = torch.ones_like(ids)
     mask[1, -1] = 0  # or the trace would take the short cut for a batch without padding
@@ -105,8 +131,6 @@ def _quantise(model: onnx.ModelProto, probes: Numbers) -> None:
             if source not in tokens:
                 tokens[source] = new.tokens(source, smoothing)
             new.product(node, tokens[source], smoothing)
-        elif node.op_type == "Gather" and new.is_matrix(node.input[0]):
-            new.lookup(new.weights[node.input[0]], node.input[1], node.output[0])
         else:
             new.nodes.append(node)
     model.graph.CopyFrom(new.graph("transformer", model.graph.input, model.graph.output))
@@ -122,7 +146,8 @@ def quantised(network: Pooled, probes: Numbers) -> Graph | None:
     try:
         with torch.no_grad():
             expected = network(ids, torch.ones_like(ids)).numpy()
-        model = _traced(network, np.delete(probes, 1, axis=1))  # so that the check has another shape than the trace
+        with _small_table(network):
+            model = _traced(network, np.delete(probes, 1, axis=1))  # so that the check has another shape
         _quantise(model, probes)
         graph = Graph(model.SerializeToString(), torch.get_num_threads())
         cosine = np.mean(np.sum(unit(graph.run(probes)[0]) * unit(expected), axis=1))
