@@ -110,6 +110,7 @@ def test_the_encoder_joins_the_blend_and_moves_with_it(tmp_path):
     base.rename(tmp_path / "gone")
     loaded = domainvec.load((tmp_path / "best").rename(tmp_path / "moved"))
     assert loaded.card["shares"]["encoder"] > 0
+    assert "sentence-transformers" in (tmp_path / "moved/requirements.txt").read_text()
     np.testing.assert_allclose(loaded.predict_proba(NEW), model.predict_proba(NEW), atol=1e-5)
     files = [path for path in (tmp_path / "moved").rglob("*") if path.is_file()]
     assert {path.suffix for path in files} == {".json", ".safetensors", ".npz", ".bin", ".txt"}

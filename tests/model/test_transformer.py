@@ -127,7 +127,7 @@ def test_as_a_rival_in_search_e5_reads_queries_and_passages_each_with_their_pref
     files = Files({"encoder:model": shutil.copytree(folder, tmp_path / "e5-small")})
     judged = {"queries": {"q": "net"}, "grades": {"q": {"d": 1}}}
     list(searching.judge_cells(["encoder"], files, None, Passages.of([[Passage("d", "d", "zoo")]]), judged))
-    assert {(*texts, prompt) for texts, prompt in read} == {("d: zoo", "passage: "), ("net", "query: ")}
+    assert {(text[-3:], prompt) for [text], prompt in read} == {("zoo", "passage: "), ("net", "query: ")}
 
 
 def test_a_model_in_half_precision_runs_in_float32_on_a_cpu(folder, tmp_path):

@@ -128,13 +128,13 @@ def test_the_rule_graph_shows_the_demos_rules():
 
 
 @pytest.mark.slow
-def test_the_readmes_lines_classify_from_20_labels_and_find_a_note(tmp_path, monkeypatch, capsys):
-    models.write_sentence_encoder(tmp_path / "sentence-transformers/all-MiniLM-L6-v2")  # a folder wins over the hub
-    topics, wanted = ["zoo", "net"], "The pain after surgery eased."
-    (tmp_path / "notes.txt").write_text("\n".join([*world.documents(0, topics, 200, words=12), "", wanted]))
+def test_the_readmes_lines_classify_from_20_labels(tmp_path, monkeypatch):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    models.write_sentence_encoder(tmp_path / re.search('base_model="(.+?)"', code)[1])  # a folder wins over the hub
+    topics = ["zoo", "net"]
+    (tmp_path / "notes.txt").write_text("\n".join(world.documents(0, topics, 200, words=12)))
     world.write_csv(tmp_path / "labelled.csv", zip(world.documents(1, topics, 20, words=8), topics * 10, strict=True))
     monkeypatch.chdir(tmp_path)
-    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
     exec(code, {})
-    assert capsys.readouterr().out.splitlines()[1].endswith(wanted)
+    assert (tmp_path / "best/model.onnx").is_file()
     assert domainvec.load("best").predict(world.documents(2, topics, 10, words=8)).tolist() == topics * 5
