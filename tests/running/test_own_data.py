@@ -49,7 +49,7 @@ def test_a_study_without_labels_gives_vectors_and_table_3(tmp_path):
     assert best.read_bytes() == (project.results / "vectors/interpol-d12-l0.4.bin").read_bytes()
     assert KeyedVectors.load_word2vec_format(best, binary=True).vectors.shape == (100 + 2, 12)
     assert {path.stem for path in project.results.glob("tables/*")} == {"table3"}
-    assert "INTERPOL (dim" in project.read("report.html") and "Table 3" in project.read("report.html")
+    assert "INTERPOL (dim" in project.read("report.html") and "Nearest neighbours" in project.read("report.html")
 
 
 SMALL = {"lambdas": [0], "repeats": [], "classifier": {"epochs": 6}}

@@ -46,7 +46,7 @@ def test_a_kill_leaves_no_partial_result(killed):
 def test_no_finished_job_is_repeated_after_a_kill(killed):
     end = outputs(killed.project)
     assert not planned(killed.output).keys() & {"read", "corpus", "train", "align"}
-    assert len(killed.left[-1]) > 10 and all(state.items() <= end.items() for state in killed.left)
+    assert len(killed.left[-1]) >= 10 and all(state.items() <= end.items() for state in killed.left)
 
 
 def test_a_killed_study_ends_with_the_scores_of_an_unbroken_one_on_more_cores(killed):

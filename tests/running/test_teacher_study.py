@@ -88,3 +88,8 @@ def folders(tmp_path, monkeypatch):
 def test_the_teacher_is_the_base_model_if_that_is_a_sentence_encoder(base_model, named, teacher):
     found = teacher_of(base_model and place(base_model, None), named)
     assert (found and found.folder.name) == teacher
+
+
+@pytest.mark.parametrize("target", ["vectors", "results/tiny/best", "results/tiny/best/model.json"])
+def test_a_study_that_turns_to_another_kind_of_model_exports_it_for_any_target(taught, target):
+    assert taught.would_run(target, tune=True)["best"] == 1

@@ -148,7 +148,7 @@ rule report:
     input:
         unpack(growth_if_wanted),
         **FINDINGS,
-        **({"model": rules.best.output.card} if SCORED else {}),
+        **({"model": rules.best.output.card, "best": paths.best()} if SCORED else {}),
         **({"search": rules.search.output.card} if study.queries else {}),
         survey=rules.neighbors.output.survey,
         facts=rules.provenance.output.facts,

@@ -31,7 +31,7 @@ rule started:
 rule restore:
     """Publish a result again, whose copy was deleted."""
     input:
-        lambda wildcards: original(wildcards.name),
+        lambda wildcards: originals(wildcards.name),
     output:
         stamp=temp(WORK / "restored/{name}"),
     log:

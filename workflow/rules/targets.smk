@@ -26,12 +26,14 @@ def anything_newer(wildcards):
     return ancient(".") if (WORK / "start" / wildcards.number).exists() else "."
 
 
-def original(name):
-    """The job's output that stands for a path among the results."""
+def originals(name):
+    """The job's outputs that stand for a path among the results."""
     top = Path(name).parts[0]
     if top in ("encoder", "index"):
-        return RESULTS / top
-    return RESULTS / ("best/vectors.bin" if name == "best" else name)
+        return [RESULTS / top]
+    if top == "best" and paths:
+        return paths.best() if name == top else [*paths.best(), RESULTS / name]
+    return [RESULTS / name]
 
 
 def shown(files):
@@ -41,7 +43,7 @@ def shown(files):
 
 def by_name(wildcards):
     asked_for.add(wildcards.name)
-    return shown([original(wildcards.name)])
+    return shown(originals(wildcards.name))
 
 
 def exported():

@@ -29,12 +29,24 @@ class Paths:
     def table(self, name: str) -> list[Path]:
         return [self.results / "tables" / f"{name}{form}" for form in TABLE_FORMS]
 
+    def best(self) -> list[Path]:
+        """With the files that tell one kind of model from another.
+
+        Snakemake overlooks a job's changed settings while it lacks an output, and reruns it only if that is asked for.
+        """
+        study, names = self.plan.study, ["vectors.bin"]
+        if self.plan.tunes:
+            names += ["model.onnx"]
+        elif study.task:
+            names += ["weights.npz", "encoder"] if study.export_encoder else ["weights.npz"]
+        return [self.results / "best" / name for name in names]
+
     def targets(self, *names: str) -> list[Path]:
         """The files behind the named targets. Without enough labels, nothing is scored."""
         files = {
             "tables": self.table("table3") if self.plan.compares else [],
             "figures": [],
-            "vectors": [self.results / "best/vectors.bin", self.results / "encoder"],
+            "vectors": [*self.best(), self.results / "encoder"],
             "index": [self.index],
             "report": [self.results / "provenance.json", self.results / "report.html"],
         }
