@@ -71,7 +71,7 @@ def test_node_gives_pythons_probabilities_on_a_thousand_texts(best):
     subprocess.run(next(block for block in blocks("sh") if "npm" in block).split(), check=True, env=online)
     Path("classify.mjs").write_text(blocks("js")[0])
     texts = [*world.documents(5, [*world.TOPICS], 1000, words=7), *ODD]
-    answers = json.loads(subprocess.check_output(["node", "classify.mjs", *texts]))
+    answers = [*map(json.loads, subprocess.check_output(["node", "classify.mjs", *texts]).splitlines())]
     np.testing.assert_allclose([one["probabilities"] for one in answers], best.predict_proba(texts), atol=1e-3)
     assert [one["label"] for one in answers] == best.predict(texts).tolist()
 
