@@ -192,12 +192,9 @@ def teacher(data: Data) -> Iterator[Row]:
     yield _rates(
         "the teacher's sentences a second, against `encode` as it comes", len(sample) / theirs, len(sample) / own
     )
-    yield (
-        "the least cosine of their vectors",
-        "–",
-        f"{(ours(sample) * _as_it_comes(tuple(sample))[1]).sum(axis=1).min():.4f}",
-        "–",
-    )
+    cosines = (ours(sample) * _as_it_comes(tuple(sample))[1]).sum(axis=1)
+    yield "the mean cosine of their vectors", "–", f"{cosines.mean():.4f}", "–"
+    yield "the least", "–", f"{cosines.min():.4f}", "–"
 
 
 def fit(data: Data) -> Iterator[Row]:
