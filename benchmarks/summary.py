@@ -149,10 +149,12 @@ def languages(folder: Path) -> Table:
 
 def quality_and_speed(folder: Path) -> Figure:
     picture, axes = canvas(4.2)
-    for method, point in _at_200(folder).dropna(subset=["score", "per_second"]).iterrows():
+    points = _at_200(folder).dropna(subset=["score", "per_second"])
+    for method, point in points.iterrows():
         colour, marker = (OURS, "o") if method.startswith(("student", "cascade", "blend")) else (THEIRS, "D")
         axes.plot(point["per_second"], point["score"], marker, color=colour)
-        place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+        above = -14 if method == points["score"].idxmin() else 7
+        place = {"xytext": (0, above), "textcoords": "offset points", "ha": "center"}
         axes.annotate(TITLES[method], (point["per_second"], point["score"]), **place, color=colour)
     axes.set(xscale="log", xlabel="Texts labelled a second, on one core", ylabel="Test macro F1 from 200 labels")
     axes.margins(x=0.12, y=0.1)
