@@ -80,7 +80,7 @@ FORMS = {
             ]
         }
     ),
-    "a.md": "The ferry data:image/png;base64,iVBORw0K+/== sails at ten",
+    "a.md": f"The ferry data:image/png;base64,{'iVBORw0K' * 12}+/== sails at ten",
 }
 
 
@@ -92,6 +92,11 @@ def text_of(path):
 def test_every_form_gives_its_text_alone_and_in_an_archive(tmp_path, name):
     assert text_of(write(tmp_path, {name: FORMS[name]})) == "The ferry sails at ten"
     assert text_of(write(tmp_path, {"all.zip": zipped({name: FORMS[name]})})) == "The ferry sails at ten"
+
+
+def test_a_data_uri_that_prose_quotes_stays(tmp_path):
+    text = "The address began with data:text/html;base64,PGh0bWw+PGJvZHk and not with https."
+    assert text_of(write(tmp_path, {"report.txt": text})) == text
 
 
 def pdf(*contents, field=""):
