@@ -60,6 +60,7 @@ def require_shipped_grid(run: Path, study_file: Path) -> None:
 def publish(run: Path, reference: Path) -> list[int]:
     """Return the dims that are now published. An earlier piece that shares a dim with the run is replaced whole."""
     facts, values = _one_piece(_finished(run)), Scores.read(run / "scores.csv").values
+    values = {cell: runs for cell, runs in values.items() if not cell.spec.blends}  # no published table has the blend
     ran = set(facts["config"]["dims"])
     old = PROVENANCE.read(reference / "provenance.json") if reference.is_dir() else {"pieces": []}
     pieces = [piece for piece in old["pieces"] if ran.isdisjoint(piece["dims"])]
@@ -71,7 +72,6 @@ def publish(run: Path, reference: Path) -> list[int]:
                 f"Run those dims too, or delete {reference}."
             )
         published = Scores.read(reference / "scores.csv").values
-        values = {cell: runs for cell, runs in values.items() if not cell.spec.blends}  # it chose among some dims only
         values = {**{cell: runs for cell, runs in published.items() if cell.dim in kept}, **values}
 
     reference.mkdir(parents=True, exist_ok=True)

@@ -50,6 +50,15 @@ def test_pieces_in_any_order_give_the_whole(tmp_path, order):
     assert facts["pieces"] == [{"dims": [dim], "stages": {"train": dim}} for dim in DIMS]
 
 
+def test_the_blend_is_not_published_with_the_papers_methods(tmp_path):
+    run = finished_run(tmp_path / "run", DIMS)
+    without = contents(run)["scores.csv"]
+    Scores(Scores.read(run / "scores.csv").values | planted({"blend": 0.6}, 0).values).write(run / "scores.csv")
+    assert b"blend" in contents(run)["scores.csv"]
+    publish(run, tmp_path / "reference")
+    assert contents(tmp_path / "reference")["scores.csv"] == without
+
+
 def test_pieces_must_agree_on_the_versions_that_both_name(tmp_path):
     reference = tmp_path / "reference"
     publish(finished_run(tmp_path / "a", [100], versions={"numpy": "2", "scrapy": "2"}), reference)
