@@ -72,7 +72,8 @@ def test_node_gives_pythons_probabilities_on_a_thousand_texts(best):
     Path("classify.mjs").write_text(blocks("js")[0])
     texts = [*world.documents(5, [*world.TOPICS], 1000, words=7), *ODD]
     answers = [*map(json.loads, subprocess.check_output(["node", "classify.mjs", *texts]).splitlines())]
-    np.testing.assert_allclose([one["probabilities"] for one in answers], best.predict_proba(texts), atol=1e-3)
+    probabilities = [[one["probabilities"][name] for name in best.classes_] for one in answers]
+    np.testing.assert_allclose(probabilities, best.predict_proba(texts), atol=1e-3)
     assert [one["label"] for one in answers] == best.predict(texts).tolist()
 
 
