@@ -28,14 +28,14 @@ dependencies:
   - safetensors>=0.4.3,<1
   - scikit-learn>=1.6,<2
   - scipy>=1.13,<2
-  - sentence-transformers>=5.0,<7
   - threadpoolctl>=3.1,<4
   - tokenizers>=0.20,<1
   - tqdm>=4.60,<5
   - urllib3>=2,<3
   - pip
-  - pip: # conda-forge lacks these, or has a stemmer that gives other stems
+  - pip: # conda-forge lacks the first three
       - bm25s>=0.3.17,<1
       - firecrawl-anydoc>=0.2.5,<1
       - ir-measures>=0.4,<1
-      - pystemmer>=3.1,<4
+      - pystemmer>=3.1,<4 # conda-forge's gives other stems
+      - sentence-transformers>=5.0,<7 # conda-forge's needs an older huggingface_hub
