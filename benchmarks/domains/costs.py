@@ -17,6 +17,7 @@ from domainvec.methods.cell import Cell
 from domainvec.methods.plan import BLEND
 from domainvec.model.blend import BLEND_FORMAT, BlendModel
 from domainvec.model.embedding import VectorFile
+from domainvec.model.transformer import Transformer
 from domainvec.running.paths import Paths
 from domainvec.vectors.teacher import Teacher
 from domainvec.vectors.teacher_output import TeacherOutput
@@ -51,13 +52,12 @@ def _speeds(best: Path, task: Task) -> dict[str, float]:
 def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     """A method stands at the setting that most runs chose. Reading the text is left out."""
     assert paths.base_model
-    transformer = Teacher(paths.base_model).transformer
     taught = TeacherOutput.load(paths.work / "teacher.npz").sample.sentences
 
-    def transformer_speed(texts: list[str]) -> float:
+    def speed_of(transformer: Transformer, texts: list[str]) -> float:
         return per_second(transformer, texts[:: max(len(texts) // TIMED, 1)])
 
-    speeds = _speeds(paths.results / "best", task) | {"encoder": transformer_speed(task.texts)}
+    speeds = _speeds(paths.results / "best", task) | {"encoder": speed_of(Transformer(paths.base_model), task.texts)}
     exported = Cell.parse(BLEND_FORMAT.read(paths.results / "best/model.json")["cell"])
 
     def took(stage: str, job: object) -> float:
@@ -71,7 +71,7 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
         return CELL.read(paths.cells([cell])[0])["width"]
 
     # The teacher's own job takes no time for sentences that are in its cache.
-    distilling = len(taught) / transformer_speed(taught) + took("distil", "distil")
+    distilling = len(taught) / speed_of(Teacher(paths.base_model).transformer, taught) + took("distil", "distil")
     for method in scores.methods:
         cell = statistics.mode(scores.choose(scores.candidates(method), MEASURE))
         if cell == BLEND:
