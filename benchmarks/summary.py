@@ -19,7 +19,7 @@ from domainvec.report.layout import Entry, Table, entries
 OURS, THEIRS = "#0072B2", "#D55E00"
 NAMES = {"hwu64": "HWU64", "clinc150": "CLINC150", "scifact": "SciFact", "cranfield": "Cranfield", "med": "MED"}
 TUNED = ("student", "cascade", "blend", "setfit", "student_e5", "cascade_e5", "setfit_e5")
-AT_EVERY_SIZE = ("blend", "tfidf", "wordllama", "encoder", "setfit")
+AT_EVERY_SIZE = ("student", "cascade", "blend", "tfidf", "wordllama", "encoder", "setfit")
 KNOWN = {"clinc150": "CLINC150", "hwu64": "15 of HWU64's classes"}
 LANGUAGES = {"chinese": "Chinese reviews", "thai": "Thai messages", "german": "German tweets"}
 SEARCHERS = (
