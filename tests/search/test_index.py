@@ -1,14 +1,6 @@
-"""`SearchIndex`, and the folder that it saves."""
+"""Fitting a `SearchIndex`, and how it ranks."""
 
-import csv
-import io
-import json
 import math
-import pickle
-import re
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,39 +16,11 @@ from domainvec.model import passages
 from domainvec.model.index import best_passages
 from domainvec.model.keywords import Keywords
 from domainvec.model.languages import language_named, language_of
-from domainvec.model.passages import Passage, Passages
+from domainvec.model.passages import Passage
 from domainvec.model.static_encoder import StaticEncoder
-from domainvec.running.search import write_hits
 from domainvec.vectors import crops
-from support import models, world
-from support.files import write
-from support.project import ROOT
-from support.searching import FILLER, example, papers
-
-DOCUMENTS = {
-    **{f"filler {at}": text for at, text in enumerate(FILLER)},
-    "long": " ".join([*FILLER, "The last page tells of glaciers."]),
-    "copy": FILLER[0],
-    "emoji": "🦓",
-    "blank": " ",
-    "=formula": "=SUM(quokka) \x1b[2J",
-}
-
-
-@pytest.fixture(scope="module")
-def vectors():
-    return DomainVectors(dim=16, min_count=2).fit(FILLER)
-
-
-@pytest.fixture(scope="module")
-def index(vectors):
-    return SearchIndex(vectors).fit(DOCUMENTS.values(), ids=DOCUMENTS.keys())
-
-
-@pytest.fixture
-def saved(index, tmp_path):
-    index.save(tmp_path / "index")
-    return tmp_path / "index"
+from support import world
+from support.searching import DOCUMENTS, FILLER
 
 
 def test_a_hit_is_an_id_and_a_score(index):
@@ -217,140 +181,3 @@ def test_fitting_is_repeatable_and_leaves_the_vectors_alone(vectors, index):
     again = SearchIndex(vectors).fit(DOCUMENTS.values(), ids=DOCUMENTS.keys())
     assert again.search("zooba the") == index.search("zooba the")
     np.testing.assert_array_equal(vectors.transform(FILLER), before)
-
-
-def test_a_saved_or_pickled_index_gives_the_same_hits(index, saved):
-    hits = index.search("zooba glaciers")
-    for other in (domainvec.load(saved), pickle.loads(pickle.dumps(index))):
-        found = pickle.loads(pickle.dumps(other.search("zooba glaciers")))
-        assert found == hits and [*map(vars, found)] == [*map(vars, hits)]
-
-
-def test_numpys_ids_come_back_as_numbers(vectors, tmp_path):
-    SearchIndex(vectors).fit(["heat", "wing"], ids=np.array([5, 9])).save(tmp_path / "index")
-    assert domainvec.load(tmp_path / "index").search("wing")[0].id == 9
-
-
-def test_a_failed_save_leaves_the_earlier_index(vectors, saved, monkeypatch):
-    other = SearchIndex(vectors).fit(["heat"])
-    monkeypatch.setattr(Passages, "save", lambda _, folder: folder.joinpath("no/file").touch())
-    with pytest.raises(InputError, match="was not saved"):
-        other.save(saved)
-    assert domainvec.load(saved).search("quokka")[0].id == "=formula"
-
-
-@pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "table.npy", "tokenizer.json"])
-def test_an_index_that_is_saved_again_while_it_loads_is_the_old_or_the_new_one(index, saved, monkeypatch, name):
-    other = SearchIndex(DomainVectors(dim=8, min_count=1)).fit(FILLER[:9])
-    read_bytes = Path.read_bytes
-
-    def read_and_save(path):
-        content = read_bytes(path)
-        if path.name == name:
-            monkeypatch.undo()
-            other.save(saved)
-        return content
-
-    monkeypatch.setattr(Path, "read_bytes", read_and_save)
-    hits = domainvec.load(saved).search("zooba")
-    assert Path.read_bytes is read_bytes and hits in (index.search("zooba"), other.search("zooba"))
-
-
-@pytest.mark.parametrize("name", ["passages.jsonl", "vectors.npy", "keywords.npz", "documents.json"])
-def test_a_damaged_file_is_named(saved, name):
-    (saved / name).write_bytes((saved / name).read_bytes()[:-9])
-    with pytest.raises(InputError, match=name):
-        domainvec.load(saved)
-
-
-def test_an_index_of_format_1_has_its_documents_and_gives_the_first_hits_seen_then(tmp_path):
-    stored = ROOT / "tests/formats/3"
-    lines = [json.loads(line) for line in (stored / "index/passages.jsonl").read_bytes().splitlines()]
-    domainvec.load(stored / "index").save(tmp_path / "again")
-    for index in map(domainvec.load, (stored / "index", tmp_path / "again")):
-        assert {(hit.id, hit.place, hit.passage) for hit in index.search("zooba", 100)} == {
-            (line["id"], line["place"], line["text"]) for line in lines
-        }
-        for query, hits in json.loads((stored / "hits.json").read_bytes()).items():
-            assert [[hit.id, hit.place] for hit in index.search(query, 2)] == [hit[:2] for hit in hits[:2]]
-
-
-def test_an_index_of_format_2_gives_the_hits_seen_then():
-    stored = ROOT / "tests/formats/index-2"
-    index = domainvec.load(stored / "index")
-    for query, hits in json.loads((stored / "hits.json").read_bytes()).items():
-        found = index.search(query, 3)
-        assert [[hit.id, hit.place] for hit in found] == [hit[:2] for hit in hits] != []
-        assert [hit.score for hit in found] == pytest.approx([hit[2] for hit in hits], abs=1e-5)
-
-
-def test_the_command_needs_only_what_the_index_requires(saved):
-    lines = (saved / "requirements.txt").read_text().splitlines()
-    assert {line.split("<")[0].split(">")[0] for line in lines if line[0] != "#"} == {
-        *("numpy", "regex", "tokenizers", "bm25s", "pystemmer")
-    }
-    absent = ("torch", "numba", "scipy", "sklearn", "snakemake", "pandas", "pydantic", "gensim", "chardet", "tqdm")
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); from domainvec.cli import main; main()"
-    output = subprocess.check_output([sys.executable, "-c", code, "search", saved, "quokka"], text=True)
-    assert list(csv.reader(io.StringIO(output))) == [
-        ["id", "score", "place", "passage"],
-        ["'=formula", "0.500000", "position 64", "'=SUM(quokka) \x1b[2J"],
-    ]
-
-
-def in_a_terminal(folder, query):
-    stream = io.StringIO()
-    stream.isatty = lambda: True
-    write_hits(folder, query, 1, stream)
-    return stream.getvalue()
-
-
-def test_a_terminal_marks_the_match_and_obeys_nothing_of_the_passage(saved):
-    shown = in_a_terminal(saved.parent, "quokka")
-    assert shown == "1. =formula  score 0.500  (position 64)\n   =SUM(\x1b[1mquokka\x1b[0m) \\x1b[2J\n\n"
-
-
-def test_a_terminal_shows_three_lines_around_the_match(vectors, tmp_path):
-    text = " ".join([*FILLER[:5], "Two Glaciers met in Zürich.", *FILLER[5:9]])
-    SearchIndex(vectors).fit([text]).save(tmp_path / "index")
-    _, *lines = in_a_terminal(tmp_path, "glacier zurich").strip().splitlines()
-    assert len(lines) == 3
-    assert re.findall("\x1b\\[1m(.*?)\x1b", "".join(lines)) == ["Glaciers", "Zürich"]
-
-
-@pytest.mark.parametrize(("query", "words"), [(" ", "query is empty"), ("heat", "run study.yaml index")])
-def test_the_command_says_what_it_lacks(tmp_path, query, words):
-    with pytest.raises(InputError, match=words):
-        write_hits(tmp_path, query, 3, io.StringIO())
-
-
-def test_the_docs_go_from_pdfs_to_a_first_hit_in_three_lines(tmp_path, monkeypatch, capsys):
-    write(tmp_path, papers())
-    monkeypatch.chdir(tmp_path)
-    code, names = example("python", '.fit("papers")'), {}
-    exec(code, names)
-    assert len([line for line in code.splitlines() if line]) == 3
-    printed = capsys.readouterr().out
-    assert printed.startswith("Hit(id='papers/slabs.pdf', score=")
-    assert "page 3', passage=" in printed
-    assert names["index"].search("heat flow in slabs")[0].place == "papers/slabs.pdf, page 3"
-
-
-@pytest.mark.slow
-def test_the_docs_example_with_a_teacher_runs(tmp_path, monkeypatch, capsys):
-    models.write_static_encoder(tmp_path / "sentence-transformers/all-MiniLM-L6-v2")
-    monkeypatch.chdir(tmp_path)
-    names = {"domainvec": domainvec, "documents": [*FILLER, "heat flow in slabs"], "ids": range(100, 161)}
-    exec(example("python", "ids=ids"), names)
-    assert capsys.readouterr().out.startswith("160 1.0 position 60 heat flow in slabs\n")
-
-
-def test_the_docs_lines_for_faiss_find_the_nearest_document():
-    documents = [*FILLER, "heat flow in slabs"]
-    names = {
-        "domainvec": domainvec,
-        "documents": documents,
-        "vectors": DomainVectors(dim=16, min_count=1).fit([f"{text} heat flow in slabs" for text in FILLER]),
-    }
-    exec(example("python", "import faiss"), names)
-    assert names["positions"][0, 0] == 60 and names["scores"][0, 0] == pytest.approx(1, abs=1e-5)

@@ -10,6 +10,14 @@ from support import world
 from support.project import ROOT
 
 FILLER = world.documents(7, ["zoo", "net", "sky"], 60, words=40)
+DOCUMENTS = {
+    **{f"filler {at}": text for at, text in enumerate(FILLER)},
+    "long": " ".join([*FILLER, "The last page tells of glaciers."]),
+    "copy": FILLER[0],
+    "emoji": "🦓",
+    "blank": " ",
+    "=formula": "=SUM(quokka) \x1b[2J",
+}
 
 
 def pdf(*pages):
