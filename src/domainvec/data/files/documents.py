@@ -22,7 +22,7 @@ from domainvec.study import Source
 
 PIECE = 100_000  # characters; a longer line, as in text8, is cut between words
 ID_NAMES = ("id", "_id", "doc_id", "docid", "docno")
-# A picture or other file in Markdown. A shorter one is no whole file, but a quotation, as in a report on phishing.
+# A picture or other file in Markdown. A shorter one stays, since prose quotes those, as in a report on phishing.
 _EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]{64,}")
 
 
