@@ -121,8 +121,10 @@ def test_each_public_docstring_lists_the_arguments_of_its_signature():
     }
 
 
-def test_the_rule_graph_shows_the_demos_rules():
-    graph = subprocess.check_output([sys.executable, "-m", "snakemake", "--rulegraph", "dot"], cwd=ROOT, text=True)
+def test_the_rule_graph_shows_the_demos_rules(tmp_path):
+    """In an empty folder, since the rule that writes the demo's data is gone once it has run."""
+    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--rulegraph", "dot"]
+    graph = subprocess.check_output(command, cwd=tmp_path, text=True)
     drawn = re.findall(r"<text[^>]*>(\w+)</text>", (ROOT / "docs/rules.svg").read_text("utf-8"))
     assert sorted(drawn) == sorted(re.findall(r'label = "(\w+)"', graph)) != []
 
