@@ -120,7 +120,7 @@ def search_changes(data: Data) -> Iterator[Row]:
 
     words = [text.replace('"', "").split()[:QUERY_WORDS] for text in old[:: SMALL // QUERIES]]
     queries = [" ".join(query) for query in words]
-    quoting = [f'"{" ".join(query[:2])}" {" ".join(query[2:])}' for query in words]
+    quoting = [f'"{" ".join(query[:2])}" {" ".join(query[2:5])}' for query in words]  # a longer one is prose
     with threadpool_limits(1):
         plain, among, quoted = in_turns(
             partial(_per_query, index.search, queries),

@@ -55,7 +55,7 @@ class Searcher:
         """Find the documents that best match a query.
 
         Args:
-            query: One query, or a list of them. A phrase in double quotes must occur in each hit's passage.
+            query: One query, or a list of them. In a short one, a phrase in double quotes must occur in each hit.
             count: How many hits to give at most.
             among: The ids of the only documents that may be hits. Ids that the index lacks are ignored.
 

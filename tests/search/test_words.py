@@ -99,11 +99,14 @@ QUOTED = [
     [
         ('"night ferry"', {0, 2, 9}),
         ("“night ferry” zooba", {0, 2, 9}),
+        ('cheap tickets for the "night ferry" to Oslo', {0, 2, 9}),
+        ('where is the "night ferry"?', {0, 2, 9}),
         ('"night ferry" "ferry tickets"', {2}),
         ('"ferry sinks" zooba', set()),
         ('"not to be"', {4}),
         ('"ferry, left"', {0}),
         ('"渡轮"', {5}),
+        ('"渡轮" 夜间出发的时间表', {5}),
         ('"2.7"', {7}),
         ('a 3" ticket, or a 4" one', {2}),
         ('"tickets', {2}),
@@ -113,6 +116,21 @@ def test_a_quoted_phrase_must_occur_in_the_hit(vectors, query, found):
     hits = SearchIndex(vectors).fit(QUOTED).search(query, 20)
     assert sorted(hit.id for hit in hits) == sorted(found)
     assert all("last night ferry" in hit.passage for hit in hits if hit.id == 9)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'Who sells tickets for the "sleeper boat"?',
+        'We study the so-called "night ferry" and ask who still buys tickets for it.',
+        "The crew calls it “the «grey» owl”, since the zooba ferry leaves at night.",
+        "请问大家所说的「夜班船」就是夜间出发的渡轮吗",
+    ],
+)
+def test_quotes_in_pasted_prose_do_not_filter(vectors, query):
+    index = SearchIndex(vectors).fit(QUOTED)
+    unquoted = query.translate(dict.fromkeys(map(ord, '"“”«»「」'), " "))
+    assert index.search(query, 20) == index.search(unquoted, 20) != []
 
 
 @pytest.mark.parametrize("query", ['"Fähre für Gäste"', '"fahre fur gaste"'])

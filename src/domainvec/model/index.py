@@ -18,7 +18,7 @@ from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, parse_arrays, unit
 from domainvec.model.keywords import Keywords
 from domainvec.model.languages import stop_words
-from domainvec.model.matching import Phrase, quoted_phrases, term_finder
+from domainvec.model.matching import Phrase, quoted_phrases, term_finder, unquoted_if_prose
 from domainvec.model.passages import DOCUMENTS, LINES, Id, Passage, Passages
 from domainvec.model.requirements import REQUIREMENTS, search_requirements
 from domainvec.model.splitter import token_ids
@@ -202,6 +202,7 @@ class Index:
         """`among` says of each document whether it may be a hit."""
         if not len(self.passages):
             return []
+        query = unquoted_if_prose(query)
         scores = self.keywords.scores(query)
         scores /= scores.max() or 1
         above = -np.inf if self._add_meaning(query, scores) else 0

@@ -9,10 +9,11 @@ import regex
 import Stemmer
 
 from domainvec.model.languages import STEMMED, stop_words
-from domainvec.model.tokeniser import fold, tokenise
+from domainvec.model.tokeniser import fold, is_word, tokenise
 from domainvec.model.unspaced import SCRIPTS, is_unspaced
 
 REMEMBERED = 500_000  # tokens, whose terms are worked out once per collection
+BESIDE_A_PHRASE, BESIDE_IT_IN_A_QUESTION = 6, 3  # words outside the quotes; a query with more is prose
 
 _SEARCHABLE = regex.compile(r"[\w\p{So}\p{Sc}]")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
@@ -22,6 +23,7 @@ _JOINT = regex.compile(r"(?<!\d)[.\-_]+|[.\-_]+(?!\d)")  # between digits it cou
 _CAMEL_CASE = regex.compile(r"\b\w+\p{Lu}\w+")
 _HUMP = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{L})|(?<=\p{Lu}{2})(?=\p{Lu}\p{Ll}{2})")
 _CAPITALS = regex.compile(r"\b\p{Lu}{2,}\b")
+_QUOTE = regex.compile('["“”„«»「」]')
 _QUOTED = regex.compile(r'(?<![a-zA-Z\d])["“„«「]([^"“”„«»「」]+)["“”»」]')  # after a digit, " means inches
 _SPACED_LETTER = rf"[^\W_\p{{Hangul}}{SCRIPTS}]"
 
@@ -100,6 +102,17 @@ class Phrase:
 
     def is_in(self, text: str) -> bool:
         return self._pattern.search(plain(text)) is not None
+
+
+def _is_prose(query: str) -> bool:
+    outside = tokenise(_QUOTED.sub(" ", query).replace("'", ""))
+    words = sum(0.5 if is_unspaced(token) else 1 for token in filter(is_word, outside))
+    return words > (BESIDE_IT_IN_A_QUESTION if outside[-1:] in (["?"], ["؟"]) else BESIDE_A_PHRASE)
+
+
+def unquoted_if_prose(query: str) -> str:
+    """A pasted question or abstract loses its quotes, since its author did not mean them to demand a phrase."""
+    return _QUOTE.sub(" ", query) if _QUOTED.search(query) and _is_prose(query) else query
 
 
 def quoted_phrases(query: str) -> list[Phrase]:
