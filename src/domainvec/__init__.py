@@ -4,6 +4,7 @@ The public Python interface is what `__all__` lists; see docs/python.md.
 These import their dependencies when called, since the Snakefile imports this package and must stay quick.
 """
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,10 @@ __all__ = [
     "run",
     "tokenise",
 ]
+
+# ONNX Runtime would report to Microsoft, from a thread that also hangs a forked child. It reads this variable once,
+# when it is imported, and other libraries may import it before our own modules do.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:
