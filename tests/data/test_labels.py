@@ -241,3 +241,38 @@ def test_of_two_controls_one_must_be_named_even_if_no_task_has_both(tmp_path):
     with pytest.raises(InputError, match='no column "label"'):
         read(path)
     assert read(path, label="sea")[0] == [("b", ["calm"])]
+
+
+DRESSED = ["{}.", '"{}"', "'{}'", "**{}**", "`{}`", "“{}”", "**{}.**", '"{}".', '**"{}"**', "{}。", "```\n{}\n```"]
+
+
+@pytest.mark.parametrize("form", DRESSED)
+def test_a_full_stop_quotes_or_markdown_make_no_new_class(tmp_path, form):
+    labels = [form.format(label.title()) if n % 3 else label for n, (_, [label]) in enumerate(ONE)]
+    in_a_study = prepare_task([Source(path=str(cells(tmp_path, labels)))], None, None, 0)
+    assert in_a_study.card["classes"] == task_from_lists(TEXTS, labels).card["classes"] == {"cold": 10, "wet": 10}
+    assert values(labels, in_a_study.classes) == ["cold", "wet"]
+    assert indicators(labels, ["cold", "wet"]).tolist() == [[1, 0, 0], [0, 1, 0]] * 10
+
+
+@pytest.mark.parametrize(
+    "labels", ["F F# F++", "2.1 2.10 21", "- -- ---", "* ** *** ****", "B B*", ". .. ...", "NET .NET"]
+)
+def test_marks_that_tell_classes_apart_are_kept(labels):
+    labels = labels.split()
+    assert sorted(task_from_lists(TEXTS[: len(labels)], labels).classes) == sorted(labels)
+
+
+def test_a_class_that_always_has_its_full_stop_keeps_it():
+    assert task_from_lists([*"abc"], ["Misc.", "Misc.", "U.K."]).classes == ["Misc.", "U.K."]
+
+
+@pytest.mark.parametrize("both", ["cold, wet.", '"cold, wet"', "**cold**, **wet**", '"cold", "wet".'])
+def test_several_labels_may_have_a_full_stop_or_quotes(tmp_path, both):
+    path = cells(tmp_path, ["cold", "wet", both, "wet"] * 5)
+    with pytest.raises(InputError, match=r"task\.multilabel: true"):
+        read(path)
+    assert prepare_task([Source(path=str(path), multilabel=True)], None, None, 0).card["classes"] == {
+        "cold": 10,
+        "wet": 15,
+    }

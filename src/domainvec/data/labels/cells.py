@@ -8,7 +8,7 @@ from typing import Any
 
 from domainvec.data.files.columns import Row, as_string, key
 from domainvec.data.files.records import Votes, chosen
-from domainvec.data.labels.classes import NO, YES, first_joined, joiner, spelling, split_at
+from domainvec.data.labels.classes import NO, YES, first_joined, joiner, spelling, split_at, unwrapped
 from domainvec.errors import InputError
 
 NO_LABEL = "have no label"
@@ -191,13 +191,13 @@ def _split(annotations: Sequence[Annotation], multilabel: bool | None) -> None:
     plain = [one for one in annotations if isinstance(one.cell, str)]
     places: dict[str, str] = {}  # the first of each cell
     for one in plain:
-        places.setdefault(one.cell, one.row.place)
+        places.setdefault(unwrapped(one.cell), one.row.place)
     if multilabel is None and (cell := first_joined(places)):
         raise SeveralLabels.at(places[cell], cell, "false if that is the name of one class")
-    bare = {cell: _BRACKETED.sub(r"\1", cell) if multilabel else cell for cell in places}
-    mark = joiner(bare.values()) if multilabel else None
+    inner = {one.cell: _BRACKETED.sub(r"\1", unwrapped(one.cell)) if multilabel else one.cell for one in plain}
+    mark = joiner(inner.values()) if multilabel else None
     for one in plain:
-        one.cell = split_at(mark, bare[one.cell])
+        one.cell = split_at(mark, inner[one.cell])
 
 
 def read_annotations(rows: Sequence[Row], multilabel: bool | None) -> list[Annotation]:

@@ -3,23 +3,43 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 from domainvec.errors import InputError
 from domainvec.model.tokeniser import fold
 
 YES, NO = ("1", "true", "yes"), ("0", "false", "no")
 JOINERS = (r"\|", ";", ",", "#", r"[|;,]")  # doccano joins with #
+# Marks count only in pairs and around something else, so A* is not A, and three stars are not one.
+_MARKS = ('""', "''", "**", "``", "“”", "\u2018\u2019", "„“", "«»", "「」")
+_WRAPPED = re.compile("|".join(rf"[{left}]+([^{left}{right}]+)[{right}]+[.。]?" for left, right in _MARKS))
+_FULL_STOP = re.compile(r"(?<=[^.\s])[.。।]$")
 
 
+def unwrapped(label: str) -> str:
+    """Without the quotes, asterisks or backticks around it."""
+    while (found := _WRAPPED.fullmatch(label)) and (inner := "".join(found.groups("")).strip()):
+        label = inner
+    return label
+
+
+def bare(label: str) -> str:
+    """Without what a language model puts around its answer: quotes, Markdown and a full stop."""
+    return _FULL_STOP.sub("", unwrapped(label.strip()))
+
+
+@lru_cache(maxsize=10_000)
 def spelling(label: str) -> str:
-    """What `Yes` and `yes ` share, and `1` and `1.00`."""
-    return re.sub(r"^(-?\d+)(\.0+|,00?|(\.0+)?e\+00)$", r"\1", " ".join(fold(label).casefold().split()))
+    """What `Yes.` and `yes ` share, and `1` and `1.00`."""
+    folded = " ".join(bare(fold(label)).casefold().split())
+    return re.sub(r"^(-?\d+)(\.0+|,00?|(\.0+)?e\+00)$", r"\1", folded)
 
 
 def classes(labels: Sequence[str]) -> dict[str, str]:
-    """The name of each class, by `spelling`: the form that the user wrote most often."""
+    """The name of each class, by `spelling`: the form that the user wrote most often, and a bare one if any is."""
     names: dict[str, str] = {}
-    for label, _ in sorted(Counter(labels).most_common(), key=lambda item: (-item[1], item[0].swapcase())):
+    counts = Counter(labels)
+    for label in sorted(counts, key=lambda label: (bare(label) != label, -counts[label], label.swapcase())):
         key = spelling(label)
         names.setdefault(key, key if re.fullmatch(r"-?\d+", key) else " ".join(label.split()))
     return dict(sorted(names.items()))

@@ -69,7 +69,11 @@ def values(labels: Any, classes: list[str]) -> list[Any]:
     for entry in labels:
         for label in labels_in(entry):
             given[spelling(as_string(label))][_plain(label)] += 1
-    found = [given[spelling(name)].most_common(1)[0][0] for name in classes]
+    found = []
+    for name in classes:
+        forms = given[spelling(name)]
+        usual = forms.most_common(1)[0][0]
+        found.append(name if isinstance(usual, str) and name in forms else usual)
     alike = any(all(isinstance(value, kind) for value in found) for kind in (str, int | float))
     return found if alike else classes
 
