@@ -276,3 +276,91 @@ def test_several_labels_may_have_a_full_stop_or_quotes(tmp_path, both):
         "cold": 10,
         "wet": 15,
     }
+
+
+ANSWERS = {
+    "a confidence": lambda label, n: json.dumps({"label": label, "confidence": 0.5 + n / 100}),
+    "a reason and null": lambda label, n: json.dumps({"why": f"It says {n}, at last", "Label": label, "more": None}),
+    "a fence": lambda label, n: f"```json\n{json.dumps({'label': label, 'score': n}, indent=1)}\n```",
+    "Python's quotes": lambda label, n: repr({"label": label, "sure": n > 3}),
+    "a wrapper": lambda label, n: json.dumps({"result": {"labels": [label], "confidence": "high"}}),
+    "some bare": lambda label, n: json.dumps({"label": label, "confidence": 0.7}) if n % 3 else label,
+}
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+@pytest.mark.parametrize("multilabel", [None, False, True])
+def test_an_object_gives_its_label_alone(tmp_path, name, multilabel):
+    path = cells(tmp_path, [ANSWERS[name](label, n) for n, (_, [label]) in enumerate(ONE)])
+    assert read(path, multilabel=multilabel)[0] == ONE
+
+
+def test_a_confidence_beside_0_and_1_is_no_label(tmp_path):
+    path = jsonl(tmp_path, [{"text": text, "label": {"label": n, "confidence": 0.9}} for n, text in enumerate("ab")])
+    assert read(path)[0] == [("a", ["0"]), ("b", ["1"])]
+
+
+def test_among_scores_for_each_class_label_is_one_of_them(tmp_path):
+    path = jsonl(tmp_path, [{"text": text, "label": {"label": n, "cork": 1 - n}} for n, text in enumerate("ab")])
+    assert read(path)[0] == [("a", ["cork"]), ("b", ["label"])]
+
+
+@pytest.mark.parametrize("multilabel", [None, True])
+@pytest.mark.parametrize("names", [("cold", "wet"), (False, True)])
+def test_an_object_with_no_evident_label_is_refused_with_the_key_to_name(tmp_path, names, multilabel):
+    path = cells(tmp_path, [json.dumps({"confidence": 0.5 + n / 100, "sky": names[n % 2]}) for n in range(20)])
+    with pytest.raises(InputError, match=r"a\.csv, line 2 has an object.*label_key.* such as sky ") as refusal:
+        read(path, multilabel=multilabel)
+    assert "multilabel" not in str(refusal.value)
+    with pytest.raises(InputError, match=r'No label.*"sea".*keys are: sky '):
+        read(path, label_key="sea")
+    expected = [(text, [str(names[n % 2]).lower()]) for n, text in enumerate(TEXTS)]
+    assert read(path, label_key="sky", multilabel=multilabel)[0] == expected
+
+
+def test_an_answer_that_was_cut_off_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"line 21 has an object that is not whole JSON"):
+        read(cells(tmp_path, ['{"label": "wet"}'] * 19 + ['{"label": "co']))
+
+
+def test_answers_in_json_are_no_classes_in_python():
+    with pytest.raises(InputError, match="JSON object"):
+        task_from_lists(TEXTS, [ANSWERS["a confidence"](label, n) for n, (_, [label]) in enumerate(ONE)])
+
+
+LEVELS = [("wet", "rain"), ("wet", "sleet"), ("dry", "sun"), ("Dry.", "Sun"), ("dry", "")] * 3 + [
+    ("wet", "other"),
+    ("dry", "other"),
+    ("other", "other"),
+    ("wet", "rain"),
+    ("", ""),
+]
+
+
+@pytest.mark.parametrize("multilabel", [None, False])
+def test_a_category_and_its_subcategory_name_one_class(tmp_path, multilabel):
+    path = table(tmp_path, [(text, *levels) for text, levels in zip(TEXTS, LEVELS, strict=True)], "text", "kind", "sub")
+    task = prepare_task([Source(path=str(path), label=["kind", "sub"], multilabel=multilabel)], None, None, 0)
+    others = {"dry/other": 1, "other/other": 1, "wet/other": 1}
+    assert task.card["classes"] == {"dry": 3, "dry/sun": 6, "wet/rain": 4, "wet/sleet": 3, **others}
+    assert (task.multilabel, task.unlabelled) == (False, TEXTS[-1:])
+    assert read(path, label=["kind", "sub"], multilabel=True)[0][0] == (TEXTS[0], ["rain", "wet"])
+
+
+def test_columns_that_vary_freely_are_several_labels_unless_the_study_wants_one(tmp_path):
+    rows = [(text, NAMES[n % 3], ("day", "night")[n % 2]) for n, text in enumerate(TEXTS)]
+    path = table(tmp_path, rows, "text", "sky", "time")
+    assert read(path, label=["sky", "time"])[0][0] == (TEXTS[0], ["cold", "day"])
+    assert read(path, label=["sky", "time"], multilabel=False)[0][0] == (TEXTS[0], ["cold/day"])
+
+
+def test_a_column_with_one_value_is_a_label_and_no_level(tmp_path):
+    rows = [(text, NAMES[n % 3], ("night", "")[n % 2]) for n, text in enumerate(TEXTS)]
+    found, _ = read(table(tmp_path, rows, "text", "sky", "time"), label=["sky", "time"])
+    assert found[0] == (TEXTS[0], ["cold", "night"])
+
+
+def test_votes_that_all_tie_are_not_called_missing(tmp_path):
+    path = table(tmp_path, [("a", "cold", "wet"), ("b", "wet", "cold")], "text", "rater1", "rater2")
+    with pytest.raises(InputError, match="read as votes, and no text has a majority"):
+        read(path, label=["rater1", "rater2"])

@@ -167,6 +167,92 @@ def test_a_table_of_labels_joins_by_id_or_file_name(tmp_path):
     assert sorted(examples(tmp_path / "docs", labels=str(tmp_path / "y.csv"))) == sorted(ROWS)
 
 
+def backwards(pattern, rows=ROWS):
+    return "".join(reversed(lines(pattern, rows).splitlines(keepends=True)))
+
+
+def paired(folder, texts, labels, name="y.csv", **keys):
+    write(folder, {"x.csv": texts, name: labels})
+    return examples(folder / "x.csv", labels=str(folder / name), **keys)
+
+
+TICKETS = "ticket,text\n" + lines("t{n},{text}")
+KEYED = {
+    "named": (TICKETS, "ticket,label\n" + backwards("t{n},{label}"), {"id": "ticket"}),
+    "shared": (TICKETS, "Ticket;Label\n" + backwards("t{n};{label}"), {}),
+    "named in the texts": (TICKETS, "case,label\n" + backwards("t{n},{label}"), {"id": "ticket"}),
+    "beside another id": (TICKETS, "id,ticket,label\n" + backwards("job{n},t{n},{label}"), {}),
+    "the text": (TICKETS, "text,label\n" + backwards("{text},{label}"), {}),
+    "in a text file": (TICKETS, "ticket\tlabel\n" + backwards("t{n}\t{label}"), {"name": "y.txt"}),
+    "in JSON": (TICKETS, backwards('{{"ticket": "t{n}", "label": "{label}"}}'), {"name": "y.jsonl"}),
+    "also the group": (TICKETS, "ticket,label\n" + backwards("t{n},{label}"), {"split": "grouped", "group": "ticket"}),
+    "by number": (lines("t{n},{text}"), backwards("t{n},{label}"), {"header": False, "id": 1, "text": 2, "label": 2}),
+    "two columns": (
+        "page,place,text\n" + "".join(f"{n // 5},{n % 5},{text}\n" for n, (text, _) in enumerate(ROWS)),
+        "page,place,label\n" + "".join(f"{n // 5},{n % 5},{ROWS[n][1]}\n" for n in reversed(range(40))),
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", KEYED)
+def test_labels_in_another_order_pair_by_the_key_that_both_files_have(tmp_path, name):
+    texts, labels, keys = KEYED[name]
+    assert paired(tmp_path, texts, labels, **keys) == ROWS
+
+
+def test_a_key_needs_no_label_for_each_text(tmp_path):
+    assert paired(tmp_path, TICKETS, "ticket,label\n" + backwards("t{n},{label}", ROWS[:30])) == ROWS[:30]
+
+
+UNPAIRED = {
+    "two names": ("ref,text\n" + lines("t{n},{text}"), "case,label\n" + backwards("t{n},{label}"), {}, '"case" of'),
+    "an index": (",text\n" + lines("{n},{text}"), ",label\n" + backwards("{n},{label}"), {}, "unnamed column"),
+    "other keys": ("my_id,text\n" + lines("t{n},{text}"), "my_id,label\n" + lines("{n},{label}"), {}, "no such text"),
+    "a gap": (TICKETS, "ticket,label\n,late\n" + backwards("t{n},{label}", ROWS[:39]), {}, "line 2 has no ticket"),
+    "a typo": (TICKETS, "case,label\n" + lines("t{n},{label}"), {"id": "tiket"}, 'no column "tiket"'),
+    "twice": (TICKETS, "ticket,label\nt0,late\n" + lines("t{n},{label}", ROWS[:39]), {}, "a second label"),
+}
+
+
+@pytest.mark.parametrize("name", UNPAIRED)
+def test_keys_that_disagree_are_never_paired_by_line(tmp_path, name):
+    texts, labels, keys, words = UNPAIRED[name]
+    with pytest.raises(InputError, match=words):
+        paired(tmp_path, texts, labels, **keys)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "day,label\n" + lines("Monday,{label}"),
+        "row,label\n" + lines("{n},{label}"),
+        "text,label\nTrain 0 left…,fine\n" + lines("{text},{label}", ROWS[1:]),
+    ],
+    ids=["a shared column", "a count", "a shortened copy"],
+)
+def test_files_in_the_same_order_pair_by_line(tmp_path, labels):
+    assert paired(tmp_path, "no,day,text\n" + lines("{n},Monday,{text}"), labels) == ROWS
+
+
+def test_a_column_that_pairs_the_files_does_not_decide_the_split(tmp_path):
+    write(tmp_path, {"x.csv": TICKETS, "y.csv": "ticket,label\n" + backwards("t{n},{label}")})
+    assert prepare(tmp_path / "x.csv", None, labels=str(tmp_path / "y.csv")).card["split"] == "random"
+
+
+def test_the_answers_of_a_batch_are_read_by_the_key_that_the_refusal_names(tmp_path):
+    def reply(n, label):
+        said = json.dumps({"delay": label, "confidence": 0.9})
+        return {"model": "m", "used": 10 + n % 2, "content": [{"type": "text", "text": said}]}
+
+    batch = [{"id": f"job{n}", "ticket": f"t{n}", "reply": reply(n, label)} for n, (_, label) in enumerate(ROWS)]
+    batch[0]["reply"] = {"error": "overloaded"}
+    files = (tmp_path, TICKETS, jsonl(reversed(batch)), "y.jsonl")
+    with pytest.raises(InputError, match=r"^\S*y\.jsonl, line \d+ .* such as content\.0\.text\.delay "):
+        paired(*files, label="reply")
+    assert paired(*files, label="reply", label_key="content.0.text.delay") == ROWS[1:]
+
+
 def test_too_few_labels_for_the_texts_are_refused(tmp_path):
     write(tmp_path, {"x.txt": lines("{text}"), "y.txt": lines("{label}", ROWS[1:])})
     with pytest.raises(InputError, match=r"x\.txt has 40 .*y\.txt has 39"):

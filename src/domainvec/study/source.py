@@ -70,6 +70,7 @@ class Source(Section):
     id: str | None = Field(default=None, min_length=1)
     text: str | list[str] = Field(default="text", min_length=1)
     label: str | list[str] = Field(default="label", min_length=1)
+    label_key: str | None = Field(default=None, min_length=1)
     labels: str | None = Field(default=None, min_length=1)
     multilabel: bool | None = None
     group: str | None = None

@@ -1,15 +1,22 @@
 """What the label of a row says, however a file writes it: none, one, several, or one for each annotator."""
 
 import ast
+import itertools
+import json
+import logging
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from domainvec.data.files.columns import Row, as_string, key
 from domainvec.data.files.records import Votes, chosen
-from domainvec.data.labels.classes import NO, YES, first_joined, joiner, spelling, split_at, unwrapped
+from domainvec.data.labels.classes import NO, YES, bare, first_joined, joiner, spelling, split_at, unwrapped
 from domainvec.errors import InputError
+
+log = logging.getLogger(__name__)
 
 NO_LABEL = "have no label"
 NO_ANNOTATION = "have no annotation, or only discarded ones"
@@ -58,11 +65,14 @@ def are_indicators(lists: Collection[Collection[Any]]) -> bool:
     return len(sizes) == 1 and min(sizes) > 1 and set(map(spelling, marks)) <= {"0", "1", "true", "false"}
 
 
-def _parsed(cell: str) -> Any:
-    """The list or object in a cell, as Python, NumPy and JSON write one."""
-    if not re.fullmatch(r"\[.*\]|\{.*\}", cell, re.DOTALL):
+def parsed(cell: str) -> Any:
+    """The list or object in a cell, as Python, NumPy and JSON write one, also within Markdown's fence."""
+    written = cell.strip().strip("`").removeprefix("json").strip()
+    if not re.fullmatch(r"\[.*\]|\{.*\}", written, re.DOTALL):
         return cell
-    written = re.sub(r"np\.\w+\((.*?)\)(?=[,\]])", r"\1", cell)
+    with suppress(ValueError, RecursionError):
+        return json.loads(written)
+    written = re.sub(r"np\.\w+\((.*?)\)(?=[,\]])", r"\1", written)
     written = re.sub(r"(?<=[\[\s,:])(true|false)(?=[,\]}])", lambda word: word[0].title(), written)
     if not _ITEM.sub("", written[1:-1]).replace(",", "").strip():  # NumPy writes no commas
         written = f"[{','.join(_ITEM.findall(written[1:-1]))}]"
@@ -112,7 +122,7 @@ def _annotations(row: Row, multilabel: bool | None) -> list[Annotation]:
     if isinstance(cell, Votes):
         return _by_annotator(one, cell)
     if isinstance(cell, str) and multilabel is not False:
-        cell = _parsed(cell)
+        cell = parsed(cell)
     one.cell = _plain(row.place, cell)
     if row.classes and not isinstance(one.cell, dict):
         one.cell = _named(one.cell, row.classes)
@@ -128,11 +138,59 @@ def _filled(cell: list[str] | dict[str, str]) -> list[str]:
     return [value for value in (cell.values() if isinstance(cell, dict) else cell) if value not in GAPS]
 
 
+def are_flags(cells: Collection[dict[str, Any]]) -> bool:
+    """Whether the values say yes and no, but for a few slips."""
+    marks = [_flag(as_string(value)) for cell in cells for value in cell.values() if not is_gap(value)]
+    return marks.count(None) < len(marks) / 10
+
+
+def share_values(cells: Collection[dict[str, Any]]) -> bool:
+    """Whether most values stand under several names, as those of annotators do."""
+    filled = [(name, spelling(as_string(value))) for cell in cells for name, value in cell.items() if not is_gap(value)]
+    names = Counter(value for _, value in set(filled))
+    return sum(names[value] > 1 for _, value in filled) >= len(filled) / 2
+
+
+def _are_annotators(names: Collection[str]) -> bool:
+    return all(re.search(rf"({'|'.join(ANNOTATORS)})(?![a-z])", key(name)) for name in names)
+
+
+def _are_nested(cells: Sequence[dict[str, str]]) -> bool:
+    """Whether the values of each column divide those of a coarser one. A few, such as "other", may stand under many."""
+    columns = {name: [spelling(cell.get(name, "")) for cell in cells] for name in cells[0]}
+    for coarse, fine in itertools.pairwise(sorted(columns.values(), key=lambda values: len(set(values)))):
+        parents = defaultdict(set)
+        for parent, child in zip(coarse, fine, strict=True):
+            if parent and child:
+                parents[child].add(parent)
+        sole = [min(found) for found in parents.values() if len(found) == 1]
+        if len(sole) <= len(parents) / 2 or len(set(sole)) < 2:
+            return False
+    return True
+
+
+def _join_levels(annotations: Sequence[Annotation], multilabel: bool | None) -> None:
+    """Columns with values of their own, such as a category and its subcategory, name one class together."""
+    cells = [one.cell for one in annotations]
+    if multilabel or not all(isinstance(cell, dict) for cell in cells):
+        return
+    if share_values(cells) or are_flags(cells) or _are_annotators(cells[0]):
+        return
+    if multilabel is False or _are_nested(cells):
+        log.warning(
+            f"The columns {' and '.join(cells[0])} have different values, so together they name one class. "
+            "If each holds a label of its own, set task.multilabel: true."
+        )
+        for one in annotations:
+            levels = list(map(bare, _filled(one.cell)))
+            one.cell = ["/".join(levels)] if levels else []
+
+
 def _are_votes(annotations: Sequence[Annotation], flags: bool, multilabel: bool | None) -> bool:
     """Whether the values of a row are those of several annotators."""
     cells = [one.cell for one in annotations]
     by_column = all(isinstance(cell, dict) for cell in cells)
-    if by_column and all(re.search(rf"({'|'.join(ANNOTATORS)})(?![a-z])", key(name)) for name in cells[0]):
+    if by_column and _are_annotators(cells[0]):
         return True
     if flags:
         return multilabel is False and any(sum(bool(_flag(value)) for value in _filled(cell)) > 1 for cell in cells)
@@ -141,7 +199,7 @@ def _are_votes(annotations: Sequence[Annotation], flags: bool, multilabel: bool 
     is_usual = repeats and len(several) > len(cells) / 2
     if is_usual and not by_column and (multilabel or max(map(len, several)) > MOST_ANNOTATORS):
         raise InputError(
-            f"{annotations[0].row.file} has lists that repeat a label, as tags of tokens do. "
+            f"The rows from {annotations[0].row.place} on have lists that repeat a label, as tags of tokens do. "
             "Give each text's labels once, or lists of one length that hold only 0 and 1."
         )
     return (repeats and not multilabel) or (by_column and multilabel is False)
@@ -171,8 +229,10 @@ def _unpacked(annotations: list[Annotation], multilabel: bool | None) -> list[An
         for one in lists:
             one.cell = {str(at): value for at, value in enumerate(one.cell)}
     several = [one for one in usable(annotations) if not isinstance(one.cell, str)]
-    marks = [_flag(value) for one in several if isinstance(one.cell, dict) for value in _filled(one.cell)]
-    flags = marks.count(None) < len(marks) / 10  # whether the columns hold yes and no
+    _join_levels(several, multilabel)
+    by_name = [one.cell for one in several if isinstance(one.cell, dict)]
+    marks = {_flag(value) for cell in by_name for value in _filled(cell)}
+    flags = are_flags(by_name)
     if several and _are_votes(several, flags, multilabel):
         voted = []
         for one in annotations:

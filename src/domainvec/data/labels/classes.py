@@ -11,7 +11,7 @@ from domainvec.model.tokeniser import fold
 YES, NO = ("1", "true", "yes"), ("0", "false", "no")
 JOINERS = (r"\|", ";", ",", "#", r"[|;,]")  # doccano joins with #
 # Marks count only in pairs and around something else, so A* is not A, and three stars are not one.
-_MARKS = ('""', "''", "**", "``", "“”", "\u2018\u2019", "„“", "«»", "「」")
+_MARKS = zip("\"'*`“\u2018„«「", "\"'*`”\u2019“»」", strict=True)
 _WRAPPED = re.compile("|".join(rf"[{left}]+([^{left}{right}]+)[{right}]+[.。]?" for left, right in _MARKS))
 _FULL_STOP = re.compile(r"(?<=[^.\s])[.。।]$")
 

@@ -20,8 +20,9 @@ from domainvec.data.labels.cells import (
 )
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.layouts import labels_apart, labels_within
+from domainvec.data.labels.objects import labels_of_objects
 from domainvec.data.labels.parts import TEST, part_within
-from domainvec.data.labels.votes import REJECTED, one_for_each_text
+from domainvec.data.labels.votes import REJECTED, TIED, one_for_each_text
 from domainvec.errors import InputError
 from domainvec.study import Source
 
@@ -136,7 +137,7 @@ def read_sentences(
     rows = []
     for source in sources:
         read = labels_apart if source.labels else labels_within
-        rows += read(source, _columns(source, split, ways_out), notes.tally)
+        rows += labels_of_objects(read(source, _columns(source, split, ways_out), notes.tally), source)
     for row in rows:
         if not row.values.get("text") and (row.unlabelled or row.values.get("label") not in ("", "[]", None)):
             notes.left_out[row.unlabelled or NO_TEXT] += 1
@@ -157,6 +158,11 @@ def read_sentences(
     notes.unlabelled += [text for one in annotations if (text := one.row.values["text"]) not in labelled]
     for reason, count in notes.left_out.items():
         log.warning(f"Left out {count:,} row(s) that {reason}.")
+    if not examples and notes.left_out[TIED]:
+        raise InputError(
+            f"In {sources[0].labels or sources[0].path}, the answers about each text are read as votes, and no text "
+            "has a majority. Give one column or row of labels, or set task.multilabel: true if all the answers hold."
+        )
     if not examples:
         way_out = "Fill in some labels." if notes.unlabelled else "Add rows with a text and a label."
         raise InputError(f"{sources[0].path} holds no labelled sentences. {way_out}")

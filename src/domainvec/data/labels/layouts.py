@@ -14,6 +14,7 @@ from domainvec.data.files.file import File, Unreadable
 from domainvec.data.files.locate import paths
 from domainvec.data.files.rows import TABLES, is_table, rows
 from domainvec.data.files.walk import Reader, Tally, read_files
+from domainvec.data.labels.pairing import label_columns, labelled_documents, labelled_rows, text_columns
 from domainvec.data.labels.parts import part_within
 from domainvec.data.spreadsheets import as_text, damage, from_text
 from domainvec.errors import InputError
@@ -26,8 +27,6 @@ LINES = ("text", "lines", "jsonl", "bio")
 SPREADSHEETS = ("csv", "tsv", "xlsx")
 WANTED = "labelled sentences (a table, lines with labels, BIO tags, or a folder or file for each class)"
 LEAST_LINES = 5  # in the usual file of a class; with fewer, the files are rather documents
-
-ID = Column("id", "", required=False, aliases=("file", "filename", "file_name", "file name", "name", "path"))
 
 
 @dataclass
@@ -213,12 +212,13 @@ def _label_files(source: Source, label: Column, tally: Tally) -> dict[str, list[
 
     def read(file: File) -> Iterator[tuple[str, list[Row]]]:
         start = file.opening(1000)
-        has_header = key(start.lstrip().partition("\n")[0]) == key(label.name)
+        first = start.lstrip().partition("\n")[0]
+        has_header = not first.startswith("{") and key(label.name) in map(key, re.split('[,;\t"]', first))
         is_list = file.format == "text" or (file.format in ("csv", "tsv") and not re.search("[,;\t{]", start))
         if is_list and not has_header and not label.number:
             yield file.name, [row._replace(values={"label": row.values["text"]}) for row in each_line(file)]
         else:
-            yield file.name, list(rows(file, {"label": label, "id": ID}))
+            yield file.name, list(rows(file, label_columns(source, label)))
 
     def choose(file: File) -> Reader[tuple[str, list[Row]]] | None:
         return read if file.format in ("text", *TABLES) and file.name != source.path else None
@@ -235,69 +235,13 @@ def _label_files(source: Source, label: Column, tally: Tally) -> dict[str, list[
         ) from None
 
 
-def _with_label(text: Row, label: Row | None) -> Row:
-    if label is None:
-        return text._replace(unlabelled="are not in the file of labels") if text.values["text"] else text
-    values = {**text.values, "label": label.values["label"]}
-    return label._replace(place=text.place if values["label"] else label.place, values=values, file=text.file)
-
-
-def _without_blank_end(found: list[Row]) -> list[Row]:
-    return found[: max((at for at, row in enumerate(found, 1) if not row.is_blank), default=0)]
-
-
-def _by_position(name: str, texts: list[Row], other: str, labels: list[Row]) -> list[Row]:
-    """Line by line. Where the lengths differ, blank lines are spacing: those at the end, or else all."""
-    if len(texts) != len(labels):
-        texts = _without_blank_end(texts)
-        labels = _without_blank_end(labels)
-    if len(texts) != len(labels):
-        texts = [row for row in texts if not row.is_blank]
-        labels = [row for row in labels if not row.is_blank]
-    if len(texts) != len(labels):
-        raise InputError(
-            f"{name} has {len(texts):,} texts, but {other} has {len(labels):,} labels. Give one label for each text."
-        )
-    return list(map(_with_label, texts, labels))
-
-
-def _by_id(texts: Sequence[Row], labels: Sequence[Row]) -> list[Row]:
-    known: dict[str, Row] = {}
-    for row in labels:
-        if known.setdefault(row.values["id"], row).values != row.values:
-            raise InputError(f'{row.place} gives "{row.values["id"]}" a second label. Keep one row for each text.')
-    found, used = [], set()
-    for row in texts:
-        path = PurePath(row.file)
-        tails = ["/".join(path.parts[at:]) for at in range(len(path.parts))]
-        names = [row.values["id"]] if "id" in row.values else [*tails, path.stem]
-        match = next((name for name in names if name in known), None)
-        used.add(match)
-        found.append(_with_label(row, known.get(match or "")))
-    if lost := next((row for name, row in known.items() if name not in used), None):
-        raise InputError(f'{lost.place} labels "{lost.values["id"]}", but there is no such text. Correct or delete it.')
-    return found
-
-
 def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Row]:
     labels = _label_files(source, columns["label"], tally)
-    wanted = {field: column for field, column in columns.items() if field != "label"} | {"id": ID}
+    filled = [row for found in labels.values() for row in found if row.values["label"] or row.values.get("id")]
+    wanted = text_columns(source, columns, filled)
     walked = _walk(source, wanted, tally, leave_out={Path(name).absolute() for name in labels})
     tabled = [item for item in walked if isinstance(item, Row)]
     loose = [item for item in walked if isinstance(item, LooseFile)]
-    filled = [row for found in labels.values() for row in found if any(row.values.values())]
-    have_ids = all(row.values.get("id") for row in filled)
-    if have_ids and len(loose) > len(labels) and not tabled:
-        return _by_id([row for file in loose for row in file.read(whole)], filled)
-    if have_ids and tabled and all("id" in row.values for row in tabled):
-        return _by_id(tabled, filled)
-    texts: dict[str, list[Row]] = {}
-    for row in tabled or [row for file in loose for row in file.read(each_line)]:
-        texts.setdefault(row.file, []).append(row)
-    if len(texts) != len(labels):
-        raise InputError(
-            f"{source.path} has {len(texts):,} file(s) of texts, but task.labels names {len(labels):,}. They are "
-            "paired in the order of their names, so set members and labels to as many of each."
-        )
-    pairs = zip(sorted(texts), sorted(labels), strict=True)
-    return [row for name, other in pairs for row in _by_position(name, texts[name], other, labels[other])]
+    if len(loose) > len(labels) and not tabled and any(row.values.get("id") for row in filled):
+        return labelled_documents(source, [row for file in loose for row in file.read(whole)], filled)
+    return labelled_rows(source, columns, tabled or [row for file in loose for row in file.read(each_line)], labels)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from domainvec.data.files.columns import as_string
 from domainvec.data.labels.cells import are_indicators
 from domainvec.data.labels.classes import YES, spelling
+from domainvec.data.labels.objects import is_answer
 from domainvec.errors import InputError
 from domainvec.model.texts import column
 
@@ -43,8 +44,8 @@ def given_labels(given: Any) -> GivenLabels:
             raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
         return _marks(rows)
     labels = one_for_each(given, "labels")
-    if any(isinstance(label, Mapping) for label in labels):
-        raise InputError("A text has a dict as its label. Give a label, or a list of those that hold.")
+    if any(isinstance(label, Mapping) or is_answer(label) for label in labels):
+        raise InputError("A text has a dict or JSON object as its label. Give a label, or a list of those that hold.")
     if all(isinstance(label, list) for label in labels) and are_indicators(labels):
         return _marks(labels)
     return labels
