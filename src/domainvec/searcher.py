@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from domainvec.data.permissions import Barriers, barriers
+from domainvec.data.permissions import barriers
 from domainvec.data.saving import save_folder
 from domainvec.errors import InputError, whole_number
 from domainvec.model.arrays import Matrix
@@ -17,27 +17,26 @@ from domainvec.vectors.indexing import indexed
 _CHANGING = threading.Lock()  # so that no thread's change is lost; a search never waits
 
 
-def passages_given(documents: Iterable[str] | str | Path, ids: Any, beside: Passages | None = None) -> Passages:
+def passages_given(documents: Iterable[str] | str | Path, ids: Any, beside: Index | None = None) -> Passages:
     """Of a caller's texts, or of the files at a path. They take their ids in the way of those that they go `beside`."""
     if not isinstance(documents, str | Path):
-        taken = beside.numbers if beside is not None and ids is None else ()
-        return passages_of_texts(documents, ids, max(map(int, filter(str.isdecimal, taken)), default=-1) + 1)
+        return passages_of_texts(documents, ids, beside.next_id() if beside and ids is None else 0)
     from domainvec.data.files.locate import source_at  # a server may lack what reads files
     from domainvec.data.text.passages import read_passages
 
     source = source_at(documents)
     if ids is not None:
         raise InputError("Files bring their own ids: a table's column id, or else their names. Leave out ids.")
-    whole_files = beside is not None and any(passage.is_of_a_file for passage in beside.sample(1000))
+    whole_files = beside is not None and any(passage.is_of_a_file for passage in beside.passages.sample(1000))
     return read_passages([source], whole_files=whole_files)
 
 
-def barriers_of(documents: Iterable[str] | str | Path) -> Barriers:
+def files_given(documents: Iterable[str] | str | Path) -> list[Path]:
     if not isinstance(documents, str | Path):
-        return {}
+        return []
     from domainvec.data.files.locate import visible_files
 
-    return barriers(visible_files(str(Path(documents).expanduser())))
+    return visible_files(str(Path(documents).expanduser()))
 
 
 class Searcher:
@@ -57,7 +56,8 @@ class Searcher:
         Args:
             query: One query, or a list of them. In a short one, a phrase in double quotes must occur in each hit.
             count: How many hits to give at most.
-            among: The ids of the only documents that may be hits. Ids that the index lacks are ignored.
+            among: The ids of the only documents that may be hits. They are scored as if the index had no others.
+                Ids that the index lacks are ignored.
 
         Returns:
             The hits, best first, or a list of hits for each query. A hit is the pair (id, score), with a score from
@@ -74,17 +74,19 @@ class Searcher:
         """Index more documents. One with a known id replaces the old one. The vectors learn nothing from them.
 
         Args:
-            documents: A list of texts, or the path of a file or folder.
-            ids: A string or whole number for each text. By default they count on from the index's highest number.
+            documents: A list of texts, or the path of a file or folder. Each file replaces all that it gave before.
+            ids: A string or whole number for each text. By default they count on from the highest ever used.
 
         Returns:
             This index.
         """
         with _CHANGING:
             index = self._current()
-            passages = passages_given(documents, ids, index.passages)
-            self._barriers = self._barriers | barriers_of(documents)
-            self._index = index.changed(passages.ids, indexed(passages, index.encoder, index.keywords.language))
+            passages = passages_given(documents, ids, index)
+            files = files_given(documents)
+            replaced = passages.ids + (index.passages.read_from(files) if files else [])
+            self._barriers = self._barriers | barriers(files)
+            self._index = index.changed(replaced, indexed(passages, index.encoder, index.keywords.language))
         return self
 
     def remove(self, ids: Iterable[Id] | Id) -> Self:

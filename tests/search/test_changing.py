@@ -1,9 +1,12 @@
 """An index that gains and loses documents, and a search among some of them."""
 
+import io
+import json
 import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,10 +16,17 @@ from domainvec import DomainVectors, InputError, SearchIndex
 from domainvec.model.keywords import Keywords
 from domainvec.model.passages import Passage
 from domainvec.vectors import crops
-from support.files import write
+from support import models
+from support.files import write, zipped
 from support.searching import FILLER, pdf
 
 SECRET = "Ondine Vasquez owes 73519 guilders. " * 4
+
+
+def workbook(*texts):
+    stream = io.BytesIO()
+    pd.DataFrame({"text": texts}).to_excel(stream, sheet_name="May, week 1", index=False)
+    return stream.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -58,15 +68,25 @@ def test_an_index_may_lose_every_document_and_gain_others(index, tmp_path):
     index.add([]).remove([]).add([" "], ids="blank").remove(["blank", *range(60)]).save(tmp_path / "empty")
     empty = domainvec.load(tmp_path / "empty")
     assert empty.search("zooba") == []
-    assert empty.add(["quokka"]).search("quokka") == [(0, 0.5)]
+    assert empty.add(["quokka"]).search("quokka") == [(60, 0.5)]
 
 
-@pytest.mark.parametrize("query", ["zooba netba", '"zooba"', "the quokka"])
-def test_a_search_among_some_gives_their_hits_of_the_whole_search(index, query):
-    index.add(["quokka", "quokka"], ids=[100, 101])
-    some = {*range(0, 200, 4)}
-    assert index.search(query, 5, among=some) == [hit for hit in index.search(query, 100) if hit.id in some][:5] != []
+def test_the_number_of_a_removed_document_is_not_given_again(index, tmp_path):
+    index.add(["quokka", "numbat"]).remove([61, 60]).save(tmp_path / "first")
+    for changed in (index, domainvec.load(tmp_path / "first")):
+        changed.add(["wombat"])
+        assert changed.search("wombat", among=[60, 61]) == []
+        assert changed.search("wombat") == [(62, 0.5)]
+
+
+@pytest.mark.parametrize("query", ["zooba netba", '"zooba"', "the quokka", "numbat quokka", "harbuormaster"])
+def test_a_search_among_some_scores_as_if_there_were_no_others(index, query):
+    index.add(["quokka harbourmaster", "numbat wombat"], ids=[100, 104])
+    index.add(["quokka quokka harbuormaster", "zooba netba"], ids=[101, 102])
+    found = index.search(query, 5, among=range(0, 200, 4))
     assert index.search(query, among=[]) == []
+    alone = index.remove([101, 102, *(at for at in range(60) if at % 4)]).search(query, 5)
+    assert found == [(hit.id, pytest.approx(hit.score, abs=1e-6)) for hit in alone] != []
 
 
 def test_a_changed_file_replaces_itself_in_the_index_of_its_folder(vectors, tmp_path):
@@ -75,6 +95,40 @@ def test_a_changed_file_replaces_itself_in_the_index_of_its_folder(vectors, tmp_
     path.write_bytes(pdf("wombat", "numbat"))
     hits = index.add(path).search("quokka numbat")
     assert [(hit.id, hit.place) for hit in hits] == [(str(path), f"{path}, page 2")]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("a.txt", "wombat\nquokka\n", "wombat\n"),
+        ("a.csv", "text\nwombat\nquokka\n", "text\nwombat\n"),
+        ("a, b.csv", "id,text\nq,quokka\nw,wombat\n", "id,text\nw,wombat\n"),
+        ("a.json", '[{"text": "wombat"}, {"text": "quokka"}]', '[{"text": "wombat"}]'),
+        ("a.xlsx", workbook("wombat", "quokka"), workbook("wombat")),
+        ("a.pdf", pdf("wombat", "quokka"), pdf("wombat")),
+        ("a.zip", zipped({"w.txt": "wombat", "q.csv": "text\nquokka"}), zipped({"w.txt": "wombat"})),
+    ],
+    ids=["line", "row", "row with an id", "record", "sheet", "page", "member"],
+)
+def test_what_was_deleted_from_a_file_leaves_the_index_when_it_is_added_again(vectors, tmp_path, name, before, after):
+    other = write(tmp_path, {f"{name}, part 2.csv": "text\nnumbat\n"})
+    path = write(tmp_path, {name: before})
+    SearchIndex(vectors).fit(path).add(other).add(["bilby"]).save(tmp_path / "index")
+    index = domainvec.load(tmp_path / "index")
+    assert index.search("quokka")
+    index.add(write(tmp_path, {name: after}))
+    assert [*map(len, index.search(["quokka", "wombat", "numbat", "bilby"]))] == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("added", ["notes", "notes/a.csv", "notes/*.csv"])
+def test_a_file_that_was_emptied_leaves_the_index_but_a_deleted_one_stays(vectors, tmp_path, monkeypatch, added):
+    monkeypatch.chdir(tmp_path)
+    deleted = write(tmp_path, {"notes/a.csv": "id,text\nq,quokka", "notes/b.txt": "wombat", "notes/c.txt": "numbat"})
+    index = SearchIndex(vectors).fit("notes")
+    deleted.unlink()
+    write(tmp_path, {"notes/a.csv": "id,text\n"})
+    index.add(added)
+    assert [*map(len, index.search(["quokka", "wombat", "numbat"]))] == [0, 1, 1]
 
 
 TEXTS = st.lists(st.lists(st.sampled_from(["ab", "cd", "ef", "gh", "ij", "the"])).map(" ".join), max_size=6)
@@ -101,6 +155,23 @@ def test_no_file_keeps_a_word_of_a_document_that_is_gone(tmp_path, change):
     stored = b"".join(file.read_bytes().lower() for file in tmp_path.rglob("*") if file.suffix and file.stem != "index")
     assert [word for word in (b"ondin", b"vasquez", b"73519", b"guilders") if word in stored] == []
     np.testing.assert_array_equal(domainvec.load(tmp_path / "index").transform(FILLER[3:]), index.transform(FILLER[3:]))
+
+
+def test_the_public_words_of_a_base_model_do_not_tell_what_a_removed_document_held(tmp_path):
+    """The base model has "law" and "art" as words. One document has the first, and three have the second."""
+    vectors = DomainVectors(models.write(tmp_path / "base"), dim=8, teacher=None, min_count=1)
+    secrets = [f"{text} art ondine" for text in FILLER[:3]] + [f"{FILLER[3]} law"]
+    index = SearchIndex(vectors).fit([*secrets, *FILLER[4:]])
+    index.save(tmp_path / "index")
+    before = json.loads((tmp_path / "index/tokenizer.json").read_bytes())["model"]["vocab"]
+    loaded = domainvec.load(tmp_path / "index")
+    loaded.remove(range(4)).save(tmp_path / "index")
+    after = json.loads((tmp_path / "index/tokenizer.json").read_bytes())["model"]["vocab"]
+    assert before.keys() - after.keys() == {"ondine"}
+    assert after["a"] < after["art"] < after["b"] < after["law"]  # a word's place does not tell that it was used
+    unused = ["law", "q"]  # no document has the second
+    cosines = [np.prod(encoder.transform(unused), axis=0).sum() for encoder in (loaded, index.vectors_)]
+    assert cosines[0] == pytest.approx(cosines[1], abs=1e-5)
 
 
 def test_a_teachers_row_does_not_learn_from_one_document(vectors):

@@ -70,10 +70,26 @@ def test_an_index_of_format_1_has_its_documents_and_gives_the_first_hits_seen_th
             assert [[hit.id, hit.place] for hit in index.search(query, 2)] == [hit[:2] for hit in hits[:2]]
 
 
-def test_an_index_of_format_2_gives_the_hits_seen_then():
-    stored = ROOT / "tests/formats/index-2"
+@pytest.mark.parametrize("version", [2, 3])
+def test_an_index_of_a_later_format_gives_the_hits_seen_then(version):
+    stored = ROOT / f"tests/formats/index-{version}"
     index = domainvec.load(stored / "index")
     for query, hits in json.loads((stored / "hits.json").read_bytes()).items():
         found = index.search(query, 3)
         assert [[hit.id, hit.place] for hit in found] == [hit[:2] for hit in hits] != []
         assert [hit.score for hit in found] == pytest.approx([hit[2] for hit in hits], abs=1e-5)
+
+
+@pytest.mark.parametrize(("sample", "number"), [("3", 12), ("index-2", 11), ("index-3", 13)])
+def test_a_stored_index_counts_on_from_the_highest_number_that_it_knows_of(sample, number):
+    """The sample index-3 once had a document 12."""
+    index = domainvec.load(ROOT / "tests/formats" / sample / "index")
+    assert index.add(["quokka"]).search("quokka")[0].id == number
+
+
+@pytest.mark.parametrize("sample", ["3", "index-2", "index-3"])
+def test_a_stored_index_forgets_its_own_words(sample, tmp_path):
+    index = domainvec.load(ROOT / "tests/formats" / sample / "index")
+    assert index.transform(["zooba"]).any()
+    index.remove([hit.id for hit in index.search('"zooba"', 100)]).save(tmp_path / "index")
+    assert "zooba" not in (tmp_path / "index/tokenizer.json").read_text("utf-8")

@@ -8,11 +8,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from domainvec.data.permissions import barriers
 from domainvec.errors import whole_number
 from domainvec.estimators.vectors import MAX_SEED, DomainVectors, vectors_for
 from domainvec.model.index import Index
 from domainvec.model.languages import language_named
-from domainvec.searcher import Searcher, barriers_of, passages_given
+from domainvec.searcher import Searcher, files_given, passages_given
 from domainvec.vectors.indexing import build_index
 
 
@@ -50,7 +51,7 @@ class SearchIndex(Searcher, BaseEstimator):
         fitted = self.vectors_._fitted
         with threadpool_limits(1):
             self._index = build_index(passages, fitted.encoder, bool(fitted.distilled), language, seed)
-        self._barriers = barriers_of(documents)
+        self._barriers = barriers(files_given(documents))
         self.language_ = self._index.keywords.language
         return self
 

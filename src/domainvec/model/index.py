@@ -22,7 +22,7 @@ from domainvec.model.matching import Phrase, quoted_phrases, term_finder, unquot
 from domainvec.model.passages import DOCUMENTS, LINES, Id, Passage, Passages
 from domainvec.model.requirements import REQUIREMENTS, search_requirements
 from domainvec.model.splitter import token_ids
-from domainvec.model.static_encoder import TOKENISER, StaticEncoder
+from domainvec.model.static_encoder import TOKENISER, StaticEncoder, own_words, without_words
 from domainvec.model.tokeniser import tokenise
 from domainvec.stored import FileFormat, digests, read_own, read_whole
 
@@ -35,10 +35,12 @@ class IndexCard(TypedDict):
     documents: int
     passages: int
     language: str
+    spent: int  # as in `Index`
     files: dict[str, str]  # the SHA-256 of each
 
 
-INDEX = FileFormat[IndexCard](2, {1: lambda card: card}, tuple(IndexCard.__annotations__), sealed=True)
+_UPGRADES = {1: lambda card: card, 2: lambda card: card | {"spent": 0}}
+INDEX = FileFormat[IndexCard](3, _UPGRADES, tuple(IndexCard.__annotations__), sealed=True)
 SHOWN = 80  # characters of its passage, in a printed hit
 
 
@@ -88,12 +90,17 @@ def _format_1_passages(lines: bytes) -> Passages:
     return Passages(lines, [name for name, _ in documents], np.array([size for _, size in documents], np.int32))
 
 
+def _number_after(ids: Iterable[Id]) -> int:
+    return max(map(int, filter(str.isdecimal, map(str, ids))), default=-1) + 1
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Index:
     passages: Passages
     keywords: Keywords
     encoder: StaticEncoder
     vectors: Matrix  # a row per passage; it is zero for one that the encoder cannot read
+    spent: int = 0  # no number below this is given as an id, since a removed document may have had it
 
     @classmethod
     def load(cls, folder: Path) -> "Index":
@@ -108,7 +115,7 @@ class Index:
             passages = _format_1_passages(files[LINES])
             keywords = Keywords.of((passage.searched for passage in passages), card["language"])
         encoder = StaticEncoder(files[TOKENISER].decode(), np.load(io.BytesIO(files[TABLE])))
-        return cls(passages, keywords, encoder, vectors)
+        return cls(passages, keywords, encoder, vectors, card["spent"])
 
     def write(self, folder: Path) -> None:
         """Into a new, empty folder, which the caller then moves into place."""
@@ -122,9 +129,14 @@ class Index:
             "documents": len(self.passages.ids),
             "passages": len(self.passages),
             "language": self.keywords.language,
+            "spent": self.spent,
             "files": digests(folder),
         }
         INDEX.write(folder / CARD, card)
+
+    def next_id(self) -> int:
+        """A number above all that the index has or had as ids."""
+        return max(self.spent, _number_after(self.passages.ids))
 
     def changed(self, removed: Collection[Id], added: "Index | None" = None) -> "Index":
         """Without some documents, and with those of another index that has the same encoder and language."""
@@ -136,15 +148,14 @@ class Index:
         if added:
             passages, keywords = passages + added.passages, keywords + added.keywords
             columns = np.hstack([columns, added.vectors.T])
-        index = Index(passages, keywords, self.encoder, np.asfortranarray(columns.T))
+        spent = max(self.spent, _number_after(removed))
+        index = Index(passages, keywords, self.encoder, np.asfortranarray(columns.T), spent)
         return index if rows.all() else index._forgetting(self.passages[at].text for at in np.flatnonzero(~rows))
 
     def _forgetting(self, removed: Iterable[str]) -> "Index":
-        """Without a teacher, the tokeniser lists the collection's words. It loses those that only these texts had."""
-        description = json.loads(self.encoder.tokeniser)
-        if description["model"]["type"] != "WordLevel":
+        """The tokeniser loses its own words that only these texts had. Gaps among public words would spell them."""
+        if not (own := own_words(self.encoder)):
             return self
-        vocabulary = description["model"]["vocab"]
         find = term_finder(self.keywords.language)
 
         def is_gone(word: str) -> bool:
@@ -152,11 +163,8 @@ class Index:
             holders = min(map(self.keywords.holding, terms), key=len, default=())
             return bool(terms) and not any(word in tokenise(self.passages[at].text) for at in holders)
 
-        gone = set(filter(is_gone, vocabulary.keys() & itertools.chain.from_iterable(map(tokenise, removed))))
-        words = [word for word in vocabulary if word not in gone]
-        description["model"]["vocab"] = dict(zip(words, itertools.count()))
-        table = self.encoder.table[[vocabulary[word] for word in words]]
-        return replace(self, encoder=StaticEncoder(json.dumps(description, ensure_ascii=False), table))
+        gone = set(filter(is_gone, own.keys() & itertools.chain.from_iterable(map(tokenise, removed))))
+        return replace(self, encoder=without_words(self.encoder, gone))
 
     @cached_property
     def _fillers(self) -> set[int]:
@@ -168,10 +176,10 @@ class Index:
     def _unread(self) -> NDArray[np.intp]:
         return np.flatnonzero(~self.vectors.any(axis=1))
 
-    def _add_meaning(self, query: str, scores: Matrix) -> bool:
+    def _add_meaning(self, query: str, scores: Matrix, allowed: NDArray[np.bool_] | None) -> bool:
         """To the scores of the keywords, if the vectors know some of the query's words.
 
-        The worst passage gets 0, and the best the share of the words that they know.
+        Of the `allowed` passages the worst gets 0, and the best the share of the words that they know.
         """
         (ids,) = token_ids(self.encoder.tokeniser, [query])
         known = self.encoder.table[[at for at in ids if at not in self._fillers]].any(axis=1)
@@ -179,7 +187,8 @@ class Index:
             return False
         weight = int(np.count_nonzero(known)) / known.size
         meaning = self.vectors @ unit(self.encoder.table[ids].sum(axis=0))
-        low, high = meaning.min(), meaning.max()
+        seen = meaning if allowed is None else meaning[allowed]
+        low, high = seen.min(), seen.max()
         meaning -= high
         meaning *= weight / max(high - low, LEAST_SPREAD)
         meaning += weight
@@ -199,23 +208,24 @@ class Index:
                 yield at
 
     def search(self, query: str, count: int, among: NDArray[np.bool_] | None = None) -> list[Hit]:
-        """`among` says of each document whether it may be a hit."""
-        if not len(self.passages):
+        """`among` says of each document whether it may be a hit. The others count for nothing in any score."""
+        documents = self.passages.documents
+        allowed = None if among is None else among[documents]
+        if not (len(documents) if allowed is None else allowed.any()):
             return []
         query = unquoted_if_prose(query)
-        scores = self.keywords.scores(query)
+        scores = self.keywords.scores(query, allowed)
         scores /= scores.max() or 1
-        above = -np.inf if self._add_meaning(query, scores) else 0
-        documents = self.passages.documents
-        allowed = None if among is None else np.flatnonzero(among[documents])
+        above = -np.inf if self._add_meaning(query, scores, allowed) else 0
+        rows = None if allowed is None else np.flatnonzero(allowed)
         best: Iterable[int]
         if phrases := quoted_phrases(query):
-            found = self._quoting(phrases, scores, np.arange(len(scores)) if allowed is None else allowed)
+            found = self._quoting(phrases, scores, np.arange(len(scores)) if rows is None else rows)
             best = itertools.islice(found, count)
-        elif allowed is None:
+        elif rows is None:
             best = best_passages(scores, documents, count, above)
         else:
-            best = allowed[best_passages(scores[allowed], documents[allowed], count, above)]
+            best = rows[best_passages(scores[rows], documents[rows], count, above)]
         hits = []
         for at in best:
             passage = self.passages[at]

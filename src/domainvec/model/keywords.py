@@ -5,7 +5,7 @@ import threading
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress, count
@@ -25,6 +25,15 @@ SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the
 def _query_term_finder(language: str, thread: int) -> Callable[[str], list[str]]:
     """Kept from query to query, and apart for each thread."""
     return term_finder(language)
+
+
+def _rarity(holders: Any, texts: int) -> Matrix:
+    return np.asarray(np.log1p((texts - holders + 0.5) / (holders + 0.5)), np.float32)
+
+
+def _saturation(lengths: NDArray[np.int32], texts: int, total: int) -> Matrix:
+    """For texts of these lengths, in a collection of so many `texts` whose lengths add up to `total`."""
+    return np.asarray(K1 * (1 - B + B * lengths * (texts / max(total, 1))), np.float32)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,29 +103,46 @@ class Keywords:
     def holding(self, term: str) -> NDArray[np.int32]:
         return self.texts[self._span(term)]
 
-    def _corrected(self, term: str) -> str:
+    def _corrected(self, term: str, among: NDArray[np.bool_] | None) -> str:
         """A long word that no text has is taken for the likest term with the same first three letters."""
-        if term in self._numbers or len(term) < SHORTEST_CORRECTED or not term.isalpha():
+
+        def is_held(term: str) -> bool:
+            return term in self._numbers if among is None else bool(among[self.holding(term)].any())
+
+        if len(term) < SHORTEST_CORRECTED or not term.isalpha() or is_held(term):
             return term
         near = self.terms[bisect_left(self.terms, term[:3]) : bisect_left(self.terms, term[:3] + "\uffff")]
-        return next(iter(difflib.get_close_matches(term, filter(str.isalpha, near), 1, LIKENESS)), term)
+        alike = difflib.get_close_matches(term, filter(str.isalpha, near), len(near) or 1, LIKENESS)
+        return next(filter(is_held, alike), term)
 
-    def query_terms(self, query: str) -> list[str]:
+    def query_terms(self, query: str, among: NDArray[np.bool_] | None = None) -> list[str]:
         """A query of stop words alone means a name, such as IT."""
         find = _query_term_finder(self.language, threading.get_ident())
-        return [*map(self._corrected, find(query) or find(query.upper()))]
+        return [self._corrected(term, among) for term in find(query) or find(query.upper())]
 
     @cached_property
     def _weights(self) -> Matrix:
         """What each entry of `texts` adds to the score of its text."""
         holders = np.diff(self.starts)
-        rarity = np.log1p((len(self.lengths) - holders + 0.5) / (holders + 0.5)).astype(np.float32)
-        saturation = K1 * (1 - B + B * self.lengths * (len(self.lengths) / max(self.lengths.sum(), 1)))
-        return np.repeat(rarity, holders) * (self.counts / (self.counts + saturation.astype(np.float32)[self.texts]))
+        rarity = _rarity(holders, len(self.lengths))
+        saturation = _saturation(self.lengths, len(self.lengths), self.lengths.sum())
+        return np.repeat(rarity, holders) * (self.counts / (self.counts + saturation[self.texts]))
 
-    def scores(self, query: str) -> Matrix:
-        """Of each text. It is zero for one that has none of the query's terms."""
+    def _entries(self, spans: Iterable[slice], among: NDArray[np.bool_]) -> Iterator[tuple[NDArray[np.int32], Matrix]]:
+        """For each term its texts and their weights, as if there were only those `among`."""
+        lengths = self.lengths[among]
+        size, total = len(lengths), lengths.sum()
+        for span in spans:
+            seen = np.flatnonzero(among[self.texts[span]])
+            texts, counts = self.texts[span][seen], self.counts[span][seen]
+            saturation = _saturation(self.lengths[texts], size, total)
+            yield texts, _rarity(len(texts), size) * (counts / (counts + saturation))
+
+    def scores(self, query: str, among: NDArray[np.bool_] | None = None) -> Matrix:
+        """Of each text. It is zero for one that has none of the query's terms, or that `among` leaves out."""
+        spans = [*map(self._span, self.query_terms(query, among))]
+        whole = ((self.texts[span], self._weights[span]) for span in spans)
         scores = np.zeros(len(self.lengths), np.float32)
-        for span in map(self._span, self.query_terms(query)):
-            np.add.at(scores, self.texts[span], self._weights[span])
+        for texts, weights in whole if among is None else self._entries(spans, among):
+            np.add.at(scores, texts, weights)
         return scores

@@ -5,7 +5,7 @@ import json
 import math
 import numbers
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ LINES, DOCUMENTS = "passages.jsonl", "documents.json"
 LONGEST = 3000  # bytes of UTF-8, so a passage says about as much in Chinese as in English
 MAX_PASSAGES = 2_000_000
 _ENDS = [regex.compile(end, regex.REVERSE) for end in (r"[.!?؟।] |[\u3002\uff01\uff1f]", " ")]
+_WITHIN_A_FILE = regex.compile(r'(?:, sheet ".*")?, [^,/]+ \d+$')
 
 Id = str | int
 
@@ -33,6 +34,14 @@ class Passage(NamedTuple):
     def is_of_a_file(self) -> bool:
         """Whether its document is a whole file, and so has the file's path as its id."""
         return self.place == self.id or self.place.startswith(f"{self.id}, page ")
+
+    @property
+    def file(self) -> str | None:
+        """The path of the file that it was read from. That of an archive's member goes through the archive."""
+        if self.is_of_a_file:
+            return str(self.id)
+        found = _WITHIN_A_FILE.search(self.place)
+        return self.place[: found.start()] if found else None
 
     @property
     def searched(self) -> str:
@@ -136,6 +145,18 @@ class Passages:
         named = np.zeros(len(self.ids), bool)
         named[[self.numbers[name] for name in map(str, ids) if name in self.numbers]] = True
         return named
+
+    def read_from(self, files: Iterable[Path]) -> list[Id]:
+        """The ids of the documents that came from these files, which may be archives."""
+        wanted = {file.absolute() for file in files}
+
+        @cache
+        def is_wanted(file: str) -> bool:
+            path = Path(file).absolute()
+            return path in wanted or not wanted.isdisjoint(path.parents)
+
+        firsts = map(self.__getitem__, np.unique(self.documents, return_index=True)[1])
+        return [passage.id for passage in firsts if (file := passage.file) and is_wanted(file)]
 
     def only(self, kept: NDArray[np.bool_]) -> "Passages":
         """Those of these documents."""

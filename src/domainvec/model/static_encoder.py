@@ -1,6 +1,7 @@
 """An encoder that is a table: a text's vector is the sum of its tokens' rows, at length 1."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from domainvec.model.texts import TEXTS_AT_ONCE, Texts, batches
 from domainvec.stored import FileFormat, read_own, read_whole
 
 CARD, TABLE, TOKENISER = "domainvec.json", "model.safetensors", "tokenizer.json"
+UNKNOWN = "[UNK]"  # in a tokeniser of our words, none of which has capitals
 
 
 class EncoderCard(TypedDict):
@@ -82,3 +84,24 @@ class StaticEncoder:
         """
         rows = [unit(self._split(Texts(batch)).sums(self.table)) for batch in batches(texts)]
         return np.concatenate([self.table[:0], *rows])
+
+
+def own_words(encoder: StaticEncoder) -> dict[str, int]:
+    """The row of each word that the tokeniser took from the domain text. They stand after the unknown token.
+
+    The words before it are public, and so is every token of a teacher.
+    """
+    description = json.loads(encoder.tokeniser)
+    model, first = description["model"], description["pre_tokenizer"] or {}
+    if (model["type"], model.get("unk_token"), first.get("type")) != ("WordLevel", UNKNOWN, "Split"):  # not ours
+        return {}
+    rows = model["vocab"]
+    return {word: row for word, row in rows.items() if row > rows[UNKNOWN]}
+
+
+def without_words(encoder: StaticEncoder, gone: Collection[str]) -> StaticEncoder:
+    """`gone` are some of its `own_words`."""
+    description = json.loads(encoder.tokeniser)
+    rows = {word: row for word, row in description["model"]["vocab"].items() if word not in gone}
+    description["model"]["vocab"] = {word: at for at, word in enumerate(rows)}
+    return StaticEncoder(json.dumps(description, ensure_ascii=False), encoder.table[[*rows.values()]])

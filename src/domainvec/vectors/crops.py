@@ -13,7 +13,7 @@ from domainvec.model.batch import Batch
 from domainvec.model.passages import Passage
 from domainvec.model.sharing import shared_ids
 from domainvec.model.splitter import token_ids
-from domainvec.model.static_encoder import StaticEncoder, summed
+from domainvec.model.static_encoder import StaticEncoder, own_words, summed
 from domainvec.model.texts import batches
 
 DIM = 128  # the time of a query and the size of an index grow with it
@@ -90,15 +90,17 @@ def _shared(passages: Sequence[Passage], rows: Sequence[Ids], size: int) -> NDAr
 def trained_on_crops(encoder: StaticEncoder, passages: Sequence[Passage], taught: bool, seed: int = 0) -> StaticEncoder:
     """`taught` says whether the encoder was distilled from a teacher.
 
-    A teacher's tokens stay when a document is removed, and a row that moved would give its words away. So only
-    shared tokens learn then.
+    Public tokens stay when a document is removed, and a row that moved would give its words away. So they learn only
+    if they are shared.
     """
     known = np.asarray(encoder.table.any(axis=1))  # the unknown token's row must stay zero
     texts = batches(passage.text for passage in passages)
     found = (np.array(ids, np.int32) for batch in texts for ids in token_ids(encoder.tokeniser, batch))
     rows = [ids[known[ids]] for ids in found]
     table = _narrowed(encoder.table, rows)
-    free = _shared(passages, rows, len(table)) if taught else known
+    free = _shared(passages, rows, len(table))
+    if not taught:
+        free[[*own_words(encoder).values()]] = True
     if len(long := [ids for ids in rows if len(ids) >= 2 * CROP[0]]) > 1:
         _train(table, long, free, TAUGHT if taught else UNTAUGHT, seed)
     return StaticEncoder(encoder.tokeniser, table)

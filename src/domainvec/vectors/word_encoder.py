@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from domainvec.model.spelling import parse_tokeniser
-from domainvec.model.static_encoder import StaticEncoder
+from domainvec.model.static_encoder import UNKNOWN, StaticEncoder
 from domainvec.model.tokeniser import APART, APOSTROPHE, LETTER, OPTIONAL, TERMINAL_CODE, TOKEN, UNSEEN, tokenise
 from domainvec.vectors.space import Space
 
 COMMON = 0.01  # a word with this share of the text weighs a half
-UNKNOWN = "[UNK]"  # no token of ours has capitals
 
 
 def _whole_words(tokeniser: str) -> list[str]:
@@ -21,11 +20,11 @@ def _whole_words(tokeniser: str) -> list[str]:
     return [word for word in words if tokenise(word) == [word]]
 
 
-def _word_tokeniser(words: list[str]) -> str:
+def _word_tokeniser(tokens: list[str]) -> str:
     """Our tokens, in the terms of the library that sentence-transformers and model2vec use."""
     from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
-    tokeniser = Tokenizer(models.WordLevel({word: at for at, word in enumerate([UNKNOWN, *words])}, UNKNOWN))
+    tokeniser = Tokenizer(models.WordLevel({token: at for at, token in enumerate(tokens)}, UNKNOWN))
     apart = "".join(APART.findall("".join(map(chr, range(0x20000)))))  # its engine lacks their Unicode property
     before = {
         TERMINAL_CODE.pattern: "",
@@ -47,12 +46,20 @@ def _word_tokeniser(words: list[str]) -> str:
 
 
 def word_encoder(space: Space, counts: Mapping[str, float]) -> StaticEncoder:
-    """`counts` has how often the domain text has each word."""
+    """`counts` has how often the domain text has each word.
+
+    Public words, which are the base model's and those that the domain text lacks, stand before the unknown token.
+    They are sorted, so that their order does not tell which of them the domain text has.
+    """
+    public = {word for word in space.words if not counts.get(word)}
     if space.pieces:
-        space = space.subset(dict.fromkeys([*space.words, *_whole_words(space.pieces.tokeniser)]))
+        public.update(_whole_words(space.pieces.tokeniser))
+    own = [word for word in space.words if word not in public]
+    space = space.subset([*sorted(public), *own])
     shares = np.array([counts.get(word, 0) for word in space.words], np.float64) + 1e-9
     shares /= shares.sum()
     weights = COMMON / (COMMON + shares)
     centre = np.average(space.matrix, axis=0, weights=shares * weights) if space.words else 0
     rows = (space.matrix - centre) * weights[:, None]
-    return StaticEncoder(_word_tokeniser(space.words), np.pad(rows, ((1, 0), (0, 0))).astype(np.float32))
+    tokeniser = _word_tokeniser([*sorted(public), UNKNOWN, *own])
+    return StaticEncoder(tokeniser, np.insert(rows, len(public), 0, axis=0).astype(np.float32))
