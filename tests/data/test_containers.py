@@ -17,7 +17,7 @@ from domainvec.data.spreadsheets import as_text, write_table
 from domainvec.errors import InputError
 from domainvec.study import Source
 from support import world
-from support.files import arrow, write
+from support.files import arrow, web_archive, write
 
 ROWS = [(f"The ferry of day {n} was {('on time', 'held up')[n % 2]}", ("fine", "late")[n % 2]) for n in range(24)]
 
@@ -113,6 +113,72 @@ def test_a_mail_with_faulty_headers_is_read(tmp_path):
     assert list(read_texts(str(path), keep=["From", "cc"])) == [("Größe\nZu groß", ["<@", ""])]
 
 
+WROTE = "On Fri, 1 May 2020 at 08:00, Ann <ann@example.org> wrote:"
+OLD_HEADERS = "From: Ann\nSent: Friday, May 1, 2020 8:00 AM\nTo: Desk\nSubject: Fares"
+GERMAN_HEADERS = "Von: Ann\nGesendet: Freitag, 1. Mai 2020 08:00\nAn: Kai\nBetreff: Preise"
+REPLIES = {
+    "above": f"My bag is lost.\nIt is red.\n\n{WROTE}\n> Fares rose.\n>\n>> Did they?",
+    "below": f"{WROTE}\n\n> Fares rose.\n\nMy bag is lost.\nIt is red.",
+    "between": f"{WROTE}\n> Fares rose.\nMy bag is lost.\n\n> Did they?\n\nIt is red.",
+    "unnamed": "My bag is lost.\nIt is red.\n>Fares rose.",
+    "wrapped": "My bag is lost.\nIt is red.\n\n" + WROTE.replace("<", "<\n") + "\n\n> Fares rose.",
+    "french": "My bag is lost.\nIt is red.\n\nLe 1 mai 2020 à 08:00, Ann a écrit :\n> Fares rose.",
+    "to a forward": f"My bag is lost.\nIt is red.\n{WROTE}\n> ----- Forwarded message -----\n> Fares rose.",
+    "outlook": f"My bag is lost.\nIt is red.\n\n-----Original Message-----\n{OLD_HEADERS}\n\nFares rose.",
+    "german outlook": f"My bag is lost.\nIt is red.\n{'_' * 32}\n{GERMAN_HEADERS}\n\nFares rose.",
+    "yahoo": f"My bag is lost.\nIt is red.\n   {WROTE}  \n\n Fares rose.",
+    "gmail html": f"<div>My bag is lost.</div><div>{WROTE.replace('<', '&lt;')}</div>"
+    "<blockquote>Fares rose.<blockquote>Did they?</blockquote></blockquote>It is red.",
+    "indented html": '<p>My bag is lost.</p><blockquote style="border:none">It is red.</blockquote>'
+    '<blockquote type="cite">Fares rose.</blockquote>',
+    "control code html": "My bag is lost.<br>It is red.<blockquote>Fares\x01 rose.</blockquote>",
+    "spaced outlook": "My bag is lost.\nIt is red.\n\n" + OLD_HEADERS.replace("\n", "\n\n") + "\n\nFares rose.",
+    "outlook html": "<p>My bag is lost.<br>It is red.</p><hr><b>From:</b> Ann<br><b>Sent:</b> 1 May 2020 08:00<br>"
+    "<b>To:</b> Desk<br><b>Subject:</b> Fares<p>Fares rose.</p>",
+}
+
+
+@pytest.mark.parametrize("kind", REPLIES)
+def test_a_reply_is_what_its_sender_newly_wrote(tmp_path, kind):
+    reply = mail("Re: Trip", REPLIES[kind], subtype="html" if "html" in kind else "plain")
+    (text,) = texts(write(tmp_path, {"a.eml": bytes(reply)}))
+    assert text.replace("\n\n", "\n") == "Re: Trip\nMy bag is lost.\nIt is red."
+
+
+@pytest.mark.parametrize("end", [b"\r", b"\r\n", b" \n"])
+def test_the_ends_of_its_lines_do_not_change_a_reply(tmp_path, end):
+    words = "My crème brûlée is cold. " * 9
+    head, body = bytes(mail("Re: Trip", f"{words}\n{WROTE}\n> Fares rose.", cte="quoted-printable")).split(b"\n\n", 1)
+    content = (head + b"\n").replace(b"\n", end) + end.lstrip(b" ") + body.replace(b"\n", end)
+    assert texts(write(tmp_path, {"a.eml": content})) == [f"Re: Trip\n{words.strip()}"]
+
+
+def test_a_reply_with_a_new_subject_is_told_by_its_headers_or_by_who_wrote(tmp_path):
+    linked = mail("Bag", REPLIES["outlook"])
+    linked["In-Reply-To"] = "<0@example.org>"
+    path = write(tmp_path, {"a.mbox": mbox([linked, mail("Bag", REPLIES["above"])])})
+    assert texts(path) == ["Bag\nMy bag is lost.\nIt is red."] * 2
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        ("FW: Fares", f"See this.\n\n-----Original Message-----\n{OLD_HEADERS}\n\nFares rose."),
+        ("Fwd: Re: Fares", f"See this.\n\n{WROTE}\n> Fares rose."),
+        ("Re: Trip", f"See this.\n\n---------- Forwarded message ---------\n{OLD_HEADERS}\n\nFares rose."),
+        ("Re: Trip", "See this.\n\nBegin forwarded message:\n\n> From: Ann\n> Fares rose."),
+        ("Re: Trip", f"{WROTE}\n> Fares rose."),
+        ("Re: Trip", "Book this:\nFrom: Dover\nTo: Calais\nAt: 10:00\n>5 adults"),
+        ("Fault", "I typed:\n>>> book(ferry)\nand it failed."),
+    ],
+)
+def test_a_forward_and_what_only_looks_quoted_stay_whole(tmp_path, subject, body):
+    message = mail(subject, body)
+    if ":" in subject:
+        message["References"] = "<0@example.org>"
+    assert texts(write(tmp_path, {"a.eml": bytes(message)})) == [f"{subject}\n{body}"]
+
+
 def test_mail_takes_its_class_from_its_folder_or_its_mbox(tmp_path):
     write(tmp_path / "folders", {f"{label}/{n}.eml": bytes(mail("", text)) for n, (text, label) in enumerate(ROWS)})
     for name in ("fine", "late"):
@@ -179,6 +245,26 @@ def test_a_table_with_colour_codes_is_text(tmp_path):
 def test_a_whole_number_in_a_sheet_has_no_point(tmp_path):
     pd.DataFrame({"id": [7, 7.5], "text": ["a", "b"]}).to_excel(tmp_path / "a.xlsx")
     assert list(read_texts(str(tmp_path / "a.xlsx"), keep=["id"])) == [("a", ["7"]), ("b", ["7.5"])]
+
+
+TABLE = "<table>\n<tr><th>text<th>label\n" + "".join(f"<tr><td>{text}<td>{label}\n" for text, label in ROWS)
+
+
+@pytest.mark.parametrize("read", [examples, texts, lambda path: list(read_texts(str(path)))])
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.xls", TABLE, "HTML"),
+        ("a.xls", f"\r\n<HTML><body>{TABLE}".encode("utf-16"), "HTML"),
+        ("a.xlsx", TABLE, "HTML"),
+        ("a.xls", '<?xml version="1.0"?>\n<Workbook><Table><Row><Cell>text</Cell></Row></Table></Workbook>', "XML"),
+        ("a.xls", web_archive(TABLE), "a web archive"),
+    ],
+    ids=["bare", "page", "xlsx", "xml", "archive"],
+)
+def test_markup_under_the_suffix_of_a_workbook_is_refused_as_such(tmp_path, read, name, content, kind):
+    with pytest.raises(InputError, match=f"{name} is {kind}.*save it as xlsx or CSV"):
+        read(write(tmp_path, {name: content}))
 
 
 TITLED = [("Storm", "No ferry sails."), ("Fog", ""), ("", "All is well."), ("Ice", "Ice blocks the port.")]

@@ -1,14 +1,17 @@
 """Office documents, notebooks and awkward PDFs give the text that a reader sees."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from domainvec.data.files.documents import documents
+from domainvec.errors import InputError
 from domainvec.model.tokeniser import tokenise
 from domainvec.study import Source
-from support.files import write, zipped
+from support.files import web_archive, write, zipped
 
+SAMPLES = Path(__file__).parent / "samples"  # saved by LibreOffice 7.4
 OOXML = "http://schemas.openxmlformats.org"
 RELATED = f"{OOXML}/officeDocument/2006/relationships"
 W = f'xmlns:w="{OOXML}/wordprocessingml/2006/main"'
@@ -92,6 +95,55 @@ def text_of(path):
 def test_every_form_gives_its_text_alone_and_in_an_archive(tmp_path, name):
     assert text_of(write(tmp_path, {name: FORMS[name]})) == "The ferry sails at ten"
     assert text_of(write(tmp_path, {"all.zip": zipped({name: FORMS[name]})})) == "The ferry sails at ten"
+
+
+PAGE = f"<style>p {{ margin: 0 }}</style><p>The café {'on the ferry ' * 9}opens at ten</p>"
+
+
+@pytest.mark.parametrize(
+    ("name", "save"), [("a.doc", web_archive), ("a.mht", web_archive), ("a.docx", web_archive), ("a.doc", str.encode)]
+)
+def test_a_page_that_is_exported_to_word_gives_its_text(tmp_path, name, save):
+    assert text_of(write(tmp_path, {name: save(PAGE)})) == f"The café {'on the ferry ' * 9}opens at ten"
+
+
+def test_the_xml_of_word_2003_is_refused_as_such(tmp_path):
+    content = f'<?xml version="1.0"?><w:wordDocument {W}><w:p>{run("The fer")}{run("ry")}</w:p></w:wordDocument>'
+    with pytest.raises(InputError, match=r"a\.doc is XML.*save it as docx"):
+        text_of(write(tmp_path, {"a.doc": content}))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        rb"The ferry sails at {\deleted\revauthdel1 nine}ten",
+        rb"The ferry {\deleted sank {\b twice} and }sails at ten",
+        rb"The \deleted old \deleted0 ferry sails at \deleted nine\plain ten",
+        rb"{\mvf at ten }The ferry sails {\mvt at ten}",
+        rb"The ferry {\strike sails} at {\deleted nine}{\striked1 ten}",
+    ],
+)
+def test_an_rtf_loses_its_tracked_deletions_and_nothing_else(tmp_path, content):
+    assert text_of(write(tmp_path, {"a.rtf": rb"{\rtf1\ansi %s}" % content})) == "The ferry sails at ten"
+
+
+def test_a_path_in_an_rtf_is_no_deletion(tmp_path):
+    assert text_of(write(tmp_path, {"a.rtf": rb"{\rtf1\ansi See C:\\deleted now}"})) == r"See C:\deleted now"
+
+
+def test_an_old_doc_loses_its_tracked_deletions():
+    """The sample has one in a heading, one in bold in a table, and one in a paragraph."""
+    assert text_of(SAMPLES / "tracked.doc.xz") == "The ferry sails at ten"
+
+
+def test_an_old_doc_without_deletions_keeps_struck_text_and_gives_no_warning(caplog):
+    assert text_of(SAMPLES / "struck.doc.xz") == "The ferry sails at ten"
+    assert not caplog.messages
+
+
+def test_an_old_doc_whose_text_box_is_not_read_is_named(caplog):
+    assert text_of(SAMPLES / "boxed.doc.xz") == "The ferry sails at ten"
+    assert "boxed.doc.xz has a text box" in caplog.text
 
 
 def test_a_data_uri_that_prose_quotes_stays(tmp_path):

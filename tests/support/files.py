@@ -3,6 +3,7 @@
 import io
 import tarfile
 import zipfile
+from email.message import EmailMessage
 from xml.sax.saxutils import escape
 
 SAVED = {
@@ -56,6 +57,15 @@ def ods(rows):
             "content.xml": f'<office:spreadsheet><table:table table:name="">{table}</table:table></office:spreadsheet>',
         }
     )
+
+
+def web_archive(page):
+    """With a style sheet and a picture, as a browser saves it."""
+    archive = EmailMessage()
+    archive.set_content(page, subtype="html", cte="quoted-printable")
+    archive.add_related("p { color: red }", subtype="css")
+    archive.add_related(b"GIF89a", "image", "gif")
+    return bytes(archive)
 
 
 def zipped(members):

@@ -11,7 +11,8 @@ from xml.etree import ElementTree
 from domainvec.data.files.articles import notebook_cells, office_paragraphs, xml_parts
 from domainvec.data.files.columns import Column, Row
 from domainvec.data.files.delimited import is_fasttext
-from domainvec.data.files.file import MAX_DOCUMENT_BYTES, File
+from domainvec.data.files.file import MAX_DOCUMENT_BYTES, WEB_ARCHIVE, File
+from domainvec.data.files.mail import archived_page
 from domainvec.data.files.pdf import pdf_pages
 from domainvec.data.files.rows import TABLES, is_table, rows
 from domainvec.data.files.tagged import has_bare_tokens
@@ -92,7 +93,10 @@ def _xml(file: File) -> Iterator[Document]:
 
 
 def _html(file: File) -> Iterator[Document]:
-    yield Document(file.within_limit(file.text.read(MAX_DOCUMENT_BYTES + 1)), "html")
+    if file.markup == WEB_ARCHIVE:
+        yield Document(archived_page(file))
+    else:
+        yield Document(file.within_limit(file.text.read(MAX_DOCUMENT_BYTES + 1)), "html")
 
 
 def _wikiextractor(file: File) -> Iterator[Document]:

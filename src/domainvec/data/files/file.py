@@ -43,6 +43,14 @@ OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html
 NOT_CONVERTED = (".pages", ".key", ".numbers", ".odg", ".vsdx", ".xps", ".oxps")
 NOT_PROSE = (".css", ".js", ".ini", ".lnk", *NOT_CONVERTED)
 _OFFICE_STARTS = (b"\xd0\xcf\x11\xe0", b"PK")
+WORD = (".doc", ".dot", ".docx")
+WEB_ARCHIVE = "a web archive"
+# What web applications export under the suffixes of Word and Excel, which open it all the same.
+_MARKUP = {
+    WEB_ARCHIVE: re.compile(r"(?=[\w-]+:)(.+\n)*?mime-version:"),
+    "XML": re.compile(r"(?s)(?=<).{0,2000}?<(\?mso-application|(\w+:)?(workbook|worddocument)\b)"),
+    "HTML": re.compile(r"(?s)(?=<).*?<(html|head|body|meta|style|table|div|p|h1)[\s>]"),
+}
 # What `datasets` saves beside the rows.
 _DESCRIBING = re.compile(r"dataset_(dict|infos?)\.json|cache-[0-9a-f]{16}.*\.arrow")
 _MAIL = re.compile(r"(from \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*){3,}")
@@ -96,14 +104,24 @@ class File:
         return "utf-8" if is_ascii else found  # an accent may come after the head
 
     @cached_property
+    def markup(self) -> str | None:
+        """Which of HTML, Office's XML and a web archive the file starts as, in the words of a message."""
+        if self.head.startswith(_OFFICE_STARTS) or not self.detected:
+            return None
+        start = self.opening(20_000).lstrip().lower()
+        return next((name for name, opening in _MARKUP.items() if opening.match(start)), None)
+
+    @cached_property
     def format(self) -> str | None:
         """None for a file of no kind that we read."""
         name = PurePosixPath(self.name).name
         if _DESCRIBING.fullmatch(name) or (name == "state.json" and b'"_data_files"' in self.head):
             return None
+        if not self.source.format and self.suffix in (*WORD, ".mht", ".mhtml") and self.markup:
+            return "office" if self.markup == "XML" else "html"
         if known := self.source.format or SUFFIXES.get(self.suffix):
             return "office" if known == "docx" else known
-        if self.suffix == ".xls" and self.head.startswith(_OFFICE_STARTS):  # many others are text
+        if self.suffix == ".xls" and (self.head.startswith(_OFFICE_STARTS) or self.markup):  # many others are text
             return "xlsx"
         is_old_office = self.suffix in (".doc", ".dot", ".ppt", ".pps") and self.head.startswith(_OFFICE_STARTS)
         if is_old_office or self.head.startswith(b"{\\rtf"):

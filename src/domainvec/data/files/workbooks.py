@@ -28,6 +28,8 @@ class Sheet(NamedTuple):
 def _sheets(file: File) -> Iterator[Sheet]:
     import python_calamine as calamine
 
+    if file.markup:
+        raise InputError(f"{file.name} is {file.markup}, and not a workbook. Open it, and save it as xlsx or CSV.")
     with file.seekable() as stream:
         try:
             book = calamine.CalamineWorkbook.from_filelike(stream)
