@@ -1,7 +1,6 @@
 """The `domainvec` command: init, run, neighbors, predict, evaluate, suggest, search."""
 
 import argparse
-import codecs
 import io
 import logging
 import signal
@@ -30,7 +29,7 @@ def _path(given: str) -> Path:
 
 def _encoding(given: str) -> str:
     try:
-        codecs.lookup(given)
+        "a".encode(given)  # which also refuses a codec that is not for text, such as base64
     except LookupError:
         raise InputError(f'There is no encoding "{given}". Try utf-8 or cp1252.') from None
     return given

@@ -97,7 +97,7 @@ def test_standard_input_takes_an_encoding_and_a_wrong_one_is_named():
 
     rows = piped("--jsonl", "--encoding", "koi8-r").stdout.splitlines()
     assert [json.loads(row)["text"] for row in rows] == ["да", "", "нет"]
-    assert b"standard input is not in one encoding" in piped().stderr
+    assert b"give that with --encoding" in piped().stderr
 
 
 def test_a_cascade_is_served_without_a_library_that_trains():

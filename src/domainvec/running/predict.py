@@ -1,8 +1,10 @@
 """The command `predict`. Standard input needs fewer packages than a file, so a file's are imported on use."""
 
+import codecs
 import io
 import itertools
 import json
+import logging
 import math
 import os
 import select
@@ -18,7 +20,11 @@ from domainvec.errors import InputError, printable
 from domainvec.model.classifier import Classifier
 from domainvec.model.texts import CHARACTERS_AT_ONCE, TEXTS_AT_ONCE
 
+log = logging.getLogger(__name__)
+
 EXPLAINED = 3  # words of a text
+OTHER_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # at which some readers end a line, as they do at a line feed
+ESCAPES = {ord(mark): json.dumps(mark).strip('"') for mark in OTHER_BREAKS}
 
 TextsToLabel = Iterable[tuple[str, list[str]]]  # each text, with its values in the columns to keep
 
@@ -45,27 +51,51 @@ def check_apart(path: str, stream: TextIO) -> None:
 
 
 class _Pipe(io.RawIOBase):
-    """Standard input, which calls `before_waiting` whenever it has nothing more for now."""
+    """Standard input as sound UTF-8. It calls `before_waiting` whenever it has nothing more for now.
 
-    def __init__(self, before_waiting: Callable[[], None]) -> None:
+    Each character of `breaks` becomes a space.
+    """
+
+    def __init__(self, before_waiting: Callable[[], None], encoding: str, breaks: str) -> None:
         self.before_waiting = before_waiting
+        self.encoding = encoding
+        self.spaces = str.maketrans(breaks, " " * len(breaks))
+        self.decoder = codecs.getincrementaldecoder(encoding)("replace")
+        self.unread = b""
+        self.has_warned = False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        if not select.select([sys.stdin], [], [], 0)[0]:
-            self.before_waiting()
-        content = os.read(sys.stdin.fileno(), len(buffer))
-        buffer[: len(content)] = content
-        return len(content)
+        while not self.unread:
+            if not select.select([sys.stdin], [], [], 0)[0]:
+                self.before_waiting()
+            content = os.read(sys.stdin.fileno(), len(buffer))
+            self.unread = self._repaired(content)
+            if not content:
+                break
+        size = min(len(buffer), len(self.unread))
+        buffer[:size] = self.unread[:size]
+        self.unread = self.unread[size:]
+        return size
+
+    def _repaired(self, content: bytes) -> bytes:
+        text = self.decoder.decode(content, final=not content)
+        if "\ufffd" in text and not self.has_warned:
+            self.has_warned = True
+            log.warning(
+                f"Some characters of {STANDARD_INPUT} cannot be read as {self.encoding}, and stand as U+FFFD. "
+                "If it has another encoding, give that with --encoding."
+            )
+        return text.translate(self.spaces).encode(errors="replace")
 
 
-def _lines(pipe: _Pipe, encoding: str | None) -> TextsToLabel:
+def _lines(pipe: _Pipe) -> TextsToLabel:
     """Blank ones too."""
     with damage_named(STANDARD_INPUT):
-        for line in io.TextIOWrapper(io.BufferedReader(pipe), encoding or "utf-8"):
-            yield line.removeprefix(BOM).strip(), []
+        for line in io.BufferedReader(pipe):
+            yield line.decode().removeprefix(BOM).strip(), []
 
 
 def _cell(name: str, value: Any) -> str:
@@ -127,7 +157,7 @@ class PredictionWriter:
         """Answer all that has come in."""
         if self.jsonl:
             for row in self._rows():
-                line = json.dumps(dict(zip(self.header, row, strict=True)), ensure_ascii=False)
+                line = json.dumps(dict(zip(self.header, row, strict=True)), ensure_ascii=False).translate(ESCAPES)
                 self.stream.write(f"{printable(line) if self.stream.isatty() else line}\n")
         else:
             rows = itertools.chain([] if self.has_started else [self.header], self._rows())
@@ -141,13 +171,17 @@ class PredictionWriter:
 
     def write_file(self, path: str, column: str | list[str] = "text", encoding: str | None = None) -> None:
         """The path "-" is standard input: lines, or a table if there are columns to keep."""
-        pipe = _Pipe(self._answer_waiting)
-        if path == "-" and not self.columns.keep:
-            self.write(_lines(pipe, encoding))
+        keep = self.columns.keep
+        breaks = "" if self.jsonl else OTHER_BREAKS  # JSON can escape them
+        if keep:
+            breaks += "\r"  # the readers of tables would end a row there
+        pipe = _Pipe(self._answer_waiting, encoding or "utf-8", breaks)
+        if path == "-" and not keep:
+            self.write(_lines(pipe))
         else:
             from domainvec.data.files.texts import read_texts
 
-            self.write(read_texts(path, column, encoding, self.columns.keep, pipe))
+            self.write(read_texts(path, column, "utf-8" if path == "-" else encoding, keep, pipe))
 
     def write(self, inputs: TextsToLabel) -> None:
         for text, kept in inputs:
