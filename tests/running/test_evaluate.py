@@ -1,8 +1,12 @@
-"""`evaluate` scores a model only on sentences that it did not learn from."""
+"""`evaluate` scores a model over all of a file's classes, and only on sentences that it did not learn from."""
 
 import re
 import shutil
 
+import pytest
+from sklearn.metrics import f1_score
+
+import domainvec
 from domainvec.running.evaluate import evaluate
 from domainvec.study import Source
 from support import world
@@ -50,3 +54,20 @@ def test_chance_matches_are_not_called_learned(finished, tmp_path):
     output = evaluated(moved, tmp_path, rows)
     assert re.search(r"on 1,9[789]\d sentences", output) and "learned" not in output
     assert "learned from them" in evaluated(moved, tmp_path, LEARNED[:30] + rows)
+
+
+@pytest.mark.parametrize("lacking", [[], ["law"], ["law", "art"]], ids=len)
+def test_the_mean_is_over_the_classes_that_the_model_lacks_too(tmp_path, lacking):
+    best, topics = ROOT / "tests/formats/2/best", ["net", "zoo", "sky", *lacking]
+    texts, labels = world.documents(9, topics, 10 * len(topics), words=12), topics * 10
+    expected = f1_score(labels, domainvec.load(best).predict(texts), average="macro")
+    first = evaluated(best, tmp_path, zip(texts, labels, strict=True)).splitlines()[0]
+    assert first.startswith(f"Macro F1: {expected:.3f} ") and f"over {len(topics)} classes" in first
+
+
+def test_a_model_of_two_classes_also_gets_the_mean_over_a_file_of_three(finished, tmp_path):
+    best = finished.results / "best"
+    texts, labels = world.documents(9, ["net", "zoo", "law"], 30), ["yes", "no", "maybe"] * 10
+    expected = f1_score(labels, domainvec.load(best).predict(texts), average="macro")
+    first = evaluated(best, tmp_path, zip(texts, labels, strict=True)).splitlines()[0]
+    assert first.startswith('F1 of "yes"') and f"Macro F1: {expected:.3f} over 3 classes" in first

@@ -8,6 +8,7 @@ import itertools
 import logging
 import math
 import numbers
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ STARTS_APART = 3  # each start keeps so many times the texts of the one before
 DIGITS = 1e6  # as `predict` prints a probability
 MOST_TIMES = 100  # as large as the sample, in a guess at how many labels would do
 NAMED = 10
+FLAGS = {"0": False, "1": True, "false": False, "true": True}
 
 
 class Cutoff(float):
@@ -42,7 +44,7 @@ def checked_precision(precision: Any) -> float:
 
 def _name(label: Any) -> str:
     """The same for 1, 1.0 and "1", and in any case."""
-    return str(label).strip().casefold().removesuffix(".0")
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", str(label).strip().casefold())
 
 
 def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[list[Any] | None]:
@@ -52,16 +54,20 @@ def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[
     rows = np.asarray(labels).tolist() if is_matrix else column(labels, "labels")
     rows = [row.tolist() if hasattr(row, "tolist") else row for row in rows]
     lists = [[*row] if isinstance(row, list | tuple | set | frozenset) else [row] for row in rows]
-    marks = {"0", "1", "true", "false"}
-    if multilabel and all(len(row) == len(classes) and {*map(_name, row)} <= marks for row in lists):
-        return [[*itertools.compress(classes, row)] for row in lists]
+    if multilabel and all(len(row) == len(classes) and {*map(_name, row)} <= FLAGS.keys() for row in lists):
+        return [[name for name, flag in zip(classes, row, strict=True) if FLAGS[_name(flag)]] for row in lists]
     return [None if any(is_missing(label) or label == "" for label in row) else row for row in lists]
 
 
 class Sample(NamedTuple):
     texts: list[str]
     labels: Labels  # a row of 0 and 1 for each text
-    unknown: NDArray[np.bool_]  # whether it has a label that the model does not know
+    others: Labels  # likewise, for the labels that the model does not know
+
+    @property
+    def unknown(self) -> NDArray[np.bool_]:
+        """Whether each text has a label that the model does not know."""
+        return np.asarray(self.others.any(axis=1))
 
     @classmethod
     def of(cls, texts: Iterable[str], labels: Any, classes: Sequence[Any], multilabel: bool) -> "Sample":
@@ -79,10 +85,10 @@ class Sample(NamedTuple):
             raise InputError(f"The sample has no label that the model knows. It knows {named(classes)}.")
         if unknown := {str(label) for _, own in rows for label in own if _name(label) not in columns}:
             log.warning(none_of_these(unknown))
-        return cls([text for text, _ in rows], held[:, :-1], held[:, -1] == 1)
+        return cls([text for text, _ in rows], held[:, :-1], held[:, -1:])
 
     def only(self, kept: NDArray[np.bool_]) -> "Sample":
-        return Sample(list(itertools.compress(self.texts, kept)), self.labels[kept], self.unknown[kept])
+        return Sample(list(itertools.compress(self.texts, kept)), self.labels[kept], self.others[kept])
 
     def unlearned(self, learned: Learned | None) -> "Sample":
         """Less the texts that the model has learned from, on which it is surer than on new ones."""

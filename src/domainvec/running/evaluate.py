@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.classifiers.measures import f1, resampled_f1
+from domainvec.data.labels.classes import classes as class_names
 from domainvec.data.labels.classes import spelling
 from domainvec.data.labels.labelled import Notes, read_sentences
 from domainvec.data.labels.task import texts_in
 from domainvec.errors import InputError, printable
 from domainvec.model.classifier import Classifier, Predictions
-from domainvec.model.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named, none_of_these
-from domainvec.model.decision import label_probabilities
+from domainvec.model.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named
+from domainvec.model.decision import Labels, label_probabilities
 from domainvec.model.loading import load_classifier
 from domainvec.report.classes import held, per_class
 from domainvec.report.layout import terminal
@@ -27,7 +28,7 @@ WAYS_OUT = {
 
 
 def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
-    """The sample, in the order of the model's classes, and what to say of the labels that the model does not know."""
+    """The sample, in the order of the model's classes, and the names of its classes that the model does not know."""
     classes = model.card["classes"]
     numbers = {spelling(name): number for number, name in enumerate(classes)}
     notes = Notes()
@@ -37,18 +38,19 @@ def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
     for number, name in enumerate(notes.classes):
         if str(number) in numbers:
             numbers.setdefault(spelling(name), numbers[str(number)])
-    rows = np.zeros((len(sentences), len(classes) + 1), np.int64)
-    unknown = set()
-    for row, sentence in zip(rows, sentences, strict=True):
+    given = []
+    for sentence in sentences:
         whole = " ".join(sentence.labels)  # the reader may have split one name at its spaces
-        for label in [whole] if spelling(whole) in numbers else sentence.labels:
-            row[numbers.get(spelling(label), -1)] = 1
-            if spelling(label) not in numbers:
-                unknown.add(label)
-    if unknown and not rows[:, :-1].any():
+        given.append((whole,) if spelling(whole) in numbers else sentence.labels)
+    unknown = class_names([label for labels in given for label in labels if spelling(label) not in numbers])
+    numbers |= {key: number for number, key in enumerate(unknown, len(classes))}
+    rows = np.zeros((len(sentences), len(classes) + len(unknown)), np.int64)
+    for row, labels in zip(rows, given, strict=True):
+        row[[numbers[spelling(label)] for label in labels]] = 1
+    known, others = np.hsplit(rows, [len(classes)])
+    if unknown and not known.any():
         raise InputError(f"{source.path} has no label that the model knows. It knows {named(classes)}.")
-    sample = Sample([sentence.text for sentence in sentences], rows[:, :-1], rows[:, -1] == 1)
-    return sample, [printable(none_of_these(unknown))] if unknown else []
+    return Sample([sentence.text for sentence in sentences], known, others), list(unknown.values())
 
 
 def _is_chance(matches: int, expected: float) -> bool:
@@ -89,13 +91,28 @@ def _on_the_cutoff(found: Predictions, right: NDArray[np.bool_], precision: floa
     )
 
 
+def _score(truth: Labels, said: Labels, classes: list[str], positive: int | None) -> str:
+    """The columns after the model's `classes` are the file's other classes."""
+    count = truth.shape[1]
+    low, high = np.quantile(resampled_f1(truth, said, count, positive), [0.025, 0.975]).clip(0, 1)
+    interval = f" (95% interval {low:.3f} to {high:.3f})" if high - low >= 0.001 else ""
+    score = f"{f1(truth, said, count, positive):.3f} on {len(said):,} sentences{interval}"
+    counted = int((truth | said).any(axis=0).sum())
+    over = f"over {counted:,} {'class' if counted == 1 else 'classes'}"
+    if positive is None:
+        return f"Macro F1: {score}, {over}."
+    line = f'F1 of "{printable(classes[positive])}": {score}.'
+    if count > len(classes):  # a model that knew them all would be scored by the mean
+        line += f" Macro F1: {f1(truth, said, count, None):.3f} {over}."
+    return line
+
+
 def evaluate(folder: Path, source: Source, precision: float | None = None) -> str:
     """The model's score on new labelled sentences, in the study's own measure, and how it does on each class."""
     model = load_classifier(folder)
     model.recall(texts_in(folder.resolve().parent / "task.csv"))
     classes = model.card["classes"]
-    positive = model.decision.positive
-    sample, on_labels = _labelled(model, source)
+    sample, unknown = _labelled(model, source)
     if precision is not None:
         checked_precision(precision)
         sample.unlearned(model.learned)  # which refuses a sample that was mostly learned
@@ -106,16 +123,17 @@ def evaluate(folder: Path, source: Source, precision: float | None = None) -> st
     # As rows of 0 and 1, a text of no class is a false alarm of the class that it is given.
     said = held(found.labels, len(classes)).astype(np.int64)
     right = (said == sample.labels).all(axis=1) & ~sample.unknown
+    truth = np.hstack([sample.labels, sample.others])
+    said = np.hstack([said, np.zeros_like(sample.others)])
 
-    low, high = np.quantile(resampled_f1(sample.labels, said, len(classes), positive), [0.025, 0.975]).clip(0, 1)
-    measure = "Macro F1" if positive is None else f'F1 of "{printable(classes[positive])}"'
-    interval = f" (95% interval {low:.3f} to {high:.3f})" if high - low >= 0.001 else ""
-    lines = [f"{measure}: {f1(sample.labels, said, len(classes), positive):.3f} on {len(said):,} sentences{interval}."]
+    lines = [_score(truth, said, classes, model.decision.positive)]
     if not model.multilabel:
         lines.append(f"Accuracy: {right.mean():.3f}.")
-    lines += [*notes, *on_labels]
+    lines += notes
+    if unknown:
+        lines.append(f"The model does not know {printable(named(unknown))}. Each such class has an F1 of 0.")
     if absent := int(np.sum(sample.labels.sum(axis=0) == 0)):
         lines.append(f"The rows lack {absent} of the model's classes. Such a class counts only if it is predicted.")
     if precision is not None:
         lines.append(_on_the_cutoff(found, right, precision))
-    return "\n".join([*lines, "", terminal(per_class(sample.labels, said, classes))])
+    return "\n".join([*lines, "", terminal(per_class(truth, said, [*classes, *unknown]))])
