@@ -99,9 +99,16 @@ def _expectation(found: Findings) -> list[str]:
         meaning = f"F1 counts both misses and false alarms in finding “{task.classes[task.positive]}”."
     share = f"{found.right.mean():.0%} of the {len(found.right):,} test sentences"
     right = f"every label right in {share}" if task.multilabel else f"{share} right"
+    score = f"an F1 of {level.difference:.3f}, where 1 is perfect (95% interval {level.low:.3f} to {level.high:.3f})"
+    said = [f"On new sentences, expect {score}."]
+    if task.card.get("suggested"):
+        said = [
+            f"On your labelled sentences the model has {score}. For new sentences that figure is likely too low, "
+            "since domainvec suggest chose sentences that are harder than most.",
+            "For a fair score, label a random sample, keep it out of the task, and give it to domainvec evaluate.",
+        ]
     return [
-        f"On new sentences, expect an F1 of {level.difference:.3f}, where 1 is perfect "
-        f"(95% interval {level.low:.3f} to {level.high:.3f}).",
+        *said,
         f"{meaning} Always {guessing(found)} scores {found.level(GUESS.method).difference:.3f}. The model got {right}.",
     ]
 

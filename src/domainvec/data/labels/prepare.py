@@ -15,8 +15,9 @@ from domainvec.data.files.columns import as_string
 from domainvec.data.files.locate import paths
 from domainvec.data.labels.classes import positive_class, spelling
 from domainvec.data.labels.labelled import NO_TEXT, Example
-from domainvec.data.labels.parts import DEV, TRAIN
+from domainvec.data.labels.parts import DEV, TEST, TRAIN
 from domainvec.data.labels.splitting import Examples, Integers, Splitting, by_groups, crossing, read_task
+from domainvec.data.labels.suggested import many_were_suggested
 from domainvec.data.labels.task import Task, TaskCard
 from domainvec.data.labels.values import SEVERAL, given_labels, labels_in, one_for_each, values
 from domainvec.errors import InputError
@@ -98,7 +99,7 @@ def _draw(examples: Examples, splitting: Splitting, seed: int) -> Integers:
     return _random(examples.strata, splitting.units, seed)
 
 
-def _described(examples: Examples, splitting: Splitting, folds: Integers, way_out: str) -> str:
+def _described(examples: Examples, splitting: Splitting, folds: Integers, way_out: str, suggested: bool) -> str:
     """How the text was split, and what a score on it covers. `way_out` tells the user how to give groups."""
     column = f'"{splitting.column}"'
     if splitting.kind == "given":
@@ -121,7 +122,7 @@ def _described(examples: Examples, splitting: Splitting, folds: Integers, way_ou
         how += f"; {apart:,} rows have a near copy on another side of the split, which can raise the figure"
     elif copies := len(examples) - len(np.unique(examples.copies)):
         how += f"; {copies:,} near {'copy' if copies == 1 else 'copies'} stayed with the text that came first"
-    return f"{how}. {covers}"
+    return f"{how}." if suggested else f"{how}. {covers}"
 
 
 def _warn(examples: Examples, split: str, folds: Integers) -> None:
@@ -149,6 +150,7 @@ def _task(
     positive: bool | str | None,
     seed: int,
     way_out: str,
+    suggested: bool = False,
 ) -> Task:
     folds = _draw(examples, splitting, seed)
     members = examples.members
@@ -172,13 +174,14 @@ def _task(
         "positive": label,
         "measure": measure,
         "split": splitting.kind,
-        "folds": _described(examples, splitting, folds, way_out),
+        "folds": _described(examples, splitting, folds, way_out, suggested),
         "fold_count": splitting.fold_count,
         "labels_needed": splitting.labels_needed(examples),
         "unlabelled": len(unlabelled),
         "repeated_across_folds": crossing(examples.copies, folds),
         "distinct": len(np.unique(examples.copies)),
         "multilabel": multilabel,
+        "suggested": suggested,
     }
     return Task([sentence.text for sentence in examples.sentences], labels, folds, card, examples.copies, unlabelled)
 
@@ -191,7 +194,10 @@ def prepare_task(sources: Sequence[Source], split: str | None, positive: bool | 
     way_out = "set task.group to a column that names each row's source" + (", and remove split" if split else "")
     if isinstance(positive, str) and spelling(positive) not in map(spelling, examples.members):
         positive = {str(number): name for number, name in enumerate(notes.classes)}.get(positive, positive)
-    task = _task(examples, splitting, notes.unlabelled, positive, seed, way_out)
+    tested = examples.sentences
+    if splitting.kind == "given":
+        tested = [tested[at] for at in np.flatnonzero(splitting.units == TEST).tolist()]
+    task = _task(examples, splitting, notes.unlabelled, positive, seed, way_out, many_were_suggested(sources, tested))
     task.card.update({"sources": cards, "left_out": dict(notes.left_out), "encodings": dict(notes.tally.encodings)})
     if not task.card["labels_needed"]:
         _warn(examples, splitting.kind, task.folds)

@@ -29,12 +29,13 @@ class TaskCard(TypedDict):
     unlabelled: NotRequired[int]  # rows with a text but no label
     distinct: NotRequired[int]  # sentences, with near copies counted once
     multilabel: NotRequired[bool]
+    suggested: NotRequired[bool]  # whether so many test sentences came from `suggest` that they are no fair sample
     left_out: NotRequired[dict[str, int]]  # rows that are no examples, by reason
     encodings: NotRequired[dict[str, int]]  # the files read in each guessed encoding, UTF-8 aside
     copies: NotRequired[list[list[int]]]  # in the file only: the rows of each cluster of near copies
 
 
-TASK = FileFormat[TaskCard]()
+TASK = FileFormat[TaskCard](2, {1: lambda card: card | {"suggested": False}})
 
 
 def read_card(path: str | Path) -> TaskCard:
