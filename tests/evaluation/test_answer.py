@@ -105,6 +105,25 @@ def test_a_study_that_measured_nothing_recommends_nothing_and_names_the_cause(ca
     assert not said["recommends"] and cause in said["sentences"][0]
 
 
+def one_run(right):
+    """Of the 24 sentences that are tested, so many get their own class of four, and the others the next class."""
+    labels = np.arange(240) // 10 % 4
+    is_wrong = np.arange(240) // 10 >= right
+    return findings(task_of(labels), np.eye(4)[(labels + is_wrong) % 4], runs=1)
+
+
+def test_a_lead_that_luck_gives_under_once_in_forty_times_is_a_result():
+    found = one_run(right=11)  # shuffles get 11 of 24 right about twice in a hundred
+    assert found.gap("blend", "guess").low > 0 and answer(found)["recommends"]
+
+
+def test_the_answer_does_not_deny_a_lead_that_its_table_shows():
+    found = one_run(right=9)
+    said = answer(found)["sentences"][0]
+    assert found.gap("blend", "guess").low > 0 and "cannot be told apart" not in said
+    assert "beats" in said and "at random" in said and "24 of the 240" in said and "runs: 10" in said
+
+
 def test_a_study_that_measured_nothing_decides_no_claim():
     """On random labels, the model that says yes more often has the higher F1."""
     found = random_labels(**{"general-d8": np.eye(2)[[1] * 1000]})

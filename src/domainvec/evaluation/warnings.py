@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.evaluation.findings import GUESS, Findings
+from domainvec.evaluation.intervals import LEVEL
+from domainvec.evaluation.phrases import telling_phrases
 from domainvec.methods.plan import BLEND, listed
 
 ENOUGH_PER_FOLD, HOPELESS_PER_FOLD = 5, 2  # sentences of a class, among a run's dev or test sentences
 HARDLY_KNOWN = 0.1  # of the task's distinct tokens
 FEW_DISTINCT = 100
-SHUFFLES, CHANCE = 500, 0.01
+SHUFFLES = 1000
+CHANCE = (1 - LEVEL) / 2  # what an interval leaves out on one side, so that shuffles ask no more proof than it does
 NAMED = 5
 
 
@@ -27,13 +30,38 @@ def _per_fold(found: Findings, fold: str) -> NDArray[np.int64]:
     return np.array([y.sum(axis=0) if task.multilabel else np.bincount(y, minlength=len(task.classes)) for y in folds])
 
 
-def _by_chance(found: Findings) -> bool:
-    """Whether the model's labels, dealt out to the sentences at random, would often score as well."""
+def _by_chance(found: Findings) -> float:
+    """How often the model's labels, dealt out to the sentences at random, would score as well."""
     truth, predicted = found.tested
     random = np.random.default_rng(0)
     real = found.f1(truth, predicted)
     dealt = [found.f1(truth, random.permutation(predicted)) for _ in range(SHUFFLES)]
-    return bool(np.mean(np.array(dealt) >= real) > CHANCE)
+    return float(np.mean(np.array(dealt) >= real))
+
+
+def _on_guessing(found: Findings) -> Iterator[str]:
+    """Under macro F1, answers at random beat always giving the same one, so a lead over that may prove nothing."""
+    task = found.task
+    model = found.level(found.exported.method).difference
+    guess = found.level(GUESS.method).difference
+    chance = _by_chance(found)
+    if model > guess and chance <= CHANCE:
+        return
+    way_out = "Check that the labels belong to their sentences, or label more."
+    tested = len(found.tested_rows)
+    if task.card["split"] != "given" and tested < len(task.texts):
+        way_out = f"Only {tested:,} of the {len(task.texts):,} sentences were tested, so set runs: 10 first. {way_out}"
+    if found.gap(found.exported.method, GUESS.method).verdict == "supported":
+        yield (
+            f"The best model scores {model:.3f}, which beats the {guess:.3f} of always giving the same answer. But it "
+            f"does not stand apart from guessing at random: {chance:.0%} of the shuffles of its answers score as well. "
+            f"{way_out}"
+        )
+    else:
+        yield (
+            f"The best model cannot be told apart from guessing: it scores {model:.3f}, and always giving the same "
+            f"answer scores {guess:.3f}. {way_out}"
+        )
 
 
 def causes(found: Findings) -> Iterator[str]:
@@ -61,17 +89,17 @@ def causes(found: Findings) -> Iterator[str]:
             f"A test has {f'only {held:.2g}' if held else 'no'} sentence of the positive class "
             f"“{task.classes[task.positive]}”, too few to judge by. Label more of them."
         )
-    model = found.level(found.exported.method).difference
-    guess = found.level(GUESS.method).difference
-    if model <= guess or _by_chance(found):
-        yield (
-            f"The best model cannot be told apart from guessing: it scores {model:.3f}, and always giving the same "
-            f"answer scores {guess:.3f}. Check that the labels belong to their sentences, or label more."
-        )
+    yield from _on_guessing(found)
 
 
 def cautions(found: Findings) -> Iterator[str]:
     classes = found.task.classes
+    for phrase in telling_phrases(found.task)[:NAMED]:
+        yield (
+            f"The fixed phrase “{phrase.text}” stands in {phrase.inside:.0%} of the examples of “{phrase.label}”, and "
+            "in hardly any other. The model may have learned the phrase in place of the class, so the score may not "
+            "hold on new text. If the phrase comes from a form or a template, remove it from the texts."
+        )
     on_test = _per_fold(found, "test")
     tested = on_test.sum(axis=0) > 0
     fewest = np.minimum(_per_fold(found, "dev"), on_test).min(axis=0)
