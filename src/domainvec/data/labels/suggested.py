@@ -25,8 +25,8 @@ def _suggested_rows(source: Source, files: Collection[str]) -> Iterator[str]:
     for path in paths(str(source.path)):
         if str(path) in files and path.suffix.lower() in SAVED_AS:
             # The error is that of a table without the column.
-            with io.BufferedReader(io.FileIO(path), HEAD_BYTES) as stream, suppress(InputError):
-                found = rows(File(str(path), stream, source), columns)
+            with path.open("rb", 0) as stream, suppress(InputError):
+                found = rows(File(str(path), io.BufferedReader(stream, HEAD_BYTES), source), columns)
                 yield from (row.place for row in found if _PLACE.search(row.values["place"]))
 
 
