@@ -71,3 +71,10 @@ def test_a_model_of_two_classes_also_gets_the_mean_over_a_file_of_three(finished
     expected = f1_score(labels, domainvec.load(best).predict(texts), average="macro")
     first = evaluated(best, tmp_path, zip(texts, labels, strict=True)).splitlines()[0]
     assert first.startswith('F1 of "yes"') and f"Macro F1: {expected:.3f} over 3 classes" in first
+
+
+def test_a_stored_models_two_classes_of_one_spelling_stay_apart(tmp_path):
+    card = shutil.copytree(ROOT / "tests/formats/2/best", tmp_path / "best") / "model.json"
+    card.write_text(card.read_text().replace('"zoo"', '"Net."'))
+    rows = zip(world.documents(9, ["net", "zoo"], 20), ["net", "Net."] * 10, strict=True)
+    assert "Accuracy: 1.000" in evaluated(card.parent, tmp_path, rows)

@@ -31,6 +31,7 @@ def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
     """The sample, in the order of the model's classes, and the names of its classes that the model does not know."""
     classes = model.card["classes"]
     numbers = {spelling(name): number for number, name in enumerate(classes)}
+    exact = {name: number for number, name in enumerate(classes)}  # a stored model may have two of one spelling
     notes = Notes()
     source = source.model_copy(update={"multilabel": model.multilabel})
     sentences = read_sentences([source], notes=notes, ways_out=WAYS_OUT)
@@ -46,7 +47,7 @@ def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
     numbers |= {key: number for number, key in enumerate(unknown, len(classes))}
     rows = np.zeros((len(sentences), len(classes) + len(unknown)), np.int64)
     for row, labels in zip(rows, given, strict=True):
-        row[[numbers[spelling(label)] for label in labels]] = 1
+        row[[exact.get(label, numbers[spelling(label)]) for label in labels]] = 1
     known, others = np.hsplit(rows, [len(classes)])
     if unknown and not known.any():
         raise InputError(f"{source.path} has no label that the model knows. It knows {named(classes)}.")
