@@ -187,6 +187,7 @@ KEYED = {
     "in JSON": (TICKETS, backwards('{{"ticket": "t{n}", "label": "{label}"}}'), {"name": "y.jsonl"}),
     "also the group": (TICKETS, "ticket,label\n" + backwards("t{n},{label}"), {"split": "grouped", "group": "ticket"}),
     "by number": (lines("t{n},{text}"), backwards("t{n},{label}"), {"header": False, "id": 1, "text": 2, "label": 2}),
+    "as floats": ("ticket,text\n" + lines("{n},{text}"), "ticket,label\n" + backwards("{n}.0,{label}"), {}),
     "two columns": (
         "page,place,text\n" + "".join(f"{n // 5},{n % 5},{text}\n" for n, (text, _) in enumerate(ROWS)),
         "page,place,label\n" + "".join(f"{n // 5},{n % 5},{ROWS[n][1]}\n" for n in reversed(range(40))),
@@ -209,6 +210,7 @@ UNPAIRED = {
     "two names": ("ref,text\n" + lines("t{n},{text}"), "case,label\n" + backwards("t{n},{label}"), {}, '"case" of'),
     "an index": (",text\n" + lines("{n},{text}"), ",label\n" + backwards("{n},{label}"), {}, "unnamed column"),
     "other keys": ("my_id,text\n" + lines("t{n},{text}"), "my_id,label\n" + lines("{n},{label}"), {}, "no such text"),
+    "respelled": (TICKETS, "ticket,label\n" + backwards("T-0{n},{label}"), {}, "Write it as the texts do"),
     "a gap": (TICKETS, "ticket,label\n,late\n" + backwards("t{n},{label}", ROWS[:39]), {}, "line 2 has no ticket"),
     "a typo": (TICKETS, "case,label\n" + lines("t{n},{label}"), {"id": "tiket"}, 'no column "tiket"'),
     "twice": (TICKETS, "ticket,label\nt0,late\n" + lines("t{n},{label}", ROWS[:39]), {}, "a second label"),

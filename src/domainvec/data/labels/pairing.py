@@ -29,6 +29,7 @@ class Link(NamedTuple):
     other: str
     name: str  # of the labels' column
     is_certain: bool  # whether both files call it so, or the study names it
+    is_key: bool = False  # whether it surely names the texts, so that its values must be equal
 
 
 def _id_column(source: Source) -> Column:
@@ -54,8 +55,27 @@ def _fields(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(filled))
 
 
+def _value(row: Row, field: str) -> str:
+    """pandas writes 17 as 17.0 in a column that has a gap."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", row.values.get(field, ""))
+
+
 def _values(rows: Sequence[Row], field: str) -> list[str]:
-    return [value for row in rows if (value := row.values.get(field))]
+    return [value for row in rows if (value := _value(row, field))]
+
+
+def _overlap(own: Sequence[str], other: Sequence[str]) -> bool:
+    known = set(own)
+    return sum(value in known for value in other) > min(len(own), len(other)) / 2
+
+
+def _respelled(own: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether the same keys are written in two ways, as T-1020 is in t-1020, 1,020 and 1.02E+03."""
+
+    def core(value: str) -> str:
+        return re.sub(r"E\+\d+$|\D", "", value, flags=re.IGNORECASE).strip("0") or value.casefold()
+
+    return _is_unique(own) and _is_unique(other) and _overlap(list(map(core, own)), list(map(core, other)))
 
 
 def _is_unique(values: Sequence[str]) -> bool:
@@ -72,18 +92,17 @@ def _links(source: Source, columns: Columns, texts: Sequence[Row], labels: Seque
     owns = {field: _values(texts, field) for field in _fields(texts)}
     others = {field: _values(labels, field) for field in _fields(labels)}
     if source.id and "id" in owns and "id" in others:
-        return [Link("id", "id", source.id, True)]
+        return [Link("id", "id", source.id, is_certain=True, is_key=True)]
     found, disjoint = [], []
     for own, other in itertools.product(owns, others):
         is_same = name(own) == name(other) not in ("", "unnamed: 0", "index")  # each file may have counted anew
         is_named = bool(source.id) and "id" in (own, other)
-        link = Link(own, other, name(other), is_same or is_named)
-        known = set(owns[own])
-        overlap = sum(value in known for value in others[other]) > min(len(owns[own]), len(others[other])) / 2
-        if overlap and (is_same or (_is_unique(others[other]) and (is_named or _is_unique(owns[own])))):
+        link = Link(own, other, name(other), is_same or is_named, bool(_KEY_NAME.fullmatch(name(other))))
+        may_be_key = is_same or (_is_unique(others[other]) and (is_named or _is_unique(owns[own])))
+        if may_be_key and _overlap(owns[own], others[other]):
             found.append(link)
-        elif is_same and _KEY_NAME.fullmatch(link.name):
-            disjoint.append(link)
+        elif is_same and (link.is_key or (own != "text" and _respelled(owns[own], others[other]))):
+            disjoint.append(link._replace(is_key=True))
     found.sort(key=lambda link: (not link.is_certain, link.other != "id", -len(set(others[link.other]))))
     return found if any(link.is_certain for link in found) else disjoint[:1] or found
 
@@ -133,11 +152,9 @@ def _by_line(source: Source, text_files: Files, label_files: Files) -> list[tupl
 
 def _lines_agree(pairs: Sequence[tuple[Row, Row]], link: Link) -> bool:
     """A copy of a text may have been shortened, so only a key must be the same. No value may be another row's."""
-    known = {text.values.get(link.own) for text, _ in pairs}
-    differing = [
-        value for text, label in pairs if (value := label.values.get(link.other)) and value != text.values.get(link.own)
-    ]
-    return not differing if _KEY_NAME.fullmatch(link.name) else known.isdisjoint(differing)
+    values = [(_value(text, link.own), _value(label, link.other)) for text, label in pairs]
+    differing = {other for own, other in values if other and other != own}
+    return not differing if link.is_key else differing.isdisjoint(own for own, _ in values)
 
 
 def _by_key(
@@ -159,14 +176,14 @@ def _by_key(
     used = set(matches)
     if lost := next((own for own in known if own not in used), None):
         raise InputError(
-            f'{known[lost].place} labels the {column} "{lost[:80]}", but there is no such text. Correct or delete it, '
-            "or set task.id to the column that pairs the files."
+            f'{known[lost].place} labels the {column} "{lost[:80]}", but there is no such text. Write it as the '
+            "texts do, or delete it. If another column pairs the files, name that in task.id."
         )
     return [(text, known.get(match)) for text, match in zip(texts, matches, strict=True)]
 
 
 def _joined(row: Row, fields: Sequence[str]) -> str:
-    values = [row.values.get(field, "") for field in fields]
+    values = [_value(row, field) for field in fields]
     return ", ".join(values) if any(values) else ""
 
 
@@ -209,5 +226,5 @@ def labelled_documents(source: Source, documents: Sequence[Row], labels: Sequenc
     """Whole files, which the labels name by the end of their path, or without their suffix."""
     paths = [PurePath(row.file) for row in documents]
     keys = [[*("/".join(path.parts[at:]) for at in range(len(path.parts))), path.stem] for path in paths]
-    pairs = _by_key(documents, keys, labels, [Link("", "id", source.id or "file", True)])
+    pairs = _by_key(documents, keys, labels, [Link("", "id", source.id or "file", is_certain=True)])
     return [_with_label(text, label, {}) for text, label in pairs]
