@@ -13,8 +13,9 @@ from typing import Any
 
 from domainvec.data.files.columns import Row, as_string, key
 from domainvec.data.files.records import Votes, chosen
-from domainvec.data.labels.classes import NO, YES, bare, first_joined, joiner, spelling, split_at, unwrapped
+from domainvec.data.labels.classes import NO, YES, first_joined, joiner, spelling, split_at
 from domainvec.errors import InputError
+from domainvec.model.label_marks import bare, unwrapped
 
 log = logging.getLogger(__name__)
 

@@ -6,26 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from domainvec.errors import InputError
+from domainvec.model.label_marks import bare
 from domainvec.model.tokeniser import fold
 
 YES, NO = ("1", "true", "yes"), ("0", "false", "no")
 JOINERS = (r"\|", ";", ",", "#", r"[|;,]")  # doccano joins with #
-# Marks count only in pairs and around something else, so A* is not A, and three stars are not one.
-_MARKS = zip("\"'*`“\u2018„«「", "\"'*`”\u2019“»」", strict=True)
-_WRAPPED = re.compile("|".join(rf"[{left}]+([^{left}{right}]+)[{right}]+[.。]?" for left, right in _MARKS))
-_FULL_STOP = re.compile(r"(?<=[^.\s])[.。।]$")
-
-
-def unwrapped(label: str) -> str:
-    """Without the quotes, asterisks or backticks around it."""
-    while (found := _WRAPPED.fullmatch(label)) and (inner := "".join(found.groups("")).strip()):
-        label = inner
-    return label
-
-
-def bare(label: str) -> str:
-    """Without what a language model puts around its answer: quotes, Markdown and a full stop."""
-    return _FULL_STOP.sub("", unwrapped(label.strip()))
 
 
 @lru_cache(maxsize=10_000)
