@@ -8,6 +8,8 @@ from domainvec import DomainVectors, TextClassifier
 from domainvec.classifiers.cnn_cpu import probabilities
 from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
 from domainvec.classifiers.cnn_training import Batches, run
+from domainvec.classifiers.tuning import tune
+from domainvec.data.labels.prepare import task_from_lists
 from domainvec.vectors.teacher import Teacher
 from support import models, steps, world
 from support.project import Project
@@ -50,6 +52,13 @@ def test_the_student_learns_on_the_gpu(tmp_path):
     model = TextClassifier(DomainVectors(folder, dim=8, device="cuda").fit(documents), encoder=True)
     model.fit(world.documents(1, topics, 40, words=6), topics * 20, unlabelled=documents)
     assert model.score(world.documents(2, topics, 40, words=8), topics * 20) > 0.9
+
+
+def test_the_teacher_is_tuned_to_the_same_bytes_twice(tmp_path):
+    teacher = Teacher(models.write_sentence_encoder(tmp_path / "model"), "cuda")
+    task = task_from_lists(world.documents(1, ["zoo", "net"], 40, words=6), ["zoo", "net"] * 20)
+    first, second = (tune(teacher, task, 0) for _ in range(2))
+    assert all(second.weights[name].tobytes() == weights.tobytes() for name, weights in first.weights.items())
 
 
 def test_the_teacher_reads_on_the_gpu_what_it_reads_on_the_cpu(tmp_path):

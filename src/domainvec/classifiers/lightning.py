@@ -1,10 +1,11 @@
 """Lightning's loop, as every network here is trained: quietly, on one device, and never set up by Slurm's variables."""
 
 import logging
+import os
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from domainvec.data.saving import save_file
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_SAVES = 120
+WORKSPACE = "CUBLAS_WORKSPACE_CONFIG"
 
 
 @contextmanager
@@ -33,13 +35,33 @@ def quiet_lightning() -> Iterator[None]:
                 logging.getLogger(name).setLevel(level)
 
 
+@contextmanager
+def _keeping_settings(device: str) -> Iterator[None]:
+    """Lightning chooses a GPU, and makes it repeatable, by settings of the whole process. The caller's come back."""
+    import torch
+
+    is_deterministic = torch.are_deterministic_algorithms_enabled()
+    only_warns = torch.is_deterministic_algorithms_warn_only_enabled()
+    benchmark = torch.backends.cudnn.benchmark
+    workspace = os.environ.get(WORKSPACE)
+    try:
+        with torch.cuda.device(device):
+            yield
+    finally:
+        torch.use_deterministic_algorithms(is_deterministic, warn_only=only_warns)
+        torch.backends.cudnn.benchmark = benchmark
+        os.environ.pop(WORKSPACE, None)
+        if workspace is not None:
+            os.environ[WORKSPACE] = workspace
+
+
 def train(model: Any, batches: Any, epochs: int, device: str, **callbacks: Any) -> None:
     """`callbacks` are functions under the names of Lightning's hooks."""
-    with quiet_lightning():
+    kind, _, number = device.partition(":")
+    with quiet_lightning(), _keeping_settings(device) if kind == "cuda" else nullcontext():
         import pytorch_lightning as pl
         from pytorch_lightning.plugins.environments import LightningEnvironment
 
-        kind, _, number = device.partition(":")
         trainer = pl.Trainer(
             max_epochs=epochs,
             accelerator=kind,
@@ -78,7 +100,9 @@ def take_steps(
         yield from map(step_of, range(done, count))
 
     def before(trainer: Any, *_: Any) -> None:
-        torch.manual_seed(seed + done + progress.done)  # for dropout
+        # This seed is for dropout. torch.manual_seed reaches every GPU, which a training on the CPU must leave alone.
+        reseed = torch.default_generator.manual_seed if device == "cpu" else torch.manual_seed
+        reseed(seed + done + progress.done)
 
     def after(*_: Any) -> None:
         nonlocal saved

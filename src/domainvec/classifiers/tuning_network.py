@@ -8,6 +8,7 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from domainvec.model.arrays import Matrix
 from domainvec.model.batch import Batch, Numbers
@@ -33,17 +34,23 @@ def padded(rows: Sequence[Numbers], device: torch.device) -> tuple[Tensor, Tenso
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask.astype(np.int64)).to(device)
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """In its hardware. Where bfloat16 is emulated, it is slower than single precision."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type == "cpu" and hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return False
+
+
 def vectors_of(body: Pooled, rows: Sequence[Numbers]) -> Tensor:
     """At length 1. Rows of a like length run together, in bfloat16 where the device has it."""
     device = next(body.parameters()).device
-    if device.type == "cuda":
-        is_half = torch.cuda.is_bf16_supported()
-    else:
-        is_half = hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     lengths = np.array([*map(len, rows)])
     order = left = np.argsort(-lengths, kind="stable")
     found = []
-    with torch.autocast(device.type, torch.bfloat16, is_half):
+    # Under cuDNN's attention tunings diverge, and the other fused kernels add up their gradients in no fixed order.
+    with sdpa_kernel(SDPBackend.MATH), torch.autocast(device.type, torch.bfloat16, has_bfloat16(device)):
         while len(left):
             longest = lengths[left[0]]
             size = max(TOKENS_AT_ONCE.get(device.type, 512) // longest, 1)
