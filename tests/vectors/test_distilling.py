@@ -111,6 +111,23 @@ def test_another_teacher_does_not_get_the_first_ones_vectors(base, read, tmp_pat
     assert not np.allclose(Teacher(base)(NEW), Teacher(models.write_sentence_encoder(tmp_path / "cls", "cls"))(NEW))
 
 
+def test_a_teacher_gets_no_vector_that_was_read_on_another_device(base, read):
+    Teacher(base)(NEW)
+    on_a_gpu = Teacher(base)
+    on_a_gpu.device, on_a_gpu.transformer = "cuda:0", Transformer(base)
+    on_a_gpu(NEW)
+    on_a_gpu(NEW)
+    assert sorted(read) == sorted(NEW * 2)
+
+
+def test_a_teacher_that_stays_in_torch_adds_to_no_vectors_in_8_bits(base, read, monkeypatch):
+    Teacher(base)(NEW[:20])
+    monkeypatch.setattr("domainvec.vectors.quantising.MOST_WEIGHTS", 0)
+    Teacher(base)(NEW)
+    Teacher(base)(NEW)
+    assert sorted(read) == sorted(NEW[:20] + NEW)
+
+
 def test_an_interrupted_teacher_goes_on_where_it_stopped(base, read, monkeypatch):
     monkeypatch.setattr(teacher_module, "TEXTS_PER_FILE", 10)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
@@ -121,10 +138,10 @@ def test_an_interrupted_teacher_goes_on_where_it_stopped(base, read, monkeypatch
     assert sorted(read) == sorted(NEW)
 
 
-def test_whichever_byte_of_the_cache_is_damaged_the_teacher_gives_the_right_vectors(base, read, tmp_path):
+def test_whichever_byte_of_the_cache_is_damaged_the_teacher_gives_the_right_vectors(base, read, tmp_path, monkeypatch):
     teacher = Teacher(base)
     right = teacher(NEW[:2])
-    teacher.transformer = lambda texts: right[[NEW.index(text) for text in texts]]
+    monkeypatch.setattr(Transformer, "__call__", lambda _, texts: right[[NEW.index(text) for text in texts]])
     (file,) = (tmp_path / "cache").rglob("*.npz")
     whole = file.read_bytes()
     for at in range(len(whole)):

@@ -82,9 +82,9 @@ class Tuning:
             from domainvec.vectors.quantising import Pooled, quantised
 
         transformer = Transformer(teacher.folder, device)
-        body = Pooled(transformer.model.float())
+        body = Pooled(transformer.model)
         body.load_state_dict({name: torch.from_numpy(one) for name, one in self.weights.items()}, strict=False)
-        graph = quantised(body, transformer.probes()) if device == "cpu" else None
+        graph = quantised(transformer) if device == "cpu" else None
         return TunedTeacher(_windows(transformer), graph or partial(read, body), self.centre, self.classes)
 
 
@@ -112,7 +112,7 @@ def _tuned(
     labels, weights = task.labels[rows], task.weights[rows].astype(np.float32)
     cut = _windows(transformer)
     windows = cut([task.texts[at] for at in rows])
-    public = Pooled(transformer.model.float())
+    public = Pooled(transformer.model)
     table = public.model[0].auto_model.get_input_embeddings()
     body = copy.deepcopy(public, {id(table): table})  # they share the table, which is never trained
 

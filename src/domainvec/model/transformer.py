@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 MODULES, CONFIG = "modules.json", "config.json"
 TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # of a batch
-PROBE = "Is it true that 3 of the old machines failed on Monday? No, I think we love them, and they work well."
 OWN_CODE = "it needs code of its own, which domainvec never runs"
 # E5 was trained with a prefix on every text, but its repositories say so only in prose.
 _E5 = re.compile(r"(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
@@ -143,8 +142,9 @@ class Transformer:
                 )
                 for weights in self.model.parameters():  # or they could stay mapped to a file that may change
                     weights.data = weights.data.clone()
-                if device == "cpu":  # most processors are slow in the half precision that some models are saved in
-                    self.model.float()
+                # Some models are saved in half precision. Most processors and older GPUs only emulate that, and newer
+                # GPUs would run it with cuDNN's attention, under which tunings diverge.
+                self.model.float()
                 if whole:
                     _choose_prompt(self.model, is_e5(folder))
                 trial = self.model.encode(["a", "a b"], show_progress_bar=False)  # some fail only on a first batch
@@ -163,11 +163,9 @@ class Transformer:
         self.graph: Graph | None = None
         self._dim = trial.shape[1]
 
-    def probes(self) -> Numbers:
-        """The ids of a few texts of one length, which hold nothing of the user's."""
-        words = PROBE.split()
-        texts = [self.prompt() + " ".join(words[start:] + words[:start]) for start in range(0, len(words), 4)]
-        rows = [found.ids for found in self._tokeniser.encode_batch(texts)]
+    def even_ids(self, texts: Sequence[str]) -> Numbers:
+        """A row of token ids for each text, cut to the length of the shortest."""
+        rows = [found.ids for found in self._tokeniser.encode_batch([self.prompt() + text for text in texts])]
         length = min(self.max_tokens, *map(len, rows))
         return np.array([[*ids[: length - 1], ids[-1]] for ids in rows], np.int64)
 

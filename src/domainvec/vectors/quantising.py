@@ -19,14 +19,25 @@ from onnx import helper, numpy_helper
 from domainvec.model.arrays import Matrix, unit
 from domainvec.model.batch import Numbers
 from domainvec.model.graph import IDS, MASK, Graph
+from domainvec.model.transformer import Transformer
 from domainvec.vectors.graph_builder import OPSET, STEPS, GraphBuilder, in_bytes
 
 log = logging.getLogger(__name__)
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 ZERO = np.uint8(128)
-LEAST_COSINE = 0.97  # between the graph's output and torch's, on the mean of the probes
+LEAST_COSINE = 0.97  # between the graph's centred vectors and torch's, on the mean of UNLIKE_TEXTS
 MOST_WEIGHTS = 450_000_000  # ONNX holds 2 GB
+# The graph's scales come from this text, so that they hold nothing of the user's.
+PROBE = "Is it true that 3 of the old machines failed on Monday? No, I think we love them, and they work well."
+UNLIKE_TEXTS = (
+    "Why does the printer on the second floor stop whenever somebody sends it a large file?",
+    "We love this soup, and the children ask for it whenever the weather turns cold and wet.",
+    "The court ruled that the bank must repay 40 million to its customers before the end of May.",
+    "After two days of fever and a dry cough, the patient was sent home with advice to rest.",
+    "What a dreadful match: our team lost again, and the crowd left long before the final whistle!",
+    "Stars of this mass burn their hydrogen slowly, and so they outlive the sun many times over.",
+)
 
 
 class Pooled(torch.nn.Module):
@@ -59,7 +70,8 @@ def _small_table(network: Pooled) -> Iterator[None]:
     """A multilingual table is most of its model, and an export makes several copies of it."""
     model = network.model[0].auto_model
     table = model.get_input_embeddings()
-    model.set_input_embeddings(_ByteTable(table.weight.detach().numpy()))
+    with torch.no_grad():  # a table may do more than look a row up: Gemma's multiplies it
+        model.set_input_embeddings(_ByteTable(table(torch.arange(len(table.weight))).numpy()))
     try:
         yield
     finally:
@@ -137,22 +149,31 @@ def _quantise(model: onnx.ModelProto, probes: Numbers) -> None:
     model.opset_import.append(helper.make_opsetid(RUNTIME, 1))
 
 
-def quantised(network: Pooled, probes: Numbers) -> Graph | None:
-    """None if the graph cannot be made, or strays from the network. `probes` are a few texts' ids, of one length."""
+def _likeness(found: Matrix, expected: Matrix) -> float:
+    """The mean cosine after centring. Many models' vectors lie in a cone so narrow that any two are close."""
+    found, expected = unit(found), unit(expected)
+    centre = expected.mean(axis=0)
+    return float(np.mean(np.sum(unit(found - centre) * unit(expected - centre), axis=1)))
+
+
+def quantised(transformer: Transformer) -> Graph | None:
+    """None if the graph cannot be made, or strays from the transformer."""
+    network = Pooled(transformer.model).eval()
     if sum(weights.numel() for weights in network.parameters()) > MOST_WEIGHTS:
         return None
-    network.eval()
-    ids = torch.from_numpy(probes)
+    words = PROBE.split()
+    probes = transformer.even_ids([" ".join(words[start:] + words[:start]) for start in range(0, len(words), 4)])
+    ids = torch.from_numpy(transformer.even_ids(UNLIKE_TEXTS))
     try:
         with torch.no_grad():
             expected = network(ids, torch.ones_like(ids)).numpy()
         with _small_table(network):
-            model = _traced(network, np.delete(probes, 1, axis=1))  # so that the check has another shape
+            model = _traced(network, np.delete(probes, 1, axis=1))  # so that the graph must also fit another shape
         _quantise(model, probes)
         graph = Graph(model.SerializeToString(), torch.get_num_threads())
-        cosine = np.mean(np.sum(unit(graph.run(probes)[0]) * unit(expected), axis=1))
+        cosine = _likeness(graph.run(ids.numpy())[0], expected)
     except Exception as error:  # each architecture fails with classes of its own
         log.info(f"The transformer stays in torch, since it cannot be exported: {error}")
         return None
-    log.info(f"In 8 bits, the transformer's vectors have a cosine of {cosine:.4f} with its own.")
+    log.info(f"In 8 bits, the transformer's centred vectors have a cosine of {cosine:.4f} with its own.")
     return graph if cosine >= LEAST_COSINE else None

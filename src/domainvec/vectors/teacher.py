@@ -69,6 +69,25 @@ def _read_cached(file: Path, wanted: set[bytes]) -> dict[bytes, Halves]:
     return {key: row for key, row in zip(keys, vectors, strict=True) if key in wanted}
 
 
+def _kept(folder: Path, wanted: set[bytes]) -> dict[bytes, Halves]:
+    found: dict[bytes, Halves] = {}
+    for file in sorted(folder.glob("*.npz")):
+        with suppress(Exception):  # damage raises many classes, and the teacher simply reads those texts again
+            found |= _read_cached(file, wanted)
+    return found
+
+
+def _keep(folder: Path, keys: list[bytes], vectors: Halves) -> None:
+    """Where the cache cannot be written, the teacher simply reads again next time."""
+    with suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            file = Path(scratch, f"{uuid.uuid4().hex}.npz")
+            np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
+            file.chmod(0o600)
+            file.replace(folder / file.name)
+
+
 class Teacher:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         found = [*folder.glob(TOKENISER), *folder.glob(f"0_*/{TOKENISER}")]
@@ -101,11 +120,11 @@ class Teacher:
     @cached_property
     def transformer(self) -> Transformer:
         """On a CPU it reads in 8 bits, where it can."""
-        from domainvec.vectors.quantising import Pooled, quantised
+        from domainvec.vectors.quantising import quantised
 
         transformer = Transformer(self.folder, self.device)
         if self.device == "cpu" and not transformer.is_static:
-            transformer.graph = quantised(Pooled(transformer.model), transformer.probes())
+            transformer.graph = quantised(transformer)
         return transformer
 
     @cached_property
@@ -117,27 +136,20 @@ class Teacher:
         name = hashlib.sha256(repr((facts, is_e5(self.folder))).encode()).hexdigest()[:24]
         return Path(platformdirs.user_cache_dir("domainvec"), "teachers", name)
 
-    def _kept(self, wanted: set[bytes]) -> dict[bytes, Halves]:
-        found: dict[bytes, Halves] = {}
-        for file in sorted(self._cache.glob("*.npz")):
-            with suppress(Exception):  # damage raises many classes, and the teacher simply reads those texts again
-                found |= _read_cached(file, wanted)
-        return found
-
-    def _keep(self, keys: list[bytes], vectors: Halves) -> None:
-        """Where the cache cannot be written, the teacher simply reads again next time."""
-        with suppress(OSError):
-            self._cache.mkdir(0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
-                file = Path(scratch, f"{uuid.uuid4().hex}.npz")
-                np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
-                file.chmod(0o600)
-                file.replace(self._cache / file.name)
+    def _cached(self, wanted: set[bytes]) -> tuple[Path, dict[bytes, Halves]]:
+        """The cache's folder for this kind of device and this precision, and the wanted vectors that it holds."""
+        if self.device == "cpu":
+            folder = self._cache / "cpu-int8"
+            found = _kept(folder, wanted)
+            if len(found) == len(wanted) or self.transformer.graph:
+                return folder, found
+        folder = self._cache / f"{str(self.device).partition(':')[0]}-float32"
+        return folder, _kept(folder, wanted)
 
     def __call__(self, texts: Sequence[str], unit: str = "sentences") -> Halves:
-        """A row of length 1 for each text. The model is loaded only if one of them is new to it."""
+        """A row of length 1 for each text. It reads only those that are new to it."""
         keys = {text: _key(text) for text in texts}
-        found = self._kept(set(keys.values()))
+        folder, found = self._cached(set(keys.values()))
         new = sorted((text for text, key in keys.items() if key not in found), key=len)
         # Each file gets texts of every length, so that the time left is right from the start.
         count = math.ceil(len(new) / TEXTS_PER_FILE)
@@ -145,7 +157,7 @@ class Teacher:
             for part in (new[first::count] for first in range(count)):
                 names = [keys[text] for text in part]
                 vectors = self.transformer(part).astype(np.float16)
-                self._keep(names, vectors)
+                _keep(folder, names, vectors)
                 found |= zip(names, vectors, strict=True)
                 progress.add(len(part))
         return np.array([found[keys[text]] for text in texts])
