@@ -2,6 +2,7 @@
 
 import tomllib
 
+import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -57,3 +58,16 @@ def test_no_range_goes_beyond_the_tested_series():
 
     needs = map(Requirement, [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["crawl"]])
     assert [need.name for need in needs if next_series(need.name) in need.specifier] == NUMBERED_BY_DATE
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [
+        ("numpy", "2.1.3"),  # savez stores its argument allow_pickle as an array, and then a cascade cannot be loaded
+        ("torch", "2.5.1"),  # transformers needs 2.6, but tells pip so only in an extra
+        ("huggingface-hub", "1.25.0"),  # it cannot download from a mirror that names a newer commit than it holds
+    ],
+)
+def test_no_range_admits_a_version_that_is_known_to_fail(name, version):
+    [need] = (need for need in map(Requirement, PROJECT["dependencies"]) if need.name == name)
+    assert version not in need.specifier

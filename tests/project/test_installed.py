@@ -1,4 +1,4 @@
-"""The committed code in new environments, on the newest versions that pip resolves. `make test-install` runs this."""
+"""The committed code in new environments, on the newest and the oldest versions allowed. `make test-install` runs this."""
 
 import csv
 import io
@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -123,6 +124,16 @@ def test_a_crawl_names_the_extra_that_it_needs(whole, tmp_path):
     (tmp_path / "sites.txt").write_text("127.0.0.1:9")
     project = Project(tmp_path, whole / "bin/domainvec", domain={"sites": "sites.txt"})
     assert "the extra crawl" in project.run("fetch", fails=True)
+
+
+def test_the_student_and_the_stored_formats_pass_their_tests_on_the_lower_bounds(wheel, tmp_path):
+    """The Slurm plugin is left out, since it would hide the older NumPy and pandas that a server may have."""
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = [need.partition(",")[0].replace(">=", "==") for need in needs if "slurm" not in need]
+    environment = install(tmp_path / "environment", *lowest, "pytest", "hypothesis")
+    install(environment, "--no-deps", wheel)
+    tests = "classifiers/test_student.py", "model/test_formats.py", "data/test_hub.py", "running/test_student_study.py"
+    run(environment / "bin/python", "-m", "pytest", *tests, cwd=ROOT / "tests")
 
 
 def test_a_server_has_no_torch(server):

@@ -17,7 +17,7 @@ FOR_FORMATS = {
 
 
 def requirement(package: str) -> str:
-    """The package with the versions that domainvec works with, such as `numpy<3,>=2.0`."""
+    """The package with the versions that domainvec works with, such as `numpy<3,>=2.2`."""
     lines = (line.partition(";")[0] for line in metadata.requires("domainvec") or ())
     return next((line for line in lines if re.split(r"[^\w.-]", line)[0] == package), package)
 
