@@ -1,4 +1,4 @@
-"""The committed code in new environments, on the newest and the oldest versions allowed. `make test-install` runs this."""
+"""The committed code in new environments, on the newest and the oldest versions. `make test-install` runs this."""
 
 import csv
 import io
