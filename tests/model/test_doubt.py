@@ -57,6 +57,18 @@ def test_a_somewhat_strange_text_does_not_pass_for_a_rare_class():
     assert roc_auc_score([0] * 90 + [1] * 10, model.predict_proba(diluted)[:, 1]) > 0.98
 
 
+def test_a_blend_gives_its_probabilities_in_the_order_of_its_classes_everywhere():
+    """As text, 10 comes before 2."""
+    numbers = {"zoo": 2, "net": 10, "sky": 1}
+    model = TextClassifier(students.vectors(), **QUICK).fit(TEXTS, [numbers[label] for label in LABELS])._model
+    rows = np.array([row for *_, row in model.stream(NEW[:3])])
+    assert model.classes_[rows.argmax(axis=1)].tolist() == [2, 10, 1]
+    assert np.array_equal(rows, model.predict_proba(NEW[:3]))
+
+    PredictionWriter(model, stream := io.StringIO(), Columns(every_class=True), jsonl=True).write([(NEW[1], [])])
+    assert json.loads(stream.getvalue())["p_10"] > 0.5
+
+
 def test_a_cutoff_keeps_the_known_texts_and_names_the_unknown_label(model, caplog):
     cutoff = model.cutoff(SAMPLE, SAMPLE_LABELS, precision=0.95)
     kept = model.predict_proba(SAMPLE).max(axis=1) >= cutoff

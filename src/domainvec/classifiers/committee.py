@@ -91,7 +91,8 @@ def label_pool(
     bound = float(np.quantile(margins, ASKED)) if len(margins) >= FEWEST_MARGINS else USUAL_BOUND
 
     pool = draw_pool(task, blend.sources, unlabelled, vectors.pairs, blend.settings.seed, held_out)
-    blends = export.model().predictions(pool.texts).logits - offsets(mix)
+    model = export.model()
+    blends = model.predictions(pool.texts).logits[:, np.argsort(model.order)] - offsets(mix)
     if tuning:
         rows, own, teachers = np.intersect1d(held.rows, tuning.held_out, return_indices=True)
         both = {"blend": held_logits[own] - offsets(mix), "teacher": tuning.held_logits[teachers]}

@@ -4,7 +4,7 @@ import io
 import json
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -50,14 +50,6 @@ class StudentExport:
         STUDENT_FORMAT.write(folder / CARD, {**self.card, "files": digests(folder)})
 
 
-def _reordered(decision: Decision, order: list[int]) -> Decision:
-    def each(values: list[float] | None) -> list[float] | None:
-        return values and [values[at] for at in order]
-
-    positive = None if decision.positive is None else order.index(decision.positive)
-    return replace(decision, positive=positive, weights=each(decision.weights), thresholds=each(decision.thresholds))
-
-
 def _config(card: StudentCard) -> bytes:
     """In the terms of Hugging Face's classifiers."""
     kind = "single" if card["decision"]["thresholds"] is None else "multi"
@@ -88,7 +80,7 @@ class Taught:
         self.familiarity = blend.familiarity(vectors)
         self.order: list[int] = np.argsort(np.array(task.values or task.classes, object), kind="stable").tolist()
         self.sizes = class_shares(task.labels, len(task.classes), task.weights).astype(np.float32)[self.order]
-        self.decision = _reordered(Decision(**labelled.mix["decision"]), self.order)
+        self.decision = Decision(**labelled.mix["decision"]).reordered(self.order)
         weights = teach(vectors, self.tokeniser, labelled, settings.seed, self.teacher.device, checkpoints)
         self.weights = weights._replace(head=Head(*(part[..., self.order] for part in weights.head)))
         self.card: StudentCard = {

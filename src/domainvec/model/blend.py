@@ -2,6 +2,7 @@
 
 import itertools
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NotRequired
 
@@ -10,8 +11,8 @@ import numpy as np
 from domainvec.errors import InputError
 from domainvec.model import old_formats
 from domainvec.model.arrays import Arrays, parse_arrays, ungrouped
-from domainvec.model.classifier import CARD, TRANSFORMER, VECTORS, Classifier, Predictions
-from domainvec.model.decision import Mix, mixed_logits, to_probabilities
+from domainvec.model.classifier import CARD, TRANSFORMER, VECTORS, Classifier, Predictions, class_values
+from domainvec.model.decision import Decision, Mix, mixed_logits, to_probabilities
 from domainvec.model.embedding import VectorFile, Vectors, WordVectors
 from domainvec.model.familiarity import Familiarity, flattened
 from domainvec.model.members import MEMBERS
@@ -43,10 +44,24 @@ BLEND_FORMAT = FileFormat[BlendCard](
 )
 
 
+def _reordered(card: BlendCard, order: list[int]) -> BlendCard:
+    """With the classes and the decision in that order."""
+    card = card.copy()
+    card["classes"] = [card["classes"][at] for at in order]
+    card["decision"] = asdict(Decision(**card["decision"]).reordered(order))
+    if "values" in card:
+        card["values"] = [card["values"][at] for at in order]
+    return card
+
+
 class BlendModel(Classifier):
+    """Its files and its members have the classes in the task's order, in which "10" comes before "2"."""
+
     def __init__(self, card: BlendCard, vectors: Vectors, arrays: Arrays, encoder: Transformer | None = None) -> None:
         groups = ungrouped(arrays)
-        super().__init__(card, Learned.from_arrays(groups["learned"]) if "learned" in groups else None)
+        self.order: list[int] = np.argsort(class_values(card), kind="stable").tolist()  # the task's place of each class
+        learned = Learned.from_arrays(groups["learned"]) if "learned" in groups else None
+        super().__init__(_reordered(card, self.order), learned)
         self._mix: Mix = card
         words = WordVectors(vectors, card["unknown_scale"], Pieces.of(groups["pieces"]) if "pieces" in groups else None)
         pairs = PairEncoder.of(groups["pairs"]) if "pairs" in groups else None
@@ -88,13 +103,13 @@ class BlendModel(Classifier):
     def _predict(self, batch: list[str]) -> Predictions:
         texts = Texts(batch, TOKENISERS[self.card["tokeniser"]], self._tokens)
         each = {name: member.logits(texts) for name, member in self.members.items()}
-        logits = mixed_logits(self._mix, each, self.multilabel)
+        logits = mixed_logits(self._mix, each, self.multilabel)[:, self.order]
         probabilities = to_probabilities(logits, self.multilabel).astype(np.float32)
         labels = self.decision.labels(probabilities)
         familiarity = np.ones(len(batch), np.float32)
         if self._familiarity:
             shares = self._familiarity(texts)
-            flat = flattened(logits, shares, self._familiarity.sizes, self.multilabel)
+            flat = flattened(logits, shares, self._familiarity.sizes[self.order], self.multilabel)
             familiarity, probabilities = shares[:, 0], to_probabilities(flat, self.multilabel)
         # Formats 1 and 2 label a blank text too.
         blank = np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)

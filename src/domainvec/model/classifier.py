@@ -23,7 +23,7 @@ CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
 
 
 class Predictions(NamedTuple):
-    """Of several texts, with the classes in the order of the model's card."""
+    """Of several texts, with the classes in the order of `classes_`."""
 
     logits: Matrix  # before they are flattened, where the model tells those
     familiarity: Matrix  # from 1 down to 0; 1 where the model does not tell it
@@ -32,16 +32,19 @@ class Predictions(NamedTuple):
     blank: NDArray[np.bool_]
 
 
+def class_values(card: Mapping[str, Any]) -> NDArray[Any]:
+    return np.array(card["values"]) if "values" in card else np.array(card["classes"], object)
+
+
 class Classifier(ABC):
     """A trained classifier, with `predict`, `predict_proba` and `classes_` as in scikit-learn. It owns its data."""
 
     def __init__(self, card: Mapping[str, Any], learned: Learned | None) -> None:
+        """The card's classes are sorted, as scikit-learn takes them to be."""
         self.card = card
         self.decision = Decision(**card["decision"])
         self.multilabel = self.decision.thresholds is not None
-        self._values = np.array(card["values"]) if "values" in card else np.array(card["classes"], object)
-        self._order = np.argsort(self._values, kind="stable")  # scikit-learn takes the classes to be sorted
-        self.classes_: NDArray[Any] = self._values[self._order]
+        self.classes_ = class_values(card)
         self.learned = self._saved = learned  # None in formats 1 and 2
 
     def __getstate__(self) -> dict[str, Any]:
@@ -58,7 +61,7 @@ class Classifier(ABC):
             texts: The texts.
 
         Returns:
-            Their logits, familiarity, probabilities and labels, with the classes in the order of the card.
+            Their logits, familiarity, probabilities and labels, with the classes in the order of `classes_`.
         """
         if found := [*map(self._predict, batches(texts))]:
             return Predictions._make(map(np.concatenate, zip(*found, strict=True)))
@@ -71,11 +74,11 @@ class Classifier(ABC):
             texts: Any iterable, such as an open file.
 
         Returns:
-            Each text with its label, the probability of that label, and the probability of each class.
+            Each text with its label, the probability of that label, and the probability of each of `classes_`.
             With several labels to a sentence, the label is a list, and its probability that of the least sure in it.
             A blank text has the label None, or an empty list, and NaN as its probability.
         """
-        values = self._values.tolist()
+        values = self.classes_.tolist()
         for batch in batches(texts):
             found = self._predict(batch)
             rows = found.probabilities
@@ -97,7 +100,7 @@ class Classifier(ABC):
         Returns:
             A row for each text, and a column for each of `classes_`.
         """
-        return self.predictions(texts).probabilities[:, self._order]
+        return self.predictions(texts).probabilities
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """Label texts. Rare classes are favoured, so a label need not be the likeliest one.
@@ -110,8 +113,8 @@ class Classifier(ABC):
         """
         *_, labels, blank = self.predictions(texts)
         if self.multilabel:
-            return labels[:, self._order] * ~blank[:, None]
-        return np.where(blank, np.array(None), self._values[labels]) if blank.any() else self._values[labels]
+            return labels * ~blank[:, None]
+        return np.where(blank, np.array(None), self.classes_[labels]) if blank.any() else self.classes_[labels]
 
     def cutoff(self, texts: Iterable[str], labels: Iterable[Any], precision: float = 0.95) -> Cutoff:
         """Find the lowest probability from which that share of the predictions is right, with 90% confidence.
@@ -129,7 +132,7 @@ class Classifier(ABC):
         sample = Sample.of(texts, labels, self.classes_.tolist(), self.multilabel).unlearned(self.learned)
         found = self.predictions(sample.texts)
         said = found.labels if self.multilabel else np.eye(len(self.classes_), dtype=np.int64)[found.labels]
-        right = (said[:, self._order] == sample.labels).all(axis=1) & ~sample.unknown
+        right = (said == sample.labels).all(axis=1) & ~sample.unknown
         cutoff = lowest_cutoff(label_probabilities(found.probabilities, found.labels), right, precision)
         if cutoff == math.inf:
             log.warning(cannot_show(cutoff, precision))
@@ -148,7 +151,7 @@ class Classifier(ABC):
         if not (isinstance(text, str) or text is None):
             raise InputError(f"explain takes one text, but got {text!r:.40}. Call it for each.")
         [text] = checked([text])
-        found, values = self._predict([text]), self._values.tolist()
+        found, values = self._predict([text]), self.classes_.tolist()
         if label is not None and label not in values:
             raise InputError(f"The model does not know the label {label!r:.40}. Give one of its classes_.")
         if label is not None:

@@ -1,7 +1,7 @@
 """From the members' logits to the blend's probabilities, and from those to labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 import numpy as np
@@ -42,6 +42,15 @@ class Decision:
     threshold: float | None = None  # of the positive class, where there are two
     weights: list[float] | None = None  # a factor on each class's probability
     thresholds: list[float] | None = None  # of each label, where a sentence can have several
+
+    def reordered(self, order: list[int]) -> "Decision":
+        """The same rule, for the classes in that order."""
+        return replace(
+            self,
+            positive=None if self.positive is None else order.index(self.positive),
+            weights=self.weights and [self.weights[at] for at in order],
+            thresholds=self.thresholds and [self.thresholds[at] for at in order],
+        )
 
     def labels(self, probabilities: Probabilities) -> Labels:
         if self.thresholds is not None:
