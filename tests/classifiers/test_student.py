@@ -22,8 +22,10 @@ from domainvec.classifiers.student_network import Step, StudentNetwork
 from domainvec.data.labels.prepare import task_from_lists
 from domainvec.model.batch import Batch
 from domainvec.model.decision import Decision
+from domainvec.model.familiarity import flattened
 from domainvec.model.graph import Graph
 from domainvec.model.head import Head
+from domainvec.model.splitter import Splitter
 from domainvec.model.texts import Texts
 from domainvec.model.transformer import Transformer
 from domainvec.model.tuned_teacher import TunedTeacher, Windows
@@ -71,7 +73,7 @@ def test_several_labels_to_a_text_with_hardly_any_unlabelled_text():
     model = fitted(texts, rows, ["skyba skybe"], encoder=True)
     assert model.score(*drawn(1, 60)) > 0.85
     assert model.predict([" "]).tolist() == [[0, 0]]
-    np.testing.assert_allclose(model.predict_proba(["???"]), 0.5, atol=1e-5)
+    np.testing.assert_allclose(model.predict_proba(["???"])[0], np.minimum(rows.mean(axis=0), 0.5), atol=0.005)
 
 
 def test_long_documents_are_learned_and_read_to_their_end():
@@ -195,11 +197,23 @@ def test_a_token_that_is_not_shared_moves_neither_its_row_nor_the_projection():
     assert net.own[:10].any() and not net.own[10:].any()
 
 
-def test_the_graph_flattens_as_the_blend_does():
-    texts = [*NEW, "lawba lawbe artko", "zooba lawba artba", "???", "zooba Привет мир как дела"]
-    found = domainvec.load(students.saved("cascade")).predictions(texts).familiarity
-    np.testing.assert_allclose(found, students.taught().familiarity(Texts(texts))[:, 0], atol=0.03)
-    assert np.ptp(found) > 0.9
+@pytest.mark.parametrize(
+    ("decision", "sizes"),
+    [
+        (Decision(), [0.7, 0.2, 0.1]),
+        (Decision(thresholds=[0.5] * 3), [0.7, 0.4, 0.1]),
+        (Decision(positive=0, threshold=0.5), [0.1, 0.9]),
+    ],
+)
+def test_the_graph_flattens_as_the_blend_does(decision, sizes):
+    taught, sizes = students.taught(), np.array(sizes, np.float32)
+    texts = Texts([*NEW, "lawba lawbe artko", "zooba lawba artba", "???", "zooba Привет мир как дела"])
+    weights = taught.weights._replace(head=Head(*(part[..., : len(sizes)] for part in taught.weights.head)))
+    content = student_graph(weights, decision, taught.familiarity, sizes, np.ones(len(weights.table), bool), True)
+    flat, _, logits, shares = Graph(content).outputs(Splitter(taught.tokeniser)(texts), 100)
+    np.testing.assert_allclose(shares, taught.familiarity(texts), atol=0.03)
+    np.testing.assert_allclose(np.exp(flat), np.exp(flattened(logits, shares, sizes, decision)), rtol=0.01, atol=1e-5)
+    assert np.ptp(shares[:, 0]) > 0.9 and shares[:, 1].max() > 0.1
 
 
 def cascade(bound):

@@ -12,9 +12,14 @@ from sklearn.metrics import roc_auc_score
 
 import domainvec
 from domainvec import InputError, TextClassifier
-from domainvec.evaluation import suggesting
+from domainvec.classifiers.blend import BlendSettings, train_blend
+from domainvec.classifiers.student import train_student
+from domainvec.data.labels.prepare import task_from_lists
+from domainvec.evaluation.suggesting import suggest
 from domainvec.model import cutoffs
+from domainvec.model.classifier import Classifier, Predictions
 from domainvec.model.cutoffs import lowest_cutoff
+from domainvec.model.decision import to_probabilities
 from domainvec.model.explaining import word_weights
 from domainvec.running.evaluate import evaluate
 from domainvec.running.predict import Columns, PredictionWriter
@@ -34,7 +39,7 @@ def blend():
 
 @pytest.fixture(params=["blend", "student", "cascade"])
 def model(request):
-    return blend() if request.param == "blend" else domainvec.load(students.saved(request.param))
+    return blend()._model if request.param == "blend" else domainvec.load(students.saved(request.param))
 
 
 def test_text_of_no_class_gets_flatter_probabilities_and_still_a_label(model):
@@ -46,6 +51,32 @@ def test_text_of_no_class_gets_flatter_probabilities_and_still_a_label(model):
 @pytest.mark.parametrize("text", ["???", ". . .", "Привет, как дела?", "你好"])
 def test_a_text_with_nothing_to_read_gets_equal_probabilities(model, text):
     np.testing.assert_allclose(model.predict_proba([text]), 1 / 3, atol=1e-4)
+
+
+@cache
+def with_a_rare_class(is_multilabel):
+    """Of 100 texts, 7 are about "net"."""
+    texts = [*world.documents(0, ["zoo"], 93, words=6), *world.documents(0, ["net"], 7, words=6)]
+    labels = [["common"]] * 93 + [["rare"]] * 7 if is_multilabel else [0] * 93 + [1] * 7
+    task, vectors = task_from_lists(texts, labels), students.vectors()
+    settings = BlendSettings(**QUICK, teacher=vectors._teacher())
+    taught = train_student(vectors._fitted, task, settings, NEW[:3])
+    return {
+        "blend": train_blend(vectors._fitted, task, settings),
+        "student": taught.student(),
+        "cascade": taught.cascade(),
+    }
+
+
+@pytest.mark.parametrize("kind", ["blend", "student", "cascade"])
+@pytest.mark.parametrize("is_multilabel", [False, True])
+def test_strangeness_never_raises_a_rare_class_above_its_share(kind, is_multilabel):
+    model = with_a_rare_class(is_multilabel)[kind].model()
+    share = 7.5 / 101  # a class counts half a text more than it has
+    found = model.predictions([*STRANGE, "???", "Привет, как дела?"])
+    own = to_probabilities(found.logits, is_multilabel)[:, 1]
+    np.testing.assert_allclose(found.probabilities[-2:, 1], share, atol=1e-4)
+    assert np.all(found.probabilities[:, 1] <= np.maximum(own, share) + 0.01)
 
 
 def test_a_somewhat_strange_text_does_not_pass_for_a_rare_class():
@@ -152,8 +183,26 @@ def test_a_long_text_is_explained_with_work_that_grows_no_faster_than_the_text()
     assert sum(read) < 2 * len(text)
 
 
-def test_suggest_spends_some_of_a_round_on_a_class_that_has_no_label_yet(monkeypatch):
-    monkeypatch.setattr(suggesting, "_margins", lambda _, found: np.arange(len(found.labels)))  # the last seem surest
-    pool = [*SAMPLE[:240], *STRANGE[:20], *(mark * at for mark in "?!" for at in range(1, 10))]
-    chosen = [pool[at] for at in blend().suggest(pool, 10)]
-    assert len(set(chosen)) == 10 and len(set(chosen) & set(STRANGE)) == 2
+def test_suggest_offers_unclear_texts_and_none_that_the_model_cannot_read(model):
+    random = np.random.default_rng(0)
+    unclear = [f"{world.text(random, 'zoo', 4)} {world.text(random, 'net', 4)}" for _ in range(100)]
+    unreadable = ["".join(random.choice([*"абвгдежз "], 25)) for _ in range(100)]
+    pool = [*SAMPLE[:240], *unreadable, *unclear]
+    assert {pool[at] for at in suggest(pool, 10, lambda: students.vectors()._fitted, model)} <= set(unclear)
+
+
+class Planted(Classifier):
+    """It is surest of the strange texts, and least sure of those about "zoo"."""
+
+    def _predict(self, batch):
+        is_strange = np.isin(batch, STRANGE)
+        leads = np.where(is_strange, 9, [0.1 if "zoo" in text else 3 for text in batch])
+        logits = np.column_stack([leads, 0 * leads])
+        familiarity = np.where(is_strange, 0.1, 1)
+        return Predictions(logits, familiarity, to_probabilities(logits, False), 0 * is_strange, 0 * is_strange)
+
+
+def test_suggest_spends_a_fifth_of_a_round_on_a_class_that_has_no_label_yet():
+    model, pool = Planted({"classes": ["a", "b"], "decision": {}}, None), [*SAMPLE[:240], *STRANGE]
+    chosen = [pool[at] for at in suggest(pool, 10, lambda: students.vectors()._fitted, model)]
+    assert sum(text in STRANGE for text in chosen) == 2 and sum("zoo" in text for text in chosen) == 8

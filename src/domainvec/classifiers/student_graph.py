@@ -19,11 +19,12 @@ from domainvec.model.familiarity import (
     TINY,
     Fall,
     Familiarity,
+    flattest,
     sharpening,
 )
 from domainvec.model.graph import IDS, MASK
 from domainvec.model.head import Head
-from domainvec.model.student import NO_LABEL
+from domainvec.model.student import NO_LABEL, UNFLATTENED
 from domainvec.vectors.graph_builder import OPSET, GraphBuilder, in_bytes
 
 IR_VERSION = 8  # that of the opset, so that older runtimes open it
@@ -69,7 +70,7 @@ class _Writer(GraphBuilder):
         shares = self.add("Div", self.mask_row, count)
         largest = self.add("ReduceMax", found, axes=[1], keepdims=0)
         pooled = self.add("Concat", largest, self.summed(shares, found), self.summed(shares, rows), axis=1)
-        return self.add("Gemm", pooled, *weights.head, output="unflattened")
+        return self.add("Gemm", pooled, *weights.head, output=UNFLATTENED)
 
     def traits(self, table: Matrix) -> list[str]:
         """The sum of each column, over a text's tokens."""
@@ -97,23 +98,23 @@ class _Writer(GraphBuilder):
         both = self.add("Mul", read, left(known.far))
         return self.add("Mul", both, left(known.near)), both
 
-    def flattened(self, logits: str, own: str, both: str, sizes: Matrix, multilabel: bool) -> None:
+    def flattened(self, logits: str, own: str, both: str, sizes: Matrix, decision: Decision) -> None:
         """As the function of that name works them out."""
+        multilabel = decision.thresholds is not None
         by_size = self.add("Sub", both, own, output="by size")
-        even = self.add(
-            "Add", self.add("Mul", self.add("Sub", 1.0, both), 1 / (2 if multilabel else len(sizes))), LEAST
-        )
+        rest = self.add("Sub", 1.0, both)
 
-        def logarithms(factor: float, sizes: Matrix, output: str = "") -> str:
+        def logarithms(factor: float, sizes: Matrix, flat: Matrix, output: str = "") -> str:
             probabilities = self.add("Sigmoid" if multilabel else "Softmax", self.add("Mul", logits, factor))
-            mixed = self.add("Sum", self.add("Mul", probabilities, own), self.add("Mul", by_size, sizes), even)
+            parts = (own, probabilities), (by_size, sizes), (rest, flat)
+            mixed = self.add("Sum", *(self.add("Mul", share, part) for share, part in parts))
             return self.add("Log", self.add("Max", mixed, LEAST), output=output)  # a fast sigmoid can dip below 0
 
-        factor = sharpening(len(sizes), multilabel)
+        factor, flat = sharpening(len(sizes), multilabel), flattest(sizes, decision)
         if multilabel:
-            self.add("Sub", logarithms(factor, sizes), logarithms(-factor, 1 - sizes), output="logits")
+            self.add("Sub", logarithms(factor, sizes, flat), logarithms(-factor, 1 - sizes, 1 - flat), output="logits")
         else:
-            logarithms(factor, sizes, "logits")
+            logarithms(factor, sizes, flat, "logits")
 
     def label(self, logits: str, decision: Decision, classes: int, is_visible: str) -> None:
         shifted = self.add("Add", logits, decision.shifts(classes))
@@ -145,7 +146,7 @@ def student_graph(
     else:
         own = both = writer.add("Min", traits[VISIBLE], 1.0)
     logits = writer.logits(weights)
-    writer.flattened(logits, own, both, sizes, decision.thresholds is not None)
+    writer.flattened(logits, own, both, sizes, decision)
     writer.label(logits, decision, classes, writer.add("Greater", traits[VISIBLE], 0.0))
 
     describe = helper.make_tensor_value_info

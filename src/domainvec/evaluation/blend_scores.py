@@ -34,7 +34,7 @@ def score_blend(blend: Blend, exported: FittedVectors, vectors_of: Callable[[int
     defaults = default_weights(embeddings)
 
     def said(decision: Decision, logits: Matrix, familiarity: tuple[Matrix, Matrix] | None) -> Said:
-        shown = flattened(logits, *familiarity, task.multilabel) if familiarity else logits
+        shown = flattened(logits, *familiarity, decision) if familiarity else logits
         labels = decision.labels(to_probabilities(logits, task.multilabel))
         return Said(to_probabilities(shown, task.multilabel).astype(np.float32), labels)
 

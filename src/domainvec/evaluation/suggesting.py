@@ -12,7 +12,7 @@ from domainvec.data.text.near_copies import near_copies
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix, unit
 from domainvec.model.classifier import Classifier, Predictions
-from domainvec.model.decision import to_probabilities
+from domainvec.model.decision import to_logits, to_probabilities
 from domainvec.model.texts import fingerprints
 from domainvec.vectors.fitted import FittedVectors
 
@@ -39,10 +39,15 @@ def _margins(model: Classifier, found: Predictions) -> Matrix:
     return np.diff(np.sort(probabilities, axis=1)[:, -2:])[:, 0]
 
 
-def _strangest(found: Predictions) -> NDArray[np.intp]:
-    """The texts that are furthest from every class first. Those that the model cannot read at all come last."""
-    sharpness = np.ptp(found.logits, axis=1)  # which is all that a student's graph tells of its familiarity
-    return np.lexsort((sharpness, found.familiarity, found.familiarity * sharpness == 0))
+def _familiarity(model: Classifier, found: Predictions) -> Matrix:
+    """A number that is lower for a stranger text, and 0 for one that the model cannot read at all.
+
+    A student does not tell it, but its probabilities of a strange text lie near those of a blank one.
+    """
+    if (found.familiarity < 1).any():
+        return found.familiarity
+    blank = to_logits(model.predict_proba([""]), model.multilabel)
+    return np.abs(to_logits(found.probabilities, model.multilabel) - blank).max(axis=1)
 
 
 def _spread(vectors: Matrix, count: int, seed: int) -> list[int]:
@@ -83,9 +88,11 @@ def suggest(
     if not model:
         return spread(np.random.default_rng(seed).permutation(free)[: max(CLUSTERED, UNSURE * count)], count)
     found = model.predictions(texts[at] for at in free)
+    familiarity = _familiarity(model, found)
+    is_unread = familiarity == 0  # no label of such a text would teach anything
     strange = []
     if wanted := count // ONE_STRANGE_IN:
-        strange = spread(free[_strangest(found)[: UNSURE * wanted]], wanted)
-    unsure = free[np.argsort(_margins(model, found), kind="stable")]
+        strange = spread(free[np.lexsort((familiarity, is_unread))[: UNSURE * wanted]], wanted)
+    unsure = free[np.lexsort((_margins(model, found), is_unread))]
     each = min(max(len(model.classes_) // 2, UNSURE), MOST_UNSURE)
     return spread(unsure[~np.isin(unsure, strange)][: each * count], count - len(strange)) + strange

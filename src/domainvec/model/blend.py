@@ -109,7 +109,7 @@ class BlendModel(Classifier):
         familiarity = np.ones(len(batch), np.float32)
         if self._familiarity:
             shares = self._familiarity(texts)
-            flat = flattened(logits, shares, self._familiarity.sizes[self.order], self.multilabel)
+            flat = flattened(logits, shares, self._familiarity.sizes[self.order], self.decision)
             familiarity, probabilities = shares[:, 0], to_probabilities(flat, self.multilabel)
         # Formats 1 and 2 label a blank text too.
         blank = np.array([not text.strip() for text in batch]) & (self.card["tokeniser"] == TOKENISER)

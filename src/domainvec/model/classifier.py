@@ -25,7 +25,7 @@ CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
 class Predictions(NamedTuple):
     """Of several texts, with the classes in the order of `classes_`."""
 
-    logits: Matrix  # before they are flattened, where the model tells those
+    logits: Matrix  # before they are flattened
     familiarity: Matrix  # from 1 down to 0; 1 where the model does not tell it
     probabilities: Probabilities
     labels: Labels  # the number of a class, or with several labels to a text a row of 0 and 1

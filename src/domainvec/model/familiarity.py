@@ -1,8 +1,8 @@
 """How familiar a text is, and how that flattens its probabilities.
 
 A text that is somewhat strange gives up a part of its probabilities to the classes' sizes, as if the model had learned
-less from it. One that is very strange, or that cannot be read, gives them up to equal ones. All that this needs of a
-text is the sum of its tokens' rows in one table.
+less from it. One that is very strange, or that cannot be read, gives them up to those of a text that says nothing.
+All that this needs of a text is the sum of its tokens' rows in one table.
 """
 
 import math
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.model.arrays import Arrays, Matrix, from_bytes, to_bytes
-from domainvec.model.decision import to_probabilities
+from domainvec.model.decision import Decision, to_probabilities
 from domainvec.model.splitter import Splitter
 from domainvec.model.texts import Texts
 
@@ -55,17 +55,29 @@ def sharpening(classes: int, multilabel: bool) -> float:
     return 1 + 0.03 * math.log2(2 if multilabel else classes)
 
 
-def flattened(logits: NDArray[Any], shares: Matrix, sizes: Matrix, multilabel: bool) -> NDArray[Any]:
+def flattest(sizes: Matrix, decision: Decision) -> Matrix:
+    """The probabilities of a text that says nothing: equal, but no label or positive class exceeds its share."""
+    if decision.thresholds is not None:
+        return np.minimum(sizes, 0.5)
+    if decision.positive is not None:
+        yes = min(sizes[decision.positive], 0.5)
+        return np.where(np.arange(2) == decision.positive, yes, 1 - yes).astype(sizes.dtype)
+    return np.full_like(sizes, 1 / len(sizes))
+
+
+def flattened(logits: NDArray[Any], shares: Matrix, sizes: Matrix, decision: Decision) -> NDArray[Any]:
     """The logits of the flattened probabilities. `shares` are what a `Familiarity` gives."""
-    classes = logits.shape[1]
-    sharper = logits.astype(np.float64) * sharpening(classes, multilabel)
+    multilabel = decision.thresholds is not None
+    sharper = logits.astype(np.float64) * sharpening(len(sizes), multilabel)
     own, by_size = np.hsplit(shares.astype(np.float64), 2)
-    even = np.maximum(1 - own - by_size, 0) / (2 if multilabel else classes)
+    rest = np.maximum(1 - own - by_size, 0)
+    flat = flattest(sizes, decision)
 
-    def logarithms(logits: NDArray[Any], sizes: Matrix) -> NDArray[Any]:
-        return np.log(own * to_probabilities(logits, multilabel) + by_size * sizes + even + LEAST)
+    def logarithms(logits: NDArray[Any], sizes: Matrix, flat: Matrix) -> NDArray[Any]:
+        return np.log(own * to_probabilities(logits, multilabel) + by_size * sizes + rest * flat + LEAST)
 
-    return logarithms(sharper, sizes) - logarithms(-sharper, 1 - sizes) if multilabel else logarithms(sharper, sizes)
+    present = logarithms(sharper, sizes, flat)
+    return present - logarithms(-sharper, 1 - sizes, 1 - flat) if multilabel else present
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -19,6 +19,10 @@ from domainvec.stored import FileFormat, read_own
 
 GRAPH, TOKENISER, CONFIG, HEAD = "model.onnx", "tokenizer.json", "config.json", "head.npz"
 NO_LABEL = -1  # what the graph gives a blank text
+UNFLATTENED = "unflattened"  # the graph's name for the logits before they are flattened
+# A saved student's graph does not list those among its outputs. This is a serialised ONNX model that has only that
+# output, and Protocol Buffers merges two messages that stand end to end.
+ALSO_UNFLATTENED = b"\x3a\x0f\x62\x0d\x0a\x0bunflattened"
 TOKENS_AT_ONCE = 1024  # so that the work stays in the processor's cache
 
 
@@ -49,7 +53,7 @@ STUDENT_FORMAT = FileFormat[StudentCard](4, keys=sorted(StudentCard.__required_k
 class Student(Classifier):
     def __init__(self, card: StudentCard, files: Mapping[str, bytes]) -> None:
         super().__init__(card, Learned.from_json(card["learned"]))
-        self._graph = Graph(files[GRAPH])
+        self._graph = Graph(files[GRAPH] if "cascade" in card else files[GRAPH] + ALSO_UNFLATTENED)
         self._split = Splitter(files[TOKENISER].decode())
 
     def _outputs(self, batch: list[str]) -> list[Any]:
@@ -60,12 +64,12 @@ class Student(Classifier):
         return Predictions(logits, familiarity, to_probabilities(flat, self.multilabel), np.maximum(labels, 0), blank)
 
     def _predict(self, batch: list[str]) -> Predictions:
-        flat, labels = self._outputs(batch)
-        return self._predictions(flat, np.ones(len(batch), np.float32), flat, labels)
+        flat, labels, logits = self._outputs(batch)
+        return self._predictions(logits, np.ones(len(batch), np.float32), flat, labels)
 
 
 class Cascade(Student):
-    """Its graph also gives the logits before they are flattened, and the shares that a `Familiarity` gives."""
+    """Its graph lists two more outputs: the logits before they are flattened, and the shares that a `Familiarity` gives."""
 
     def __init__(self, card: StudentCard, files: Mapping[str, bytes]) -> None:
         super().__init__(card, files)
@@ -75,7 +79,7 @@ class Cascade(Student):
         self._teacher = TunedTeacher(windows, Graph(graph), **parse_arrays(head))
 
     def _predict(self, batch: list[str]) -> Predictions:
-        flat, labels, logits, shares = self._outputs(batch)
+        _, labels, logits, shares = self._outputs(batch)
         familiarity = shares[:, 0]
         cascade = self._cascade
         is_unsure = (self.decision.margins(logits) < cascade["bound"]) & (familiarity > 0)
@@ -83,8 +87,8 @@ class Cascade(Student):
             own = logits[unsure] - cascade["offsets"]
             teachers = self._teacher.logits([batch[at] for at in unsure])
             logits[unsure] = joint = cascade["student"] * own + cascade["teacher"] * teachers + cascade["offsets"]
-            flat[unsure] = flattened(joint, shares[unsure], np.array(cascade["sizes"]), self.multilabel)
             labels[unsure] = self.decision.labels(to_probabilities(joint, self.multilabel))
+        flat = flattened(logits, shares, np.array(cascade["sizes"]), self.decision).astype(np.float32)
         return self._predictions(logits, familiarity, flat, labels)
 
 
