@@ -77,3 +77,24 @@ def test_a_rare_class_whose_new_texts_get_low_logits_is_found_as_often_as_it_occ
     probabilities = mixed(mix, {"cnn": logits}, False)
     assert np.mean(Decision(**mix["decision"]).labels(probabilities) == positive) >= 0.09
     assert probabilities[:, positive].mean() == pytest.approx(0.1, abs=0.02)
+
+
+def test_a_class_with_one_example_that_no_member_knows_takes_few_labels_from_the_others():
+    truth = np.tile([0] * 120 + [1] * 50 + [2] * 29 + [3], 20)
+    logits = planted(truth, 1.2)
+    logits[:, 3] = np.random.default_rng(1).normal(-1, 1, len(truth))
+    held = HeldOut({"cnn": logits[:200]}, truth[:200], np.ones(200))
+    mix = calibrate(held, {"cnn": 1}, class_shares(truth[:200], 4, np.ones(200)), 200, None)
+    probabilities, decision = mixed(mix, {"cnn": logits}, False), Decision(**mix["decision"])
+    assert np.mean(decision.labels(probabilities) == 3) < 0.02
+    assert score(decision, truth, probabilities) > score(Decision(), truth, probabilities)
+
+
+def test_one_example_of_a_distinct_class_is_found_beside_forty_of_each_other_class():
+    """No held-out text has that class, and the member is shy of it."""
+    truth = np.arange(80) % 2
+    held = HeldOut({"cnn": 4 * np.eye(3)[truth] - [0, 0, 2]}, truth, np.ones(80))
+    mix = calibrate(held, {"cnn": 1}, class_shares(np.append(truth, 2), 3, np.ones(81)), 81, None)
+    probabilities = mixed(mix, {"cnn": np.array([[0, 0, -1.0]])}, False)
+    assert probabilities[0, 2] < probabilities.max() / 4
+    assert Decision(**mix["decision"]).labels(probabilities).tolist() == [2]

@@ -22,8 +22,7 @@ LEAST_SHARE = 0.02  # a member with less is left out
 # Each logit is raised by this, over the square root of the examples. Held-out texts fit it like a member's weight.
 LIFT = 3.5
 TRUSTED = 5  # with so many held-out texts of the rarer class, a threshold moves halfway to what they suggest
-# For macro F1, a class's probability is divided by its size to a power. That falls with more held-out texts.
-SIZE_POWERS = {300: 1.0, 1000: 0.75}
+MOST_FAVOUR = 3  # the factor on a rare class's probability, unless held-out texts show that more does no harm
 
 
 class HeldOut(NamedTuple):
@@ -67,13 +66,26 @@ def _threshold(has: NDArray[np.bool_], probability: Probabilities, share: float)
     return float(share + (tuned - share) * rarer / (rarer + TRUSTED))
 
 
+def _weights(labels: Labels, probabilities: Probabilities, sizes: Floats) -> Floats:
+    """A factor on each class's probability, which favours the rare classes for the sake of macro F1.
+
+    A label that is seldom right lowers the F1 of two classes, so the usual factor is small. But one example makes even
+    a distinct class unlikely. So a factor may rise to the class's rarity, until it would win another class's text.
+    """
+    rarity = sizes.max() / sizes
+    usual = np.minimum(np.sqrt(rarity), MOST_FAVOUR)
+    to_win = (probabilities * usual).max(axis=1, keepdims=True) / np.maximum(probabilities, 1e-12)
+    is_other = labels[:, None] != np.arange(len(sizes))
+    harmless = to_win.min(axis=0, where=is_other, initial=np.inf)
+    return np.clip(harmless, usual, rarity)
+
+
 def _decision(labels: Labels, probabilities: Probabilities, sizes: Floats, positive: int | None) -> Decision:
     if labels.ndim == 2:
         return Decision(thresholds=[*map(_threshold, labels.T == 1, probabilities.T, sizes)])
     if positive is not None:
         return Decision(positive, _threshold(labels == positive, probabilities[:, positive], sizes[positive]))
-    power = np.interp(len(labels), [*SIZE_POWERS], [*SIZE_POWERS.values()])
-    return Decision(weights=((sizes / sizes.max()) ** -power).tolist())
+    return Decision(weights=_weights(labels, probabilities, sizes).tolist())
 
 
 def calibrate(held: HeldOut, defaults: Mapping[str, float], sizes: Floats, count: int, positive: int | None) -> Mix:
