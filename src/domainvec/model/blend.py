@@ -1,6 +1,7 @@
 """The blend as it is served: `vectors.bin`, `weights.npz` and `model.json`. It holds no pickle and no path."""
 
 import itertools
+import math
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
@@ -69,6 +70,8 @@ class BlendModel(Classifier):
         self.members = {name: MEMBERS[name](groups[name], embeddings) for name in card["shares"]}
         self._familiarity = Familiarity.of(groups["familiarity"]) if "familiarity" in groups else None
         self._tokens = Memo[str]()
+        if card["tokeniser"] in old_formats.TOKENISERS:
+            self._longest = math.inf  # formats 1 and 2 read only a text's start
 
     @classmethod
     def read(cls, folder: Path) -> "BlendModel":

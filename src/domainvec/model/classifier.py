@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from domainvec.errors import InputError
 from domainvec.model.arrays import Matrix
 from domainvec.model.cutoffs import Cutoff, Sample, cannot_show, checked_precision, lowest_cutoff
-from domainvec.model.decision import Decision, Labels, Probabilities, label_probabilities
+from domainvec.model.decision import Decision, Labels, Probabilities, label_probabilities, to_logits, to_probabilities
 from domainvec.model.explaining import word_weights
 from domainvec.model.texts import Learned, batches, checked, fingerprints
 
 log = logging.getLogger(__name__)
 
 CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
+PART = 100_000  # characters that a model reads as one text. A student needs up to 2 kB of memory for each.
 
 
 class Predictions(NamedTuple):
@@ -32,12 +33,18 @@ class Predictions(NamedTuple):
     blank: NDArray[np.bool_]
 
 
+def _joined(found: Iterable[Predictions]) -> Predictions:
+    return Predictions._make(map(np.concatenate, zip(*found, strict=True)))
+
+
 def class_values(card: Mapping[str, Any]) -> NDArray[Any]:
     return np.array(card["values"]) if "values" in card else np.array(card["classes"], object)
 
 
 class Classifier(ABC):
     """A trained classifier, with `predict`, `predict_proba` and `classes_` as in scikit-learn. It owns its data."""
+
+    _longest: float = PART
 
     def __init__(self, card: Mapping[str, Any], learned: Learned | None) -> None:
         """The card's classes are sorted, as scikit-learn takes them to be."""
@@ -54,6 +61,27 @@ class Classifier(ABC):
     @abstractmethod
     def _predict(self, batch: list[str]) -> Predictions: ...
 
+    def _in_parts(self, text: str) -> Predictions:
+        """Of one long text, by the mean probabilities of its equal parts."""
+        size = math.ceil(len(text) / math.ceil(len(text) / PART))
+        parts = _joined(self._predict([text[start : start + size]]) for start in range(0, len(text), size))
+        blank = parts.blank.all(keepdims=True)
+        counted = ~parts.blank | blank
+
+        def mean(rows: Matrix) -> Matrix:
+            return rows[counted].mean(axis=0, keepdims=True)
+
+        own = mean(to_probabilities(parts.logits, self.multilabel))
+        logits, labels = to_logits(own, self.multilabel), self.decision.labels(own)
+        return Predictions(logits, mean(parts.familiarity), mean(parts.probabilities), labels, blank)
+
+    def _of_any_length(self, batch: list[str]) -> Predictions:
+        found: list[Predictions] = []
+        for is_long, group in itertools.groupby(batch, lambda text: len(text) > self._longest):
+            texts = [*group]
+            found += map(self._in_parts, texts) if is_long else [self._predict(texts)]
+        return _joined(found)
+
     def predictions(self, texts: Iterable[str]) -> Predictions:
         """Give all that the model says of texts.
 
@@ -63,8 +91,8 @@ class Classifier(ABC):
         Returns:
             Their logits, familiarity, probabilities and labels, with the classes in the order of `classes_`.
         """
-        if found := [*map(self._predict, batches(texts))]:
-            return Predictions._make(map(np.concatenate, zip(*found, strict=True)))
+        if found := [*map(self._of_any_length, batches(texts))]:
+            return _joined(found)
         return Predictions._make(part[:0] for part in self._predict([""]))
 
     def stream(self, texts: Iterable[str]) -> Iterator[tuple[str, Any, float, Probabilities]]:
@@ -80,7 +108,7 @@ class Classifier(ABC):
         """
         values = self.classes_.tolist()
         for batch in batches(texts):
-            found = self._predict(batch)
+            found = self._of_any_length(batch)
             rows = found.probabilities
             sure = label_probabilities(rows, found.labels).tolist()
             for text, blank, label, probability, row in zip(batch, found.blank, found.labels, sure, rows, strict=True):
@@ -151,7 +179,7 @@ class Classifier(ABC):
         if not (isinstance(text, str) or text is None):
             raise InputError(f"explain takes one text, but got {text!r:.40}. Call it for each.")
         [text] = checked([text])
-        found, values = self._predict([text]), self.classes_.tolist()
+        found, values = self.predictions([text]), self.classes_.tolist()
         if label is not None and label not in values:
             raise InputError(f"The model does not know the label {label!r:.40}. Give one of its classes_.")
         if label is not None:

@@ -69,7 +69,7 @@ class Student(Classifier):
 
 
 class Cascade(Student):
-    """Its graph lists two more outputs: the logits before they are flattened, and the shares that a `Familiarity` gives."""
+    """Its graph lists two more outputs: the unflattened logits, and the shares that a `Familiarity` gives."""
 
     def __init__(self, card: StudentCard, files: Mapping[str, bytes]) -> None:
         super().__init__(card, files)
