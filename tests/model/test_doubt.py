@@ -53,6 +53,13 @@ def test_a_text_with_nothing_to_read_gets_equal_probabilities(model, text):
     np.testing.assert_allclose(model.predict_proba([text]), 1 / 3, atol=1e-4)
 
 
+def test_full_width_letters_change_no_answer(model):
+    texts = [*NEW[:9], "zooba netba"]
+    wide = ["".join(chr(ord(letter) + 0xFEE0) if letter.isalpha() else letter for letter in text) for text in texts]
+    assert model.predict(wide).tolist() == model.predict(texts).tolist()
+    np.testing.assert_allclose(model.predict_proba(wide), model.predict_proba(texts), atol=1e-5)
+
+
 @cache
 def with_a_rare_class(is_multilabel):
     """Of 100 texts, 7 are about "net"."""

@@ -65,7 +65,7 @@ class Classifier(ABC):
         """Of one long text, by the mean probabilities of its equal parts."""
         size = math.ceil(len(text) / math.ceil(len(text) / PART))
         parts = _joined(self._predict([text[start : start + size]]) for start in range(0, len(text), size))
-        blank = parts.blank.all(keepdims=True)
+        blank = np.array([parts.blank.all()])
         counted = ~parts.blank | blank
 
         def mean(rows: Matrix) -> Matrix:

@@ -10,7 +10,7 @@ from domainvec.model.batch import Batch
 from domainvec.model.memo import Memo
 from domainvec.model.spelling import parse_tokeniser
 from domainvec.model.texts import Texts
-from domainvec.model.tokeniser import TERMINAL_CODE
+from domainvec.model.tokeniser import TERMINAL_CODE, narrowed
 from domainvec.model.unspaced import UNSPACED
 
 CHUNKS_AT_ONCE = 50
@@ -22,7 +22,7 @@ _AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
 
 def _ids(parsed: Any, texts: Sequence[str]) -> list[list[int]]:
     whole = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
-    return [found.ids for found in parsed.encode_batch_fast(whole, add_special_tokens=False)]
+    return [found.ids for found in parsed.encode_batch_fast([*map(narrowed, whole)], add_special_tokens=False)]
 
 
 def token_ids(tokeniser: str, texts: Sequence[str]) -> list[list[int]]:

@@ -31,6 +31,12 @@ TERMINAL_CODE = regex.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x
 OPTIONAL = regex.compile(r"[\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]")
 # A soft hyphen, the style of an emoji or of a Chinese character, and the dot of a lowercased İ.
 UNSEEN = regex.compile("[\xad\ufe00-\ufe0f\U000e0100-\U000e01ef]|(?<=i)\u0307")
+FULL_WIDTH = regex.compile("[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")  # digits and Latin letters
+
+
+def narrowed(text: str) -> str:
+    """With the usual digits and Latin letters for the full-width ones, which most base models do not know."""
+    return text if text.isascii() else FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def without_codes(text: str) -> str:
