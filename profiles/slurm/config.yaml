@@ -15,7 +15,7 @@ group-components: [finish=4] # the short closing steps share one job
 # To run the transformer on a GPU:
 # set-resources:
 #   teacher: &on_a_gpu
-#     gpu: 1
+#     gpu: 1 # or, where the cluster wants that, gres: "gpu:1"
 #     slurm_partition: my-gpu-partition
 #   tune: *on_a_gpu
 #   label: *on_a_gpu

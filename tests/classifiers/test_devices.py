@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 
+from domainvec.classifiers import process
 from domainvec.classifiers.cnn_training import Batches, run
 from domainvec.classifiers.tuning import tune
 from domainvec.data.labels.prepare import task_from_lists
@@ -110,3 +111,13 @@ def test_a_teacher_saved_in_bfloat16_reads_in_single_precision_on_a_gpu(folder, 
         sentence_transformers, "SentenceTransformer", lambda path, device, **rest: load(path, device="cpu", **rest)
     )
     assert {weights.dtype for weights in Transformer(tmp_path, "cuda").model.parameters()} == {torch.float32}
+
+
+@pytest.mark.parametrize("resources", [{"gpu": 1}, {"gpu_model": "a100"}, {"gres": "gpu"}, {"gres": "gpu:a100:2"}])
+def test_each_way_to_ask_slurm_for_a_gpu_counts(resources):
+    assert process.asks_for_gpu(resources)
+
+
+@pytest.mark.parametrize("resources", [{}, {"gpu": 0}, {"gres": "gpu:0"}, {"gres": "scratch:10G"}])
+def test_other_resources_ask_for_no_gpu(resources):
+    assert not process.asks_for_gpu(resources)

@@ -51,9 +51,10 @@ def test_a_finished_training_removes_its_checkpoint(training):
     assert not training.resumed.checkpoint
 
 
-def test_the_resource_gpu_reaches_a_classifier_job_which_does_without_one(tmp_path):
+@pytest.mark.parametrize("resource", ["gpu=1", "gres=gpu:1"])
+def test_the_resource_gpu_reaches_a_classifier_job_which_does_without_one(tmp_path, resource):
     project, hidden = Project(tmp_path, runs=2), os.environ | {"CUDA_VISIBLE_DEVICES": ""}
-    project.run("results/tiny/cells/domain-d8.json", "--set-resources", "classify:gpu=1", env=hidden)
+    project.run("results/tiny/cells/domain-d8.json", "--set-resources", f"classify:{resource}", env=hidden)
     assert project.read("logs/classify/domain-d8.log").count("finds no CUDA GPU") == 1
 
 

@@ -7,6 +7,7 @@ import logging
 import sys
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,13 @@ class _Role:
 _role = _Role()
 
 
+def asks_for_gpu(resources: Any) -> bool:
+    """Whether a job's resources hold a GPU, in any of the three ways that Snakemake's Slurm plugin has."""
+    name, *rest = str(resources.get("gres") or "").split(":")  # such as gpu, gpu:2 or gpu:a100:1
+    has_gres = name == "gpu" and rest[-1:] != ["0"]
+    return has_gres or bool(resources.get("gpu") or resources.get("gpu_model"))
+
+
 def become_job(wants_gpu: bool) -> None:
     _role.is_job = True
     _role.wants_gpu = wants_gpu
@@ -34,13 +42,13 @@ def become_job(wants_gpu: bool) -> None:
 
 
 def device() -> str:
-    """The CPU, unless this is a job with the resource `gpu`."""
+    """The CPU, unless this is a job that asks for a GPU."""
     if not _role.wants_gpu:
         return "cpu"
     import torch
 
     if not torch.cuda.is_available():
-        log.warning("This job has the resource gpu, but PyTorch finds no CUDA GPU. It runs on the CPU.")
+        log.warning("This job asks for a GPU, but PyTorch finds no CUDA GPU. It runs on the CPU.")
         _role.wants_gpu = False
     return "cuda" if _role.wants_gpu else "cpu"
 

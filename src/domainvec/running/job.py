@@ -98,7 +98,7 @@ def _fetching(snakemake: Any) -> Iterator[SimpleNamespace]:
 @contextmanager
 def job(snakemake: Any) -> Iterator[SimpleNamespace]:
     """Give a script a path for each named output. If it succeeds, publish the results among them."""
-    process.become_job(wants_gpu=bool(snakemake.resources.get("gpu")))
+    process.become_job(wants_gpu=process.asks_for_gpu(snakemake.resources))
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin crawl on a busy machine
     results = Results.around(snakemake.log[0])
