@@ -278,7 +278,7 @@ def test_a_rare_class_and_rows_without_a_label_block_no_fit(vectors):
         (lambda: TextClassifier().fit(TEXTS, LABELS, groups=dict(enumerate(LABELS))), "groups are a dict"),
         (lambda: TextClassifier().fit(TEXTS, LABELS, sample_weight=dict.fromkeys(range(90), 1)), "weights are a dict"),
         (lambda: TextClassifier().fit(TEXTS[:3], set(TOPICS)), "labels are a set"),
-        (lambda: TextClassifier().fit(TEXTS[:2], [{"a": 1}, {"a": 0}]), "dict as its label"),
+        (lambda: TextClassifier().fit(TEXTS[:2], [{"a": 1}, {"a": 0}]), "dict or JSON object as its label"),
         (lambda: DomainVectors().fit([]), "no words"),
         (lambda: TextClassifier().fit(["🎉", "😡"], ["glad", "cross"]), "only symbols"),
         (lambda: TextClassifier().fit(TEXTS, LABELS[:-1]), "90 texts but 89 labels"),

@@ -21,3 +21,11 @@ def test_classes_whose_names_end_like_numbers_stay_apart():
 
 def test_a_number_is_its_class_however_it_is_written():
     assert Sample.of(TEXTS, [-1.0, "1.0"], [-1, 1], multilabel=False).labels.tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_label_with_a_full_stop_is_its_class_unless_the_model_has_that_very_name():
+    def columns(classes):
+        return Sample.of(["a", "b"], ["Billing.", "**repair**"], classes, False).labels.argmax(axis=1).tolist()
+
+    assert columns(["repair", "billing"]) == [1, 0]
+    assert columns(["repair", "Billing.", "billing"]) == [1, 0]

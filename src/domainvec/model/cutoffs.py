@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from domainvec.errors import InputError
 from domainvec.model.batch import Numbers
 from domainvec.model.decision import Labels
+from domainvec.model.label_marks import bare
 from domainvec.model.texts import Learned, checked, column, is_missing
 
 log = logging.getLogger(__name__)
@@ -43,8 +44,8 @@ def checked_precision(precision: Any) -> float:
 
 
 def _name(label: Any) -> str:
-    """The same for 1, 1.0 and "1", and in any case."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", str(label).strip().casefold())
+    """The same for 1, 1.0 and "1", in any case, and with or without a full stop or quotes."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", bare(str(label).strip()).casefold())
 
 
 def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[list[Any] | None]:
@@ -78,9 +79,10 @@ class Sample(NamedTuple):
         if len(rows) < len(texts):
             log.warning(f"Left out {len(texts) - len(rows):,} text(s) that are blank or have no label.")
         columns = {_name(name): at for at, name in enumerate(classes)}
+        exact = {str(name): at for at, name in enumerate(classes)}  # a stored model may have two of one spelling
         held = np.zeros((len(rows), len(classes) + 1), np.int64)
         for row, (_, own) in zip(held, rows, strict=True):
-            row[[columns.get(_name(label), -1) for label in own]] = 1
+            row[[exact.get(str(label), columns.get(_name(label), -1)) for label in own]] = 1
         if not held[:, :-1].any():
             raise InputError(f"The sample has no label that the model knows. It knows {named(classes)}.")
         if unknown := {str(label) for _, own in rows for label in own if _name(label) not in columns}:

@@ -18,7 +18,7 @@ REMEMBERED = 4  # tokenisers, of up to 100 MB each. A loaded model holds on to i
 
 @lru_cache(REMEMBERED)
 def parse_tokeniser(description: str) -> Any:
-    way_out = 'Run: pip install "tokenizers>=0.20,<1"'
+    way_out = 'Run: pip install "tokenizers>=0.22.1,<1"'
     try:
         import tokenizers
     except ImportError:
