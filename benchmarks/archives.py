@@ -32,6 +32,6 @@ def archive_path(data_dir: str, name: str) -> Path:
 
 
 if __name__ == "__main__":
-    from domainvec.data.files.download import download
+    from domainvec.read.files.download import download
 
     download(ARCHIVES[sys.argv[1]].url, None, Path(sys.argv[2]), sys.argv[2])

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import yaml
 
-from domainvec.data.files.locate import locate
-from domainvec.data.labels.prepare import prepare_task
-from domainvec.data.labels.task import Task
-from domainvec.data.text.cleaning import Steps, clean
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.reading import read_corpus
-from domainvec.running import demo
-from domainvec.study import Source, load_study
+from domainvec.read.files.locate import locate
+from domainvec.read.labels.prepare import prepare_task
+from domainvec.read.labels.task import Task
+from domainvec.read.text.cleaning import Steps, clean
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.reading import read_corpus
+from domainvec.settings import Source, load_study
+from domainvec.study import demo
 
 ROOT = Path(__file__).parents[1]
 REPLICATION, SOFTWARE = (ROOT / f"workflow/studies/{name}.yaml" for name in ("replication", "software"))

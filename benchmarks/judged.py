@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchmarks.archives import ARCHIVES, archive_path
-from domainvec.data.files.file import File
-from domainvec.data.files.walk import read_files
-from domainvec.study import Source
+from domainvec.read.files.file import File
+from domainvec.read.files.walk import read_files
+from domainvec.settings import Source
 
 SCIFACT, CLASSICS = "scifact", "cranfield_med"
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")

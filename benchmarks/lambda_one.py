@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.loop import score_cell
-from domainvec.methods.cell import Cell
-from domainvec.methods.method import Parts
-from domainvec.methods.recipe import Recipe
-from domainvec.study import FOLDS
-from domainvec.vectors.space import Fit, Matrix, Space
+from domainvec.paper.cell import Cell
+from domainvec.paper.judging import score_cell
+from domainvec.paper.method import Parts
+from domainvec.paper.recipe import Recipe
+from domainvec.read.labels.task import Task
+from domainvec.read.vectors.space import Fit, Matrix, Space
+from domainvec.settings import FOLDS
 
 GENERAL = Cell.parse("general-d100")
 SHARE = 0.9  # of the variance, for the count of directions

@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.pieces import Part
 from domainvec import DomainVectors, TextClassifier
-from domainvec.classifiers.blend import BlendSettings
-from domainvec.classifiers.student import train_student
-from domainvec.data.labels.prepare import task_from_lists
+from domainvec.classify.blend import BlendSettings
+from domainvec.classify.student import train_student
+from domainvec.read.labels.prepare import task_from_lists
 
 BINS = 10
 

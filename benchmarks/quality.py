@@ -9,16 +9,16 @@ from gensim.test.utils import datapath
 
 from benchmarks.data import Data
 from benchmarks.timing import Row
-from domainvec.data.labels.task import Task
-from domainvec.data.text.corpus import Corpus
-from domainvec.evaluation.loop import score_cell
-from domainvec.methods.cell import Cell
-from domainvec.methods.method import Parts
-from domainvec.methods.recipe import Recipe
-from domainvec.study import Word2VecSettings
-from domainvec.vectors.space import Space
-from domainvec.vectors.training_text import TrainingText
-from domainvec.vectors.word2vec import train
+from domainvec.paper.cell import Cell
+from domainvec.paper.judging import score_cell
+from domainvec.paper.method import Parts
+from domainvec.paper.recipe import Recipe
+from domainvec.paper.word2vec import train
+from domainvec.read.labels.task import Task
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.training_text import TrainingText
+from domainvec.read.vectors.space import Space
+from domainvec.settings import Word2VecSettings
 
 
 def _spaces(corpus: Corpus) -> list[Space]:

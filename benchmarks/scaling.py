@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from benchmarks.data import Data, write_lines
 from benchmarks.timing import Row
-from domainvec.data.text.cleaning import Steps, clean
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.reading import read_corpus
-from domainvec.study import Source, Word2VecSettings
-from domainvec.vectors.training_text import TrainingText
-from domainvec.vectors.word2vec import train
+from domainvec.paper.word2vec import train
+from domainvec.read.text.cleaning import Steps, clean
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.reading import read_corpus
+from domainvec.read.text.training_text import TrainingText
+from domainvec.settings import Source, Word2VecSettings
 
 
 class Cost(NamedTuple):

@@ -10,11 +10,11 @@ from benchmarks import judged
 from benchmarks.data import Data
 from benchmarks.timing import Row
 from domainvec import DomainVectors, SearchIndex
-from domainvec.data.files.base_model import model_folder
-from domainvec.data.labels.judgements import Judged
-from domainvec.evaluation.retrieval import BM25, HYBRID, QueryScores, gap
-from domainvec.evaluation.searching import judge_index, judge_vectors
-from domainvec.vectors.teacher import Teacher
+from domainvec.encode.base_model import model_folder
+from domainvec.encode.teacher import Teacher
+from domainvec.search.judgements import Judged
+from domainvec.search.retrieval import BM25, HYBRID, QueryScores, gap
+from domainvec.search.searching import judge_index, judge_vectors
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RIVALS = {BM25: "BM25", "minilm": "MiniLM"}

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import domainvec
 from benchmarks.data import Data
 from benchmarks.timing import Row, faster, in_turns, seconds
-from domainvec.data.files.documents import documents
+from domainvec.read.files.documents import documents
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL, LARGE, WORDS = 100_000, 1_000_000, 50  # passages, and the words of each
@@ -66,7 +66,7 @@ def _against_minilm(folder: Path, queries: list[str]) -> Iterator[Row]:
     import torch
     from sentence_transformers import SentenceTransformer
 
-    from domainvec.model.index import Index, best_passages
+    from domainvec.search.index import Index, best_passages
 
     index, random = Index.load(folder), np.random.default_rng(0)
     models = [SentenceTransformer(ENCODER, device="cpu").to(kind) for kind in (torch.float32, torch.bfloat16)]

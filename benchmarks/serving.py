@@ -21,15 +21,15 @@ from benchmarks.data import MINILM, Data
 from benchmarks.domains.rival_fasttext import BUCKETS, LABEL, THREADS, line_of
 from benchmarks.pieces import Part
 from benchmarks.timing import Measure, Row, around, command, faster, in_turns, seconds, size
-from domainvec.classifiers.blend import BlendSettings
-from domainvec.classifiers.student import train_student
-from domainvec.data.files.base_model import model_folder
-from domainvec.data.files.documents import documents
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.data.text.sentences import sentences
-from domainvec.model.batch import Batch
-from domainvec.model.spelling import parse_tokeniser
-from domainvec.vectors.teacher import Teacher
+from domainvec.classify.blend import BlendSettings
+from domainvec.classify.student import train_student
+from domainvec.core.batch import Batch
+from domainvec.core.spelling import parse_tokeniser
+from domainvec.encode.base_model import model_folder
+from domainvec.encode.teacher import Teacher
+from domainvec.read.files.documents import documents
+from domainvec.read.labels.prepare import task_from_lists
+from domainvec.read.text.sentences import sentences
 
 LEARNED, TIMED = 60_000, 30_000  # sentences of the domain text, at most
 SAMPLE = 1024  # of the timed ones, for the transformer

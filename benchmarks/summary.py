@@ -13,8 +13,8 @@ from benchmarks.domains import summary as domains
 from benchmarks.domains.studies import PAPER
 from benchmarks.few_labels.settings import LABELS, LABELS_WITH_E5, TITLES
 from benchmarks.judged import COLLECTIONS
-from domainvec.report.figures import canvas, save
-from domainvec.report.layout import Entry, Table, entries
+from domainvec.paper.figures import canvas, save
+from domainvec.paper.layout import Entry, Table, entries
 
 OURS, THEIRS = "#0072B2", "#D55E00"
 NAMES = {"hwu64": "HWU64", "clinc150": "CLINC150", "scifact": "SciFact", "cranfield": "Cranfield", "med": "MED"}

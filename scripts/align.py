@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from domainvec.methods import METHODS
-from domainvec.running.job import job
-from domainvec.vectors.space import Space
+from domainvec.read.vectors.space import Space
+from domainvec.study.job import job
+from domainvec.study.rivals import METHODS
 
 with job(snakemake) as out:
     spaces = {name: Space.load(folder) for name, folder in snakemake.input.items() if name in METHODS}

@@ -1,7 +1,7 @@
 """Teach the student that knows all the labels, and export it."""
 
-from domainvec.running.job import checkpoints, job
-from domainvec.running.student_job import StudentJob
+from domainvec.study.job import checkpoints, job
+from domainvec.study.student_job import StudentJob
 
 with job(snakemake) as out, checkpoints(snakemake) as kept:
     StudentJob(snakemake.input, snakemake.params).export(kept, out.card.parent, snakemake.params.with_teacher)

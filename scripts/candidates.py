@@ -2,11 +2,11 @@
 
 import json
 
-from domainvec.classifiers.pool import candidates
-from domainvec.data.files.documents import documents
-from domainvec.data.labels.task import Task
-from domainvec.running.job import job
-from domainvec.study import Source
+from domainvec.classify.pool import candidates
+from domainvec.read.files.documents import documents
+from domainvec.read.labels.task import Task
+from domainvec.settings import Source
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

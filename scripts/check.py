@@ -1,7 +1,7 @@
 """Check that the two vocabularies can be aligned."""
 
-from domainvec.running.job import job
-from domainvec.vectors.vocabulary import VOCABULARY, check_shared, vocabulary
+from domainvec.read.vectors.vocabulary import VOCABULARY, check_shared, vocabulary
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     words = {role: vocabulary(folder, snakemake.params.min_count) for role, folder in snakemake.input.items()}

@@ -1,10 +1,10 @@
 """Score one cell."""
 
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.loop import score_cell
-from domainvec.methods.cell import Cell
-from domainvec.methods.recipe import Recipe
-from domainvec.running.job import job
+from domainvec.paper.cell import Cell
+from domainvec.paper.judging import score_cell
+from domainvec.paper.recipe import Recipe
+from domainvec.read.labels.task import Task
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

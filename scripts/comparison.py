@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from domainvec.data.text.corpus import CORPUS
-from domainvec.evaluation.claims import study_claims
-from domainvec.evaluation.findings import Findings
-from domainvec.report.figures import figure1, save
-from domainvec.report.tables import claims_table, table1, table2
-from domainvec.running.job import job
+from domainvec.paper.claims import study_claims
+from domainvec.paper.figures import figure1, save
+from domainvec.paper.findings import Findings
+from domainvec.paper.tables import claims_table, table1, table2
+from domainvec.read.text.corpus import CORPUS
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

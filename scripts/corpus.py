@@ -1,9 +1,9 @@
 """Clean, sample and shuffle a corpus."""
 
-from domainvec.data.labels.task import Task
-from domainvec.data.text.cleaning import Steps, clean
-from domainvec.data.text.corpus import Corpus
-from domainvec.running.job import job
+from domainvec.read.labels.task import Task
+from domainvec.read.text.cleaning import Steps, clean
+from domainvec.read.text.corpus import Corpus
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     training, everything = [], []

@@ -1,7 +1,7 @@
 """Write the demo's inputs."""
 
-from domainvec.running.demo import write_demo
-from domainvec.running.job import job
+from domainvec.study.demo import write_demo
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     write_demo(vars(out))

@@ -1,9 +1,9 @@
 """Distil the encoder, and the table for classifying."""
 
-from domainvec.data.labels.task import Task
-from domainvec.running.job import job
-from domainvec.vectors.distilled_tables import distil
-from domainvec.vectors.teacher_output import TeacherOutput
+from domainvec.encode.distilled_tables import distil
+from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.read.labels.task import Task
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files = snakemake.input

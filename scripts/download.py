@@ -1,7 +1,7 @@
 """Download one source."""
 
-from domainvec.data.files.download import download
-from domainvec.running.job import job
+from domainvec.read.files.download import download
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     given = snakemake.params

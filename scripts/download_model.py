@@ -1,7 +1,7 @@
 """Download the base model."""
 
-from domainvec.data.files.hub import download
-from domainvec.running.job import job
+from domainvec.encode.hub import download
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     download(**snakemake.params.model, folder=out.folder)

@@ -1,10 +1,10 @@
 """Write the folder `encoder`."""
 
-from domainvec.methods.cell import Cell
-from domainvec.methods.domain_vectors import GENERAL_WORDS, vectors_from_job
-from domainvec.methods.recipe import Recipe, files_of
-from domainvec.running.job import job
-from domainvec.vectors.vocabulary import counts_to_save
+from domainvec.encode.fitting import GENERAL_WORDS, vectors_from_job
+from domainvec.paper.cell import Cell
+from domainvec.paper.recipe import Recipe, files_of
+from domainvec.read.vectors.vocabulary import counts_to_save
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = dict(snakemake.input.items()), snakemake.params

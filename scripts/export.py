@@ -1,10 +1,10 @@
 """Write a cell's vectors for its whole vocabulary."""
 
-from domainvec.methods.cell import Cell
-from domainvec.methods.recipe import Recipe, files_of
-from domainvec.running.job import job
-from domainvec.vectors.vocabulary import counts_to_save
-from domainvec.vectors.writing import write_word2vec
+from domainvec.paper.cell import Cell
+from domainvec.paper.recipe import Recipe, files_of
+from domainvec.read.vectors.vocabulary import counts_to_save
+from domainvec.read.vectors.writing import write_word2vec
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

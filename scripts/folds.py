@@ -1,8 +1,8 @@
 """Read the labelled sentences, and give each its fold."""
 
-from domainvec.data.labels.prepare import prepare_task
-from domainvec.running.job import job
-from domainvec.study import Source
+from domainvec.read.labels.prepare import prepare_task
+from domainvec.settings import Source
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     params = snakemake.params

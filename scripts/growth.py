@@ -1,11 +1,11 @@
 """Collect and draw the curves."""
 
-from domainvec.data.labels.task import Task
-from domainvec.data.text.corpus import Corpus
-from domainvec.evaluation.results import read_cells
-from domainvec.report import curves
-from domainvec.report.figures import save
-from domainvec.running.job import job
+from domainvec.paper.cell_scores import read_cells
+from domainvec.paper.figures import save
+from domainvec.read.labels.task import Task
+from domainvec.read.text.corpus import Corpus
+from domainvec.study import curves
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files = snakemake.input

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from domainvec.model.passages import Passages
-from domainvec.model.static_encoder import StaticEncoder
-from domainvec.running.job import job
-from domainvec.vectors.indexing import build_index
+from domainvec.search.indexing import build_index
+from domainvec.search.passages import Passages
+from domainvec.serve.static_encoder import StaticEncoder
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from domainvec.data.labels.judgements import JUDGED, judged
-from domainvec.model.passages import Passages
-from domainvec.running.job import job
-from domainvec.study import Source
+from domainvec.search.judgements import JUDGED, judged
+from domainvec.search.passages import Passages
+from domainvec.settings import Source
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     params = snakemake.params

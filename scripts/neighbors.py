@@ -1,8 +1,8 @@
 """Find neighbours in the three spaces."""
 
-from domainvec.evaluation.neighbors import SURVEY, survey
-from domainvec.running.job import job
-from domainvec.running.results import Results
+from domainvec.paper.neighbors import SURVEY, survey
+from domainvec.study.job import job
+from domainvec.study.results import Results
 
 with job(snakemake) as out:
     results = Results.around(out.survey).folder

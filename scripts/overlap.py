@@ -1,9 +1,9 @@
 """Count the task's sentences in each corpus."""
 
-from domainvec.data.labels.task import Task
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.overlap import OVERLAP, count_overlap
-from domainvec.running.job import job
+from domainvec.read.labels.task import Task
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.overlap import OVERLAP, count_overlap
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files = dict(snakemake.input.items())

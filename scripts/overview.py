@@ -1,10 +1,10 @@
 """Show every method at its best, and list the exported model's mistakes."""
 
-from domainvec.evaluation.findings import Findings
-from domainvec.report import overview
-from domainvec.report.figures import save
-from domainvec.report.mistakes import write_errors
-from domainvec.running.job import job
+from domainvec.paper.figures import save
+from domainvec.paper.findings import Findings
+from domainvec.study import overview
+from domainvec.study.job import job
+from domainvec.study.mistakes import write_errors
 
 with job(snakemake) as out:
     found = Findings.load(snakemake.input, snakemake.params.trainings)

@@ -1,8 +1,8 @@
 """Cut the domain's documents into passages."""
 
-from domainvec.data.text.passages import read_passages
-from domainvec.running.job import job
-from domainvec.study import Source
+from domainvec.search.cutting import read_passages
+from domainvec.settings import Source
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     sources = [Source(**source) for source in snakemake.params.sources]

@@ -1,8 +1,8 @@
 """Import pretrained vectors."""
 
-from domainvec.running.job import job
-from domainvec.study import Source
-from domainvec.vectors.pretrained import import_vectors
+from domainvec.read.vectors.pretrained import import_vectors
+from domainvec.settings import Source
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     import_vectors(Source(**snakemake.params.sources[0]), out.space)

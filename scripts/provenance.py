@@ -1,9 +1,9 @@
 """Record what the results came from."""
 
-from domainvec.report.provenance import PROVENANCE, provenance
-from domainvec.running.job import job
-from domainvec.running.records import JobRecords
-from domainvec.running.results import Results
+from domainvec.study.job import job
+from domainvec.study.job_records import JobRecords
+from domainvec.study.provenance import PROVENANCE, provenance
+from domainvec.study.results import Results
 
 with job(snakemake) as out:
     results = Results.around(out.facts).folder

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from domainvec.evaluation.answer import ANSWER, answer, too_few_labels, with_search, without_task
-from domainvec.evaluation.findings import Findings
-from domainvec.evaluation.neighbors import SURVEY
-from domainvec.evaluation.retrieval import SEARCH
-from domainvec.methods.cell import Cell
-from domainvec.model.loading import load_classifier
-from domainvec.report.page import Report
-from domainvec.report.provenance import PROVENANCE
-from domainvec.running.job import job
+from domainvec.paper.cell import Cell
+from domainvec.paper.findings import Findings
+from domainvec.paper.neighbors import SURVEY
+from domainvec.search.retrieval import SEARCH
+from domainvec.serve.loading import load_classifier
+from domainvec.study.answer import ANSWER, answer, too_few_labels, with_search, without_task
+from domainvec.study.job import job
+from domainvec.study.page import Report
+from domainvec.study.provenance import PROVENANCE
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -1,7 +1,7 @@
 """Publish a result again."""
 
-from domainvec.running.job import job
-from domainvec.running.results import Results
+from domainvec.study.job import job
+from domainvec.study.results import Results
 
 with job(snakemake) as out:
     Results.around(out.stamp).publish(snakemake.wildcards.name)

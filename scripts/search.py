@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from domainvec.data.labels.judgements import JUDGED
-from domainvec.evaluation.retrieval import SEARCH, write_scores
-from domainvec.evaluation.searching import judge_cells, judge_index
-from domainvec.model.index import Index
-from domainvec.running.job import job
+from domainvec.search.index import Index
+from domainvec.search.judgements import JUDGED
+from domainvec.search.retrieval import SEARCH, write_scores
+from domainvec.search.searching import judge_cells, judge_index
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -1,9 +1,9 @@
 """Show how well each method searches."""
 
-from domainvec.evaluation.retrieval import SEARCH
-from domainvec.report import overview
-from domainvec.report.figures import save
-from domainvec.running.job import job
+from domainvec.paper.figures import save
+from domainvec.search.retrieval import SEARCH
+from domainvec.study import overview
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     card = SEARCH.read(snakemake.input.card)

@@ -1,8 +1,8 @@
 """Score the student and the cascade."""
 
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.student_scores import score_students
-from domainvec.running.job import job
+from domainvec.classify.student_scores import score_students
+from domainvec.read.labels.task import Task
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     files = snakemake.input

@@ -1,8 +1,8 @@
 """Write Table 3."""
 
-from domainvec.evaluation.neighbors import SURVEY
-from domainvec.report.tables import table3
-from domainvec.running.job import job
+from domainvec.paper.neighbors import SURVEY
+from domainvec.paper.tables import table3
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     survey = SURVEY.read(snakemake.input.survey)

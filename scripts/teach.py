@@ -1,7 +1,7 @@
 """Teach a student, and let it label the folds that it has not seen."""
 
-from domainvec.running.job import checkpoints, job
-from domainvec.running.student_job import StudentJob
+from domainvec.study.job import checkpoints, job
+from domainvec.study.student_job import StudentJob
 
 with job(snakemake) as out, checkpoints(snakemake) as kept:
     StudentJob(snakemake.input, snakemake.params).predict(kept, out.predictions)

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from domainvec.classifiers import process
-from domainvec.data.files.documents import documents
-from domainvec.data.text.sentences import sample
-from domainvec.running.job import job
-from domainvec.study import Source
-from domainvec.vectors.teacher import Teacher
-from domainvec.vectors.teacher_output import TeacherOutput
+from domainvec import process
+from domainvec.encode.teacher import Teacher
+from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.read.files.documents import documents
+from domainvec.read.text.sentences import sample
+from domainvec.settings import Source
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     teacher, params = Teacher(Path(snakemake.input.model), process.device()), snakemake.params

@@ -1,8 +1,8 @@
 """Show the results that the study makes, and no others."""
 
-from domainvec.running.job import job
-from domainvec.running.records import JobRecords
-from domainvec.running.results import Results
+from domainvec.study.job import job
+from domainvec.study.job_records import JobRecords
+from domainvec.study.results import Results
 
 with job(snakemake) as out:
     results = Results.around(out.names)

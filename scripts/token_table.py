@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from domainvec.running.job import job
-from domainvec.vectors.token_table import import_table
+from domainvec.encode.token_table import import_table
+from domainvec.study.job import job
 
 with job(snakemake) as out:
     import_table(Path(snakemake.input.model), out.table)

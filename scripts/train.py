@@ -3,13 +3,13 @@
 import shutil
 from pathlib import Path
 
-from domainvec.data.text.corpus import Corpus
-from domainvec.methods.cell import Cell
-from domainvec.methods.spaces import train_space
-from domainvec.running.job import job
-from domainvec.study import Word2VecSettings
-from domainvec.vectors.space import Space
-from domainvec.vectors.token_table import load_table
+from domainvec.encode.token_table import load_table
+from domainvec.paper.cell import Cell
+from domainvec.paper.spaces import train_space
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.vectors.space import Space
+from domainvec.settings import Word2VecSettings
+from domainvec.study.job import job
 
 checkpoints = Path(f"{snakemake.output.space}.checkpoint")  # no output, since Snakemake deletes those before a job
 with job(snakemake) as out:

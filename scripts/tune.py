@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from domainvec.classifiers import process
-from domainvec.classifiers.tuning import Tuning, tune
-from domainvec.data.labels.task import Task
-from domainvec.running.job import checkpoints, job
-from domainvec.vectors.teacher import Teacher
+from domainvec import process
+from domainvec.classify.tuning import Tuning, tune
+from domainvec.encode.teacher import Teacher
+from domainvec.read.labels.task import Task
+from domainvec.study.job import checkpoints, job
 
 with job(snakemake) as out, checkpoints(snakemake) as kept:
     files, params = snakemake.input, snakemake.params

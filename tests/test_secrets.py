@@ -10,12 +10,12 @@ from tokenizers import Tokenizer, pre_tokenizers
 from tokenizers.models import WordLevel
 
 from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.classifiers.blend import BlendSettings
-from domainvec.classifiers.student import train_student
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.data.text.sharing import shared_counts
-from domainvec.model.arrays import from_lines, ungrouped, unit, unpacked
-from domainvec.vectors.space import Space
+from domainvec.classify.blend import BlendSettings
+from domainvec.classify.student import train_student
+from domainvec.core.arrays import from_lines, ungrouped, unit, unpacked
+from domainvec.read.labels.prepare import task_from_lists
+from domainvec.read.text.shared_counts import shared_counts
+from domainvec.read.vectors.space import Space
 from support import models, world
 
 pytestmark = pytest.mark.slow

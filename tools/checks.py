@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.lambda_one import FILE, GENERAL
-from domainvec.classifiers.measures import MEASURES
-from domainvec.evaluation.intervals import Interval, corrected_t
-from domainvec.methods.axes import LAMBDA
-from domainvec.report.layout import Entry, Table, entries, markdown
+from domainvec.paper.axes import LAMBDA
+from domainvec.paper.intervals import Interval, corrected_t
+from domainvec.paper.layout import Entry, Table, entries, markdown
+from domainvec.paper.measures import MEASURES
 from tools.published import Published
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from domainvec.evaluation import paper
-from domainvec.evaluation.answer import on_vectors
-from domainvec.evaluation.claims import Claim
-from domainvec.evaluation.intervals import corrected_t, over_runs
-from domainvec.methods import METHODS
-from domainvec.report import page, tables
-from domainvec.report.layout import Entry, Table, entries, markdown
+from domainvec.paper import reported as paper
+from domainvec.paper import tables
+from domainvec.paper.claims import Claim
+from domainvec.paper.intervals import corrected_t, over_runs
+from domainvec.paper.layout import Entry, Table, entries, markdown
+from domainvec.study import page
+from domainvec.study.answer import on_vectors
+from domainvec.study.rivals import METHODS
 from tools.checks import checks, gap_entry, lambda_one
 from tools.published import Published
 

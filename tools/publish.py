@@ -10,9 +10,9 @@ import yaml
 from benchmarks import lambda_one
 from benchmarks.domains.studies import DOMAINS, finished
 from benchmarks.pieces import join_pieces
-from domainvec.evaluation.scores import Scores
-from domainvec.report.provenance import PROVENANCE
-from domainvec.study import load_study
+from domainvec.paper.scores import Scores
+from domainvec.settings import load_study
+from domainvec.study.provenance import PROVENANCE
 
 Facts = dict[str, Any]
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from domainvec.evaluation.claims import claims
-from domainvec.evaluation.intervals import over_runs
-from domainvec.evaluation.neighbors import SURVEY
-from domainvec.evaluation.scores import Scores
-from domainvec.report.provenance import PROVENANCE
+from domainvec.paper.claims import claims
+from domainvec.paper.intervals import over_runs
+from domainvec.paper.neighbors import SURVEY
+from domainvec.paper.scores import Scores
+from domainvec.study.provenance import PROVENANCE
 
 
 class Published:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from benchmarks import summary
 from benchmarks.domains import summary as domains
-from domainvec.evaluation.paper import IN_FIGURE1
-from domainvec.report import figures, tables
-from domainvec.report.layout import markdown
+from domainvec.paper import figures, tables
+from domainvec.paper.layout import markdown
+from domainvec.paper.reported import IN_FIGURE1
 from tools.excerpts import EXCERPTS
 from tools.published import Published
 

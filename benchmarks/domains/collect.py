@@ -13,15 +13,15 @@ import pandas as pd
 from benchmarks.domains.costs import Cost, costs
 from benchmarks.domains.estimates import read_scores
 from benchmarks.domains.studies import OUTSIDE, task_of
-from domainvec.classifiers.measures import MEASURE, resampled_f1
-from domainvec.data.files.base_model import place, teacher_of
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.results import CELL, predictions
-from domainvec.evaluation.scores import COLUMNS, Scores
-from domainvec.methods.plan import Plan
-from domainvec.report.provenance import PROVENANCE
-from domainvec.running.paths import Paths
-from domainvec.study import load_study
+from domainvec.encode.base_model import place, teacher_of
+from domainvec.paper.cell_scores import CELL, predictions
+from domainvec.paper.measures import MEASURE, resampled_f1
+from domainvec.paper.scores import COLUMNS, Scores
+from domainvec.read.labels.task import Task
+from domainvec.settings import load_study
+from domainvec.study.paths import Paths
+from domainvec.study.plan import Plan
+from domainvec.study.provenance import PROVENANCE
 
 
 def _with_outside(study: Path, outside: Mapping[str, Any]) -> pd.DataFrame:

@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.timing import per_second
-from domainvec.classifiers.measures import MEASURE
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.results import CELL
-from domainvec.evaluation.scores import Scores
-from domainvec.methods.cell import Cell
-from domainvec.methods.plan import BLEND
-from domainvec.model.blend import BLEND_FORMAT, BlendModel
-from domainvec.model.embedding import VectorFile
-from domainvec.model.transformer import Transformer
-from domainvec.running.paths import Paths
-from domainvec.vectors.teacher import Teacher
-from domainvec.vectors.teacher_output import TeacherOutput
+from domainvec.core.embedding import VectorFile
+from domainvec.encode.teacher import Teacher
+from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.paper.cell import Cell
+from domainvec.paper.cell_scores import CELL
+from domainvec.paper.measures import MEASURE
+from domainvec.paper.scores import Scores
+from domainvec.read.labels.task import Task
+from domainvec.serve.blend_model import BLEND_FORMAT, BlendModel
+from domainvec.serve.transformer import Transformer
+from domainvec.study.paths import Paths
+from domainvec.study.plan import BLEND
 
 TIMED = 300  # about so many sentences, for a transformer
 STAGES = {"spaces": "train", "alignment": "align"}  # by the folder of their outputs

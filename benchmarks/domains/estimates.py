@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from domainvec.evaluation.intervals import LEVEL, TEST_TO_TRAIN, Interval
-from domainvec.evaluation.scores import BEST
+from domainvec.paper.intervals import LEVEL, TEST_TO_TRAIN, Interval
+from domainvec.paper.scores import BEST
 
 
 def read_scores(path: Path) -> pd.DataFrame:

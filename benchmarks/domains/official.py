@@ -14,9 +14,9 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from benchmarks.domains.studies import PUBLISHED, task_of
 from benchmarks.pieces import write_piece
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.results import CELL, predictions
-from domainvec.model.decision import Labels
+from domainvec.core.decision import Labels
+from domainvec.paper.cell_scores import CELL, predictions
+from domainvec.read.labels.task import Task
 
 RESAMPLES = 1000
 

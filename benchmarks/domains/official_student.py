@@ -18,8 +18,8 @@ from benchmarks.few_labels import tasks
 from benchmarks.pieces import write_piece
 from benchmarks.timing import timed
 from domainvec import DomainVectors
-from domainvec.data.labels.parts import TEST, TRAIN
-from domainvec.data.labels.prepare import task_from_lists
+from domainvec.read.labels.parts import TEST, TRAIN
+from domainvec.read.labels.prepare import task_from_lists
 
 
 def rows(data: str, domain: str, vectors: Path) -> Iterator[dict[str, Any]]:

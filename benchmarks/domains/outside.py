@@ -11,13 +11,13 @@ import numpy as np
 from benchmarks.domains.studies import OUTSIDE, task_of
 from benchmarks.few_labels.rivals import wordllama_vectors
 from benchmarks.timing import per_second, timed
-from domainvec.classifiers.learner import Predictor
-from domainvec.classifiers.logistic import LinearLearner
-from domainvec.classifiers.measures import MEASURE
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.loop import choose
-from domainvec.model.arrays import unit
-from domainvec.vectors.space import Space
+from domainvec.classify.logistic import LinearLearner
+from domainvec.core.arrays import unit
+from domainvec.paper.judging import choose
+from domainvec.paper.learner import Predictor
+from domainvec.paper.measures import MEASURE
+from domainvec.read.labels.task import Task
+from domainvec.read.vectors.space import Space
 
 
 def _score(learner: Any, task: Task, runs: int, seed: int = 0) -> tuple[dict[str, Any], Predictor]:

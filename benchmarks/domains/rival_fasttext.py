@@ -11,13 +11,13 @@ from typing import Any
 import fasttext
 import numpy as np
 
-from domainvec.classifiers.learner import Indices, OnPredictor
-from domainvec.classifiers.measures import MEASURE, decide, score
-from domainvec.data.labels.task import Task
-from domainvec.model.decision import Labels, Probabilities
-from domainvec.model.tokeniser import tokenise
-from domainvec.vectors.space import Space
-from domainvec.vectors.writing import write_word2vec
+from domainvec.core.decision import Labels, Probabilities
+from domainvec.core.tokeniser import tokenise
+from domainvec.paper.learner import Indices, OnPredictor
+from domainvec.paper.measures import MEASURE, decide, score
+from domainvec.read.labels.task import Task
+from domainvec.read.vectors.space import Space
+from domainvec.read.vectors.writing import write_word2vec
 
 LABEL = "__label__"
 THREADS = 12  # its own default. With fewer than 11, version 0.9.3 leaves a part of its weights uninitialised.

@@ -17,11 +17,11 @@ from benchmarks.domains.studies import PUBLISHED, task_of
 from benchmarks.few_labels.settings import TEACHER
 from benchmarks.packing import pack_batches
 from benchmarks.pieces import write_piece
-from domainvec.classifiers.learner import Indices
-from domainvec.classifiers.measures import decide
-from domainvec.data.files.base_model import model_folder
-from domainvec.data.labels.task import Task
-from domainvec.model.decision import Probabilities
+from domainvec.core.decision import Probabilities
+from domainvec.encode.base_model import model_folder
+from domainvec.paper.learner import Indices
+from domainvec.paper.measures import decide
+from domainvec.read.labels.task import Task
 
 # One task tries every rate. The others take the one with the best mean over the epochs, on that task's dev part.
 SEARCHED, RATES, BEST_RATE = "tweets", (5e-5, 1e-4, 2e-4), 1e-4

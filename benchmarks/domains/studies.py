@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from domainvec.data.labels.task import Task
-from domainvec.study.file import read_study_file
+from domainvec.read.labels.task import Task
+from domainvec.settings.study_file import read_study_file
 
 STUDIES = Path(__file__).parents[2] / "workflow/studies"
 DOMAINS = ("security", "biomed", "finance", "tweets", "films", "software")

@@ -12,11 +12,11 @@ from matplotlib.lines import Line2D
 from benchmarks.domains.estimates import Estimate
 from benchmarks.domains.studies import OUTSIDE, PAPER, PUBLISHED, finished
 from benchmarks.pieces import join_pieces
-from domainvec.evaluation.intervals import Interval
-from domainvec.methods import METHODS
-from domainvec.report.figures import save
-from domainvec.report.layout import Entry, Table, entries
-from domainvec.report.provenance import PROVENANCE
+from domainvec.paper.figures import save
+from domainvec.paper.intervals import Interval
+from domainvec.paper.layout import Entry, Table, entries
+from domainvec.study.provenance import PROVENANCE
+from domainvec.study.rivals import METHODS
 
 MEAN = "mean"
 OURS = ("blend", "adapted", "base", "distilled")

@@ -17,9 +17,9 @@ from benchmarks.few_labels.settings import INTENTS, LABELS, TEACHERS, TITLES, en
 from benchmarks.pieces import Part, write_piece
 from benchmarks.timing import timed
 from domainvec import DomainVectors, TextClassifier
-from domainvec.data.files.base_model import model_folder
-from domainvec.data.labels.parts import TEST, TRAIN
-from domainvec.model.transformer import Transformer
+from domainvec.encode.base_model import model_folder
+from domainvec.read.labels.parts import TEST, TRAIN
+from domainvec.serve.transformer import Transformer
 
 ROUND, ROUNDS, MOST_RANDOM = 64, 5, 500
 

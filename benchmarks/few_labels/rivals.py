@@ -12,11 +12,11 @@ from scipy.special import log_softmax
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.pieces import Part
-from domainvec.classifiers.logistic import heads
-from domainvec.model.arrays import Matrix, unit
-from domainvec.model.terms import Terms
-from domainvec.model.texts import Texts
-from domainvec.model.transformer import is_e5
+from domainvec.classify.logistic import heads
+from domainvec.core.arrays import Matrix, unit
+from domainvec.core.texts import Texts
+from domainvec.serve.terms import Terms
+from domainvec.serve.transformer import is_e5
 
 Predict = Callable[[list[str]], NDArray[Any]]
 Features = Callable[[list[str]], Any]

@@ -10,12 +10,12 @@ from benchmarks.archives import archive_path
 from benchmarks.domains.studies import official, shipped
 from benchmarks.few_labels.settings import DRAWS, INTENTS
 from benchmarks.pieces import Part
-from domainvec.data.files.documents import documents
-from domainvec.data.files.locate import locate
-from domainvec.data.labels.labelled import read_sentences
-from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_of
-from domainvec.data.text.quoting import quotes
-from domainvec.study import Source, load_study
+from domainvec.read.files.documents import documents
+from domainvec.read.files.locate import locate
+from domainvec.read.labels.labelled import read_sentences
+from domainvec.read.labels.parts import DEV, TEST, TRAIN, part_of
+from domainvec.read.text.quoting import quotes
+from domainvec.settings import Source, load_study
 
 DOMAIN_WORDS = 2_000_000
 

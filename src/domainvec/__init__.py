@@ -4,6 +4,7 @@ The public Python interface is what `__all__` lists; see docs/python.md.
 These import their dependencies when called, since the Snakefile imports this package and must stay quick.
 """
 
+import importlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -14,7 +15,9 @@ from domainvec.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from domainvec.estimators import DomainVectors, SearchIndex, TextClassifier
+    from domainvec.classify.text_classifier import TextClassifier
+    from domainvec.encode.domain_vectors import DomainVectors
+    from domainvec.search.search_index import SearchIndex
 
 __all__ = [
     "DomainVectors",
@@ -31,13 +34,16 @@ __all__ = [
 # ONNX Runtime would report to Microsoft, from a thread that also hangs a forked child. It reads this variable once,
 # when it is imported, and other libraries may import it before our own modules do.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+_ESTIMATORS = {
+    "DomainVectors": "encode.domain_vectors",
+    "SearchIndex": "search.search_index",
+    "TextClassifier": "classify.text_classifier",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("DomainVectors", "SearchIndex", "TextClassifier"):
-        from domainvec import estimators
-
-        return getattr(estimators, name)
+    if name in _ESTIMATORS:
+        return getattr(importlib.import_module(f"{__name__}.{_ESTIMATORS[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
@@ -53,7 +59,7 @@ def tokenise(text: str) -> list[str]:
     >>> tokenise("EBITDA fell; see cmd.exe")
     ['ebitda', 'fell', ';', 'see', 'cmd.exe']
     """
-    from domainvec.model import tokeniser
+    from domainvec.core import tokeniser
 
     return tokeniser.tokenise(text)
 
@@ -71,13 +77,13 @@ def load(folder: str | Path) -> Any:
     >>> model = load("results/clinic/best")
     >>> model.predict(["Chest pain since noon."]), model.predict_proba(["Chest pain since noon."]), model.classes_
     """
-    from domainvec.model.loading import load_classifier
-    from domainvec.model.static_encoder import CARD, StaticEncoder
+    from domainvec.serve.loading import load_classifier
+    from domainvec.serve.static_encoder import CARD, StaticEncoder
 
     folder = Path(folder).expanduser()
     if (folder / "index.json").is_file():
-        from domainvec.model.index import Index  # only an index needs a stemmer
-        from domainvec.searcher import Searcher
+        from domainvec.search.index import Index  # only an index needs a stemmer
+        from domainvec.search.searcher import Searcher
 
         return Searcher(Index.load(folder), folder)
     return StaticEncoder.load(folder) if (folder / CARD).is_file() else load_classifier(folder)
@@ -96,7 +102,7 @@ def predict(model: str | Path, texts: Iterable[str]) -> Iterator[tuple[str, Any,
     >>> for text, label, probability in predict("results/clinic/best", open("notes.txt")):
     ...     print(label)
     """
-    from domainvec.model.loading import load_classifier
+    from domainvec.serve.loading import load_classifier
 
     return (row[:3] for row in load_classifier(Path(model).expanduser()).stream(texts))
 
@@ -114,7 +120,7 @@ def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list
 
     >>> neighbors("results/clinic", "discharge", count=3)["adapted"]
     """
-    from domainvec.evaluation.neighbors import look_up
+    from domainvec.paper.neighbors import look_up
 
     return look_up(Path(results).expanduser(), word, count)
 

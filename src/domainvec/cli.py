@@ -13,8 +13,8 @@ from typing import Any, TextIO
 
 import domainvec
 from domainvec.errors import InputError, PrintableFormatter, plain_errors
-from domainvec.model.requirements import missing
 from domainvec.running.commands import TARGETS, init, run
+from domainvec.serve.requirements import missing
 
 
 def _output() -> TextIO:
@@ -36,7 +36,7 @@ def _encoding(given: str) -> str:
 
 
 def _source(options: argparse.Namespace, **keys: Any) -> Any:
-    from domainvec.data.files.texts import given_source
+    from domainvec.read.files.given_texts import given_source
     from domainvec.running.predict import check_apart
 
     check_apart(options.file, sys.stdout)
@@ -44,9 +44,9 @@ def _source(options: argparse.Namespace, **keys: Any) -> Any:
 
 
 def neighbors(options: argparse.Namespace) -> None:
-    from domainvec.evaluation.neighbors import SURVEY
-    from domainvec.report.layout import terminal
-    from domainvec.report.tables import table3
+    from domainvec.paper.layout import terminal
+    from domainvec.paper.neighbors import SURVEY
+    from domainvec.paper.tables import table3
 
     found = domainvec.neighbors(options.results, options.word, options.count)
     cell = SURVEY.read(options.results / "neighbors.json")["cell"]
@@ -54,8 +54,8 @@ def neighbors(options: argparse.Namespace) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
-    from domainvec.model.loading import load_classifier
     from domainvec.running.predict import Columns, PredictionWriter, check_apart
+    from domainvec.serve.loading import load_classifier
 
     check_apart(options.file, sys.stdout)
     columns = Columns(options.keep, options.all, options.explain)

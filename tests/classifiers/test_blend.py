@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from domainvec.classifiers.blend import Blend, BlendSettings, train_blend
-from domainvec.classifiers.measures import f1
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.evaluation.blend_scores import score_blend
-from domainvec.evaluation.scores import Scores
-from domainvec.methods.cell import Cell
-from domainvec.vectors.fitted import FittedVectors
+from domainvec.classify.blend import Blend, BlendSettings, train_blend
+from domainvec.classify.blend_scores import score_blend
+from domainvec.encode.fitted import FittedVectors
+from domainvec.paper.cell import Cell
+from domainvec.paper.measures import f1
+from domainvec.paper.scores import Scores
+from domainvec.read.labels.prepare import task_from_lists
 from support import world
 from support.scores import planted
 

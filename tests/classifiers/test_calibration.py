@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from domainvec.classifiers.calibration import HeldOut, calibrate
-from domainvec.classifiers.measures import score
-from domainvec.classifiers.trainer import class_shares
-from domainvec.model.decision import Decision, mixed
+from domainvec.classify.calibration import HeldOut, calibrate
+from domainvec.classify.trainer import class_shares
+from domainvec.core.decision import Decision, mixed
+from domainvec.paper.measures import score
 
 
 def planted(truth, strength, seed=0):

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 import torch
 
-from domainvec.classifiers import process
-from domainvec.classifiers.cnn_training import Batches, run
-from domainvec.classifiers.tuning import tune
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.model.transformer import Transformer
-from domainvec.vectors.teacher import Teacher
+from domainvec import process
+from domainvec.classify.tuning import tune
+from domainvec.encode.teacher import Teacher
+from domainvec.paper.cnn_training import Batches, run
+from domainvec.read.labels.prepare import task_from_lists
+from domainvec.serve.transformer import Transformer
 from support import models, steps, world
 
 pytestmark = pytest.mark.slow
@@ -65,7 +65,7 @@ def test_a_tuning_on_the_cpu_leaves_the_seeds_of_the_gpus_alone(folder, monkeypa
 def test_a_training_on_a_gpu_is_repeatable_and_gives_the_callers_settings_back(workspace, monkeypatch):
     import pytorch_lightning as pl
 
-    from domainvec.classifiers.cnn_torch import KimCNN
+    from domainvec.paper.cnn_torch import KimCNN
 
     trainer = pl.Trainer
     monkeypatch.setattr(pl, "Trainer", lambda **options: trainer(**options | {"accelerator": "cpu"}))
@@ -83,7 +83,7 @@ def test_a_training_on_a_gpu_is_repeatable_and_gives_the_callers_settings_back(w
 
 @pytest.mark.parametrize("is_native", [False, True])
 def test_a_gpu_tunes_in_bfloat16_only_if_it_does_not_emulate_that(is_native, monkeypatch):
-    from domainvec.classifiers import tuning_network
+    from domainvec.classify import tuning_network
 
     def body(*_):
         return torch.ones(1, 2)

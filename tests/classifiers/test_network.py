@@ -15,13 +15,14 @@ import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from domainvec.classifiers import cnn_cpu, process
-from domainvec.classifiers.cnn_cpu import Step, probabilities
-from domainvec.classifiers.cnn_torch import FastCNN, KimCNN
-from domainvec.classifiers.cnn_training import Batches, default_epochs, fit, run
-from domainvec.model.batch import Batch
-from domainvec.model.cnn import Forward
-from domainvec.model.embedding import Sentences
+from domainvec import process
+from domainvec.core.batch import Batch
+from domainvec.core.cnn_forward import Forward
+from domainvec.core.embedding import Sentences
+from domainvec.kernels import cnn_cpu
+from domainvec.kernels.cnn_cpu import Step, probabilities
+from domainvec.paper.cnn_torch import FastCNN, KimCNN
+from domainvec.paper.cnn_training import Batches, default_epochs, fit, run
 from support import steps
 
 
@@ -47,8 +48,8 @@ NARROW = """
 import sys
 sys.path = {path}
 import numpy as np
-from domainvec.classifiers.cnn_cpu import Descent
-from domainvec.vectors.simd import LANES
+from domainvec.kernels.cnn_cpu import Descent
+from domainvec.kernels.simd import LANES
 from support import steps
 assert LANES == 8
 np.savez("gradients", **Descent(steps.table(70), dict(np.load("weights.npz"))).gradients(steps.step([1, 40, 0, 2, 9])))
@@ -177,10 +178,10 @@ def test_ctrl_c_reaches_the_caller_as_itself():
 JOB = """
 import sys
 sys.path = {path}
-from domainvec.classifiers import process
+from domainvec import process
 process.become_job(wants_gpu=False)
 import numpy as np
-from domainvec.classifiers.cnn_training import fit
+from domainvec.paper.cnn_training import fit
 from support import steps
 sentences, labels = steps.task(60)
 fit(steps.table(4), sentences, np.arange(60), labels, 3, 1, [0], lambda _, weights: print(weights["bias"].tolist()))

@@ -13,15 +13,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_union
 
-from domainvec.classifiers.cnn import CnnLearner
-from domainvec.classifiers.logistic import C_VALUES, heads
-from domainvec.classifiers.measures import decide, f1, resampled_f1, score
-from domainvec.evaluation.loop import score_cell, share_of
-from domainvec.model.terms import Terms
-from domainvec.model.texts import Texts
-from domainvec.model.tokeniser import tokenise
-from domainvec.vectors.space import Space
-from domainvec.vectors.token_table import read_table
+from domainvec.classify.logistic import C_VALUES, heads
+from domainvec.core.texts import Texts
+from domainvec.core.tokeniser import tokenise
+from domainvec.encode.token_table import read_table
+from domainvec.paper.cnn import CnnLearner
+from domainvec.paper.judging import score_cell, share_of
+from domainvec.paper.measures import decide, f1, resampled_f1, score
+from domainvec.read.vectors.space import Space
+from domainvec.serve.terms import Terms
 from support import models, world
 
 
@@ -72,9 +72,9 @@ def test_on_many_sentences_the_weakest_penalty_is_fitted_in_full_along_the_path_
 
 MANY_CLASSES = """
 import resource, numpy as np
-from domainvec.classifiers.logistic import heads
-from domainvec.model.terms import Terms
-from domainvec.model.texts import Texts
+from domainvec.classify.logistic import heads
+from domainvec.serve.terms import Terms
+from domainvec.core.texts import Texts
 random, labels = np.random.default_rng(0), np.arange(10_000) % 500
 texts = [" ".join([f"c{label}", *(f"w{n}" for n in random.zipf(1.2, 25) % 50_000)]) for label in labels]
 texts = Texts.of(texts)

@@ -13,22 +13,23 @@ from sklearn.base import clone
 
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.classifiers import lightning, tuning
-from domainvec.classifiers.blend import Blend, BlendSettings
-from domainvec.classifiers.committee import factors, label_pool
-from domainvec.classifiers.pool import candidates, draw_pool
-from domainvec.classifiers.student_graph import StudentWeights, student_graph
-from domainvec.classifiers.student_network import Step, StudentNetwork
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.model.batch import Batch
-from domainvec.model.decision import Decision
-from domainvec.model.familiarity import flattened
-from domainvec.model.graph import Graph
-from domainvec.model.head import Head
-from domainvec.model.splitter import Splitter
-from domainvec.model.texts import Texts
-from domainvec.model.transformer import Transformer
-from domainvec.model.tuned_teacher import TunedTeacher, Windows
+from domainvec.classify import tuning
+from domainvec.classify.blend import Blend, BlendSettings
+from domainvec.classify.committee import factors, label_pool
+from domainvec.classify.pool import candidates, draw_pool
+from domainvec.classify.student_graph import StudentWeights, student_graph
+from domainvec.classify.student_network import Step, StudentNetwork
+from domainvec.core.batch import Batch
+from domainvec.core.decision import Decision
+from domainvec.core.head import Head
+from domainvec.core.texts import Texts
+from domainvec.paper import lightning
+from domainvec.read.labels.prepare import task_from_lists
+from domainvec.serve.familiarity import flattened
+from domainvec.serve.graph import Graph
+from domainvec.serve.splitter import Splitter
+from domainvec.serve.transformer import Transformer
+from domainvec.serve.tuned_teacher import TunedTeacher, Windows
 from support import models, students, world
 from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS, TOPICS, UNLABELLED
 

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from domainvec.data.text.duplicates import near_duplicates
-from domainvec.data.text.overlap import count_overlap
 from domainvec.errors import InputError
+from domainvec.read.text.duplicates import near_duplicates
+from domainvec.read.text.overlap import count_overlap
 from support import world
 
 SENTENCE = "The dropper writes a second stage to disk, and then starts it as a hidden service."

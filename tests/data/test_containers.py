@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow.ipc
 import pytest
 
-from domainvec.data.files.documents import documents
-from domainvec.data.files.texts import read_texts
-from domainvec.data.labels.labelled import read_sentences
-from domainvec.data.labels.prepare import prepare_task
-from domainvec.data.spreadsheets import as_text, write_table
 from domainvec.errors import InputError
-from domainvec.study import Source
+from domainvec.read.files.documents import documents
+from domainvec.read.files.given_texts import read_texts
+from domainvec.read.labels.labelled import read_sentences
+from domainvec.read.labels.prepare import prepare_task
+from domainvec.read.spreadsheets import as_text, write_table
+from domainvec.settings import Source
 from support import world
 from support.files import arrow, web_archive, write
 

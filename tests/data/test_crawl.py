@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from domainvec.data.files.crawl_log import read_sites
-from domainvec.data.text.corpus import Corpus
 from domainvec.errors import InputError
+from domainvec.read.files.crawl_log import read_sites
+from domainvec.read.text.corpus import Corpus
 from support import world
 from support.project import Project, planned
 from support.server import serve
@@ -145,8 +145,8 @@ def test_a_killed_crawl_resumes(tmp_path):
 
 CRAWL = """
 import logging, pathlib
-from domainvec.data.files.crawler import crawl
-from domainvec.study import CrawlSettings
+from domainvec.read.files.crawler import crawl
+from domainvec.settings import CrawlSettings
 logging.basicConfig()
 logging.captureWarnings(True)
 crawl("sites.txt", CrawlSettings(delay=0), pathlib.Path("journals"), pathlib.Path("pages.jsonl"))

@@ -11,14 +11,14 @@ import pyarrow.ipc
 import pytest
 from backports import zstd
 
-from domainvec.data.files import file
-from domainvec.data.files.documents import documents
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.reading import read_corpus
+from domainvec.core.tokeniser import tokenise
 from domainvec.errors import InputError
-from domainvec.model.tokeniser import tokenise
-from domainvec.running.digests import data_digest
-from domainvec.study import Source
+from domainvec.read.files import file
+from domainvec.read.files.documents import documents
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.reading import read_corpus
+from domainvec.settings import Source
+from domainvec.study.digests import data_digest
 from support import world
 from support.files import arrow, ods, tar, write, zipped
 
@@ -132,7 +132,7 @@ def test_text_that_starts_like_a_bitmap_may_be_in_another_encoding(tmp_path):
 
 
 def test_a_json_array_past_the_limit_is_refused_with_the_way_out(tmp_path, monkeypatch):
-    monkeypatch.setattr("domainvec.data.files.records.MAX_JSON_BYTES", 20)
+    monkeypatch.setattr("domainvec.read.files.records.MAX_JSON_BYTES", 20)
     with pytest.raises(InputError, match=r"a\.json is JSON over the limit.*JSON Lines"):
         tokens(write(tmp_path, {"a.json": FRAME.to_json(orient="records")}))
 

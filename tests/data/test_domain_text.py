@@ -13,13 +13,13 @@ import openpyxl
 import pytest
 from matplotlib.figure import Figure
 
-from domainvec.data.files import file
-from domainvec.data.files.documents import documents
-from domainvec.data.files.texts import read_texts
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.reading import read_corpus
 from domainvec.errors import InputError
-from domainvec.study import Source
+from domainvec.read.files import file
+from domainvec.read.files.documents import documents
+from domainvec.read.files.given_texts import read_texts
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.reading import read_corpus
+from domainvec.settings import Source
 from support import world
 from support.files import SAVED, write, zipped
 
@@ -215,7 +215,7 @@ def test_standard_input_may_be_a_table(monkeypatch):
 
 def test_reading_for_predict_imports_nothing_heavy():
     heavy = "{'numpy', 'pandas', 'pyarrow', 'openpyxl', 'gensim', 'sklearn', 'anydoc', 'pypdfium2'}"
-    code = f"import sys, domainvec.data.files.texts; print(sorted({heavy} & set(sys.modules)))"
+    code = f"import sys, domainvec.read.files.given_texts; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 

@@ -13,10 +13,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from domainvec.data.files import download as downloading
-from domainvec.data.files import http_transfer
-from domainvec.data.text.corpus import Corpus
 from domainvec.errors import InputError
+from domainvec.read.files import download as downloading
+from domainvec.read.files import http_transfer
+from domainvec.read.text.corpus import Corpus
 from support import world
 from support.project import Project, planned
 from support.server import serve

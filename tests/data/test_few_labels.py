@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from domainvec.data.labels.prepare import prepare_task, task_from_lists
-from domainvec.study import Source
+from domainvec.read.labels.prepare import prepare_task, task_from_lists
+from domainvec.settings import Source
 from support import world
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from domainvec.data.labels.prepare import prepare_task, task_from_lists
-from domainvec.data.labels.task import Task
 from domainvec.errors import InputError
-from domainvec.study import Source
+from domainvec.read.labels.prepare import prepare_task, task_from_lists
+from domainvec.read.labels.task import Task
+from domainvec.settings import Source
 from support import world
 
 SETS = [["C#"], ["sql", "C#"], ["C#", "web apps"], ["sql"], []] * 12

@@ -8,10 +8,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
-from domainvec.data.files import hub
-from domainvec.data.files.base_model import place, teacher_of
+from domainvec.encode import hub
+from domainvec.encode.base_model import place, teacher_of
+from domainvec.encode.token_table import read_table, table_width
 from domainvec.errors import InputError
-from domainvec.vectors.token_table import read_table, table_width
 from support import models
 from support.server import serve
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from domainvec.data.labels.cells import NO_ANNOTATION, NO_LABEL
-from domainvec.data.labels.labelled import NO_TEXT, Notes, read_sentences
-from domainvec.data.labels.prepare import prepare_task, task_from_lists
-from domainvec.data.labels.values import indicators, values
-from domainvec.data.labels.votes import TIED
 from domainvec.errors import InputError
-from domainvec.study import Source
+from domainvec.read.labels.cells import NO_ANNOTATION, NO_LABEL
+from domainvec.read.labels.labelled import NO_TEXT, Notes, read_sentences
+from domainvec.read.labels.prepare import prepare_task, task_from_lists
+from domainvec.read.labels.values import indicators, values
+from domainvec.read.labels.votes import TIED
+from domainvec.settings import Source
 from support import world
 from support.files import write
 

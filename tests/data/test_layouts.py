@@ -9,13 +9,13 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from domainvec.data.files.locate import locate
-from domainvec.data.labels.cells import NO_ANNOTATION
-from domainvec.data.labels.parts import DEV, TEST, TRAIN, part_of
-from domainvec.data.labels.prepare import prepare_task
 from domainvec.errors import InputError
-from domainvec.running.digests import data_digest
-from domainvec.study import Source, load_study
+from domainvec.read.files.locate import locate
+from domainvec.read.labels.cells import NO_ANNOTATION
+from domainvec.read.labels.parts import DEV, TEST, TRAIN, part_of
+from domainvec.read.labels.prepare import prepare_task
+from domainvec.settings import Source, load_study
+from domainvec.study.digests import data_digest
 from support.files import SAVED, tar, write
 
 ROWS = [

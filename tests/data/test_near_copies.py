@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from domainvec.data.labels.prepare import prepare_task, task_from_lists
-from domainvec.data.labels.task import Task
-from domainvec.data.text.near_copies import near_copies
-from domainvec.study import Source
+from domainvec.read.labels.prepare import prepare_task, task_from_lists
+from domainvec.read.labels.task import Task
+from domainvec.read.text.near_copies import near_copies
+from domainvec.settings import Source
 
 LONG = "the night shift found that the second pump had leaked oil onto the floor of the cellar again"
 FOOTER = " ".join(f"legal{n}" for n in range(60))

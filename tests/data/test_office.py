@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from domainvec.data.files.documents import documents
+from domainvec.core.tokeniser import tokenise
 from domainvec.errors import InputError
-from domainvec.model.tokeniser import tokenise
-from domainvec.study import Source
+from domainvec.read.files.documents import documents
+from domainvec.settings import Source
 from support.files import web_archive, write, zipped
 
 SAMPLES = Path(__file__).parent / "samples"  # saved by LibreOffice 7.4

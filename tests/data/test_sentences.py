@@ -2,7 +2,7 @@
 
 import pytest
 
-from domainvec.data.text.sentences import sentences
+from domainvec.read.text.sentences import sentences
 
 WRITTEN = {
     "Chinese": (["今天的天气真是太好了。", "他问我“你明天还会来吗\uff1f”", "我说我也不知道呢\uff01\uff01"], ""),

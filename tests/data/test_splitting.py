@@ -5,11 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from domainvec.data.files.locate import locate
-from domainvec.data.labels import preview as previews
-from domainvec.data.labels.prepare import prepare_task, task_from_lists
 from domainvec.errors import InputError
-from domainvec.study import Source, load_study
+from domainvec.read.files.locate import locate
+from domainvec.read.labels import preview as previews
+from domainvec.read.labels.prepare import prepare_task, task_from_lists
+from domainvec.settings import Source, load_study
 from support import world
 
 TEXTS, LABELS = [f"text {n}" for n in range(200)], [n % 2 for n in range(200)]

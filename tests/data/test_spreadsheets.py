@@ -3,9 +3,9 @@
 import pytest
 
 from domainvec import InputError
-from domainvec.data.labels.labelled import read_sentences
-from domainvec.data.spreadsheets import BOM
-from domainvec.study import Source
+from domainvec.read.labels.labelled import read_sentences
+from domainvec.read.spreadsheets import BOM
+from domainvec.settings import Source
 
 CHINESE = ["电梯又坏了", "门锁打不开", "今天送货很快", "包装已经破损"]
 RUSSIAN = ["Лифт снова сломался", "Дверь не открывается", "Доставка была быстрой", "Коробка порвана"]

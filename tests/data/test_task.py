@@ -9,10 +9,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from domainvec.data.labels.prepare import prepare_task
-from domainvec.data.labels.task import Task
 from domainvec.errors import InputError
-from domainvec.study import Source
+from domainvec.read.labels.prepare import prepare_task
+from domainvec.read.labels.task import Task
+from domainvec.settings import Source
 from support import world
 
 ODD = ["NA", "null", 'Café; "cream", please', "two\nlines", "=cmd|' /c calc'!A0", "'=quoted", "-5 degrees"]

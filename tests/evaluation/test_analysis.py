@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from domainvec.evaluation.claims import claims
-from domainvec.evaluation.intervals import comparison, corrected_t, over_runs
-from domainvec.evaluation.scores import COLUMNS, Scores
-from domainvec.methods.cell import Cell
+from domainvec.paper.cell import Cell
+from domainvec.paper.claims import claims
+from domainvec.paper.intervals import comparison, corrected_t, over_runs
+from domainvec.paper.scores import COLUMNS, Scores
 from support import world
 from support.findings import drawn, findings, model, task_of
 from support.scores import planted

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from domainvec.evaluation.answer import HEADLINES, answer, on_vectors, too_few_labels, without_task
-from domainvec.evaluation.claims import claims, study_claims
-from domainvec.evaluation.intervals import over_runs
-from domainvec.methods.cell import Cell
-from domainvec.report import overview
+from domainvec.paper.cell import Cell
+from domainvec.paper.claims import claims, study_claims
+from domainvec.paper.intervals import over_runs
+from domainvec.study import overview
+from domainvec.study.answer import HEADLINES, answer, on_vectors, too_few_labels, without_task
 from support.findings import SPLIT, drawn, findings, model, task_of
 from support.scores import planted
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from domainvec.evaluation.answer import answer
+from domainvec.study.answer import answer
 from support import world
 from support.findings import findings, model, task_of
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from domainvec.classifiers.measures import MEASURES, best_threshold, f1
-from domainvec.evaluation.loop import score_cell
-from domainvec.evaluation.scores import Scores
-from domainvec.model.embedding import embed
-from domainvec.vectors.alignment import align
+from domainvec.core.embedding import embed
+from domainvec.paper.equations import align
+from domainvec.paper.judging import score_cell
+from domainvec.paper.measures import MEASURES, best_threshold, f1
+from domainvec.paper.scores import Scores
 from support import world
 
 

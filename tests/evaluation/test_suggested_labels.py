@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from domainvec import DomainVectors
-from domainvec.data.labels.prepare import prepare_task
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.answer import answer
+from domainvec.read.labels.prepare import prepare_task
+from domainvec.read.labels.task import Task
 from domainvec.running.suggest import write_suggestions
-from domainvec.study import Source
+from domainvec.settings import Source
+from domainvec.study.answer import answer
 from support import world
 from support.findings import findings, model
 from support.project import ROOT

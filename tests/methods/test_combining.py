@@ -7,13 +7,13 @@ from sklearn.cross_decomposition import CCA
 from sklearn.decomposition import PCA
 
 from domainvec.errors import InputError
-from domainvec.evaluation.neighbors import compare, shifted_words
-from domainvec.methods import METHODS
-from domainvec.methods.plan import Plan
-from domainvec.study import load_study
-from domainvec.vectors.alignment import align
-from domainvec.vectors.space import Space
-from domainvec.vectors.vocabulary import check_shared
+from domainvec.paper.equations import align
+from domainvec.paper.neighbors import compare, shifted_words
+from domainvec.read.vectors.space import Space
+from domainvec.read.vectors.vocabulary import check_shared
+from domainvec.settings import load_study
+from domainvec.study.plan import Plan
+from domainvec.study.rivals import METHODS
 from support.world import recipe
 
 WORDS = [f"w{number}" for number in range(2000)]

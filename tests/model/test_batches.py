@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 from tokenizers import normalizers
 
 import domainvec
-from domainvec.model import batch as batching
-from domainvec.model.arrays import packed, rounded, unpacked
-from domainvec.model.batch import Batch
-from domainvec.model.memo import ENTRY_BYTES, Memo
-from domainvec.model.pair_encoder import PairEncoder
-from domainvec.model.splitter import Splitter, splits_at_spaces, token_ids
-from domainvec.model.texts import Texts
-from domainvec.model.tokeniser import tokenise
-from domainvec.vectors import teacher
-from domainvec.vectors.space import Space
-from domainvec.vectors.word_encoder import word_encoder
+from domainvec.core import batch as batching
+from domainvec.core.arrays import packed, rounded, unpacked
+from domainvec.core.batch import Batch
+from domainvec.core.memo import ENTRY_BYTES, Memo
+from domainvec.core.texts import Texts
+from domainvec.core.tokeniser import tokenise
+from domainvec.encode import teacher
+from domainvec.encode.word_encoder import word_encoder
+from domainvec.read.vectors.space import Space
+from domainvec.serve.pair_encoder import PairEncoder
+from domainvec.serve.splitter import Splitter, splits_at_spaces, token_ids
 from support import models, world
 
 PARTS = [
@@ -146,7 +146,7 @@ def test_threads_agree_while_the_memos_overflow(pickled, monkeypatch):
         pickle.loads(pickled),
         sys.getswitchinterval(),
     )
-    monkeypatch.setattr("domainvec.model.memo.ENTRY_BYTES", 500_000)
+    monkeypatch.setattr("domainvec.core.memo.ENTRY_BYTES", 500_000)
     sys.setswitchinterval(1e-5)
     try:
         with ThreadPoolExecutor(4) as threads:

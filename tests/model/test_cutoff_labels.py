@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from domainvec.model.cutoffs import Sample
+from domainvec.serve.cutoffs import Sample
 
 TEXTS = ["one", "two"]
 

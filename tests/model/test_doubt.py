@@ -12,18 +12,18 @@ from sklearn.metrics import roc_auc_score
 
 import domainvec
 from domainvec import InputError, TextClassifier
-from domainvec.classifiers.blend import BlendSettings, train_blend
-from domainvec.classifiers.student import train_student
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.evaluation.suggesting import suggest
-from domainvec.model import cutoffs
-from domainvec.model.classifier import Classifier, Predictions
-from domainvec.model.cutoffs import lowest_cutoff
-from domainvec.model.decision import to_probabilities
-from domainvec.model.explaining import word_weights
+from domainvec.classify.blend import BlendSettings, train_blend
+from domainvec.classify.student import train_student
+from domainvec.classify.suggesting import suggest
+from domainvec.core.decision import to_probabilities
+from domainvec.read.labels.prepare import task_from_lists
 from domainvec.running.evaluate import evaluate
 from domainvec.running.predict import Columns, PredictionWriter
-from domainvec.study import Source
+from domainvec.serve import cutoffs
+from domainvec.serve.classifier import Classifier, Predictions
+from domainvec.serve.cutoffs import lowest_cutoff
+from domainvec.serve.explaining import word_weights
+from domainvec.settings import Source
 from support import students, world
 from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS, TOPICS
 

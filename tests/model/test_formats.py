@@ -8,10 +8,10 @@ import pytest
 
 import domainvec
 from domainvec.errors import InputError
-from domainvec.evaluation.results import CELL, key, predictions
-from domainvec.evaluation.retrieval import SEARCH, write_scores
-from domainvec.evaluation.scores import Scores
-from domainvec.model.old_formats import TOKENISERS
+from domainvec.paper.cell_scores import CELL, key, predictions
+from domainvec.paper.scores import Scores
+from domainvec.search.retrieval import SEARCH, write_scores
+from domainvec.serve.old_formats import TOKENISERS
 from domainvec.stored import FileFormat
 from support.project import ROOT
 

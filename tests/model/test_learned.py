@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 import domainvec
-from domainvec.model.texts import Learned
+from domainvec.core.texts import Learned
 from support import world
 
 SECRET = "The account of Ada Quill is {:05d}"

@@ -11,10 +11,10 @@ import pytest
 
 import domainvec
 from domainvec import InputError, TextClassifier
-from domainvec.classifiers import export
-from domainvec.model.blend import BlendCard
+from domainvec.classify import export
+from domainvec.read.vectors import writing
+from domainvec.serve.blend_model import BlendCard
 from domainvec.stored import FileFormat
-from domainvec.vectors import writing
 from support import world
 from support.stopping import in_child
 

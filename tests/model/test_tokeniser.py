@@ -2,12 +2,12 @@
 
 import pytest
 
-from domainvec.model.old_formats import TOKENISERS
-from domainvec.model.spelling import parse_tokeniser
-from domainvec.model.terms import Terms
-from domainvec.model.texts import Texts, fingerprints
-from domainvec.model.tokeniser import fold, tokenise
-from domainvec.vectors.word_encoder import word_encoder
+from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.texts import Texts, fingerprints
+from domainvec.core.tokeniser import fold, tokenise
+from domainvec.encode.word_encoder import word_encoder
+from domainvec.serve.old_formats import TOKENISERS
+from domainvec.serve.terms import Terms
 from support import world
 
 TOKENS = {

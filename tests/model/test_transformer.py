@@ -8,11 +8,11 @@ import sys
 import numpy as np
 import pytest
 
-from domainvec.data.files.base_model import place, teacher_of
+from domainvec.encode.base_model import place, teacher_of
 from domainvec.errors import InputError
-from domainvec.evaluation import searching
-from domainvec.model.passages import Passage, Passages
-from domainvec.model.transformer import Transformer, is_sentence_encoder
+from domainvec.search import searching
+from domainvec.search.passages import Passage, Passages
+from domainvec.serve.transformer import Transformer, is_sentence_encoder
 from support import models, world
 
 TEXTS = ["zoo net", "sky sky law"]

@@ -10,8 +10,8 @@ import pytest
 from pydantic import BaseModel
 
 import domainvec
-from domainvec.study import Source, Study
-from domainvec.study.keys import BaseModelSettings
+from domainvec.settings import Source, Study
+from domainvec.settings.keys import BaseModelSettings
 from support import models, world
 from support.project import ROOT
 

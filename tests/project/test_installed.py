@@ -172,9 +172,9 @@ def test_a_server_runs_predict(server, results, tmp_path, name):
 def test_real_byte_pair_and_unigram_tables_put_related_words_together(name, pieces):
     code = """
 import sys, numpy as np
-from domainvec.model.spelling import parse_tokeniser
-from domainvec.data.files.hub import cached
-from domainvec.vectors.token_table import read_table
+from domainvec.core.spelling import parse_tokeniser
+from domainvec.encode.hub import cached
+from domainvec.encode.token_table import read_table
 table = read_table(cached(sys.argv[1], None))
 rows = table.rows(["doctor", "physician", "tractor"])
 rows /= np.linalg.norm(rows, axis=1, keepdims=True)

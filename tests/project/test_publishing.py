@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from domainvec.evaluation.neighbors import SURVEY
-from domainvec.evaluation.scores import Scores
-from domainvec.report.provenance import PROVENANCE
+from domainvec.paper.neighbors import SURVEY
+from domainvec.paper.scores import Scores
+from domainvec.study.provenance import PROVENANCE
 from support.project import ROOT
 from support.scores import planted
 from tools.excerpts import beside_replication

@@ -1,5 +1,5 @@
-from domainvec.methods import METHODS
-from domainvec.report.figures import style
+from domainvec.paper.figures import style
+from domainvec.study.rivals import METHODS
 
 
 def test_no_two_methods_share_a_colour():

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 
-from domainvec.report.mistakes import cutoffs, write_errors
+from domainvec.study.mistakes import cutoffs, write_errors
 from support.findings import drawn, findings, task_of
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from lxml import html
 
-from domainvec.evaluation.answer import answer, too_few_labels
-from domainvec.report.mistakes import LONGEST
-from domainvec.report.page import Report
+from domainvec.study.answer import answer, too_few_labels
+from domainvec.study.mistakes import LONGEST
+from domainvec.study.page import Report
 from support.findings import SURVEY, drawn, facts_of, findings, model, page_of, report_of, task_of
 
 AWKWARD = "<script>alert(1)</script> & <b>bold</b>"

@@ -9,12 +9,12 @@ import pytest
 from lxml import html
 from markdown_it import MarkdownIt
 
-from domainvec.evaluation.claims import claims
-from domainvec.evaluation.intervals import over_runs
-from domainvec.methods.cell import Cell
-from domainvec.report.figures import figure1
-from domainvec.report.layout import markdown
-from domainvec.report.tables import claims_table, table1, table2, table3
+from domainvec.paper.cell import Cell
+from domainvec.paper.claims import claims
+from domainvec.paper.figures import figure1
+from domainvec.paper.intervals import over_runs
+from domainvec.paper.layout import markdown
+from domainvec.paper.tables import claims_table, table1, table2, table3
 from support.scores import planted
 
 REPEATS = (0, 1, 3, 5, 10, 15, 20, 25, 50, 100)

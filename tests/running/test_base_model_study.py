@@ -114,5 +114,5 @@ def test_serving_imports_no_library_that_trains(three_lines):
     command = [sys.executable, "-X", "importtime", *three_lines.program, "predict", "results/tiny/best", "-"]
     done = subprocess.run(command, cwd=three_lines.folder, input="netba", capture_output=True, text=True, check=True)
     imported = set(re.findall(r"^import time:.*\| +([\w.]+)$", done.stderr, re.M))
-    assert "netba,net," in done.stdout and "domainvec.model.classifier" in imported
+    assert "netba,net," in done.stdout and "domainvec.serve.classifier" in imported
     assert not imported & {"torch", "gensim", "snakemake", "numba", "sklearn", "pandas", "scipy"}

@@ -17,12 +17,12 @@ from packaging.requirements import Requirement
 
 import domainvec
 from domainvec.errors import InputError, printable
-from domainvec.model.requirements import FOR_MODELS, serving_requirements
-from domainvec.report.layout import Table, entries, markdown, terminal
+from domainvec.paper.layout import Table, entries, markdown, terminal
 from domainvec.running.evaluate import evaluate
-from domainvec.running.lock import StudyLock
 from domainvec.running.predict import Columns, PredictionWriter
-from domainvec.study import Source
+from domainvec.serve.requirements import FOR_MODELS, serving_requirements
+from domainvec.settings import Source
+from domainvec.study.lock import StudyLock
 from support import world
 from support.project import ROOT
 

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 
 import domainvec
 from domainvec.running.evaluate import evaluate
-from domainvec.study import Source
+from domainvec.settings import Source
 from support import world
 from support.project import ROOT
 

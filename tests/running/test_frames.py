@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 import domainvec
-from domainvec.data.labels.prepare import prepare_task
+from domainvec.read.labels.prepare import prepare_task
 from domainvec.running import studies
-from domainvec.study import load_study
-from domainvec.study.file import read_study_file
+from domainvec.settings import load_study
+from domainvec.settings.study_file import read_study_file
 
 FRAME = pd.DataFrame({"text": [f'=Zoë said "{n}",\nand left' for n in range(40)], "label": ["a", "b"] * 20})
 

@@ -11,7 +11,7 @@ from support.stopping import stopped_run
 pytestmark = pytest.mark.long
 
 SPACE = "work/spaces/domain-d8"
-SAVE_EVERY_BLOCK = "from domainvec.vectors import checkpoint; checkpoint.SECONDS_BETWEEN_SAVES = 0"
+SAVE_EVERY_BLOCK = "from domainvec.kernels import checkpoint; checkpoint.SECONDS_BETWEEN_SAVES = 0"
 
 
 @pytest.fixture(scope="module")

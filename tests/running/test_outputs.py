@@ -15,8 +15,8 @@ from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score
 
 import domainvec
-from domainvec.model.members import MEMBERS
-from domainvec.report.mistakes import SHOWN
+from domainvec.serve.members import MEMBERS
+from domainvec.study.mistakes import SHOWN
 from support import world
 from support.project import planned
 

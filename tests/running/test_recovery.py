@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 import domainvec
-from domainvec.running.lock import StudyLock
+from domainvec.study.lock import StudyLock
 from support.project import Project, planned
 from support.stopping import BEGUN, PUBLISHING, WRITTEN, stopped_run
 

@@ -73,10 +73,10 @@ def checkout(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "jobs"),
     [
-        ("src/domainvec/vectors/word2vec.py", "# BLAS threads", "# The threads of BLAS", {}),
-        ("src/domainvec/vectors/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
-        ("src/domainvec/vectors/alignment.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEW_VECTORS),
-        ("src/domainvec/report/page.html", "All methods", "Findings", {"report": 1}),
+        ("src/domainvec/paper/word2vec.py", "# BLAS threads", "# The threads of BLAS", {}),
+        ("src/domainvec/kernels/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
+        ("src/domainvec/paper/equations.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEW_VECTORS),
+        ("src/domainvec/study/page.html", "All methods", "Findings", {"report": 1}),
         ("scripts/comparison.py", "dims[-1]", "dims[0]", {"comparison": 1, "provenance": 1, "report": 1}),
     ],
     ids=["comment", "unused engine", "alignment", "page", "script"],
@@ -93,7 +93,7 @@ def test_a_method_added_as_the_docs_say_runs_its_own_cells_and_the_summaries(fin
     (checkout / "src/domainvec/methods/product.py").write_text(module)
     env = os.environ | {"PYTHONPATH": str(checkout / "src")}
     project = finished.copy(tmp_path_factory.mktemp("added"), rivals=["tfidf", "product"])
-    with edited(checkout / "src/domainvec/methods/__init__.py", '    "members",\n', f'    "members",\n    {row}'):
+    with edited(checkout / "src/domainvec/study/rivals.py", '    "members",\n', f'    "members",\n    {row}'):
         assert finished.would_run(env=env) == {}
         assert planned(project.run(env=env)) == {"classify": 1} | SUMMARIES
     assert "product>domain,8,f1" in project.read("tables/claims.csv")

@@ -10,10 +10,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from domainvec.data import saving
-from domainvec.running.job import job
-from domainvec.running.records import JobRecords
-from domainvec.running.results import Results
+from domainvec import saving
+from domainvec.study.job import job
+from domainvec.study.job_records import JobRecords
+from domainvec.study.results import Results
 from support.stopping import in_child
 
 FOLDER = Path("results/x")

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from domainvec.running.commands import snakemake_arguments
-from domainvec.running.resources import MAX_MB, Need, scanning
+from domainvec.study.resources import MAX_MB, Need, scanning
 from support import models, world
 from support.project import ROOT, Project, planned
 
@@ -91,7 +91,7 @@ def test_without_a_study_snakemake_plans_the_demo_with_every_method_and_no_slow_
     command = [sys.executable, "-X", "importtime", "-m", "snakemake", "-n", "--snakefile", ROOT / "Snakefile"]
     done = subprocess.run(command, cwd=tmp_path, text=True, capture_output=True, check=True)
     output, imported = done.stdout, set(re.findall(r"^import time:.*\| +([\w.]+)$", done.stderr, re.M))
-    assert "domainvec.methods.plan" in imported
+    assert "domainvec.study.plan" in imported
     assert not imported & {"torch", "gensim", "numba", "sklearn", "scipy", "matplotlib"}
     assert planned(output)["demo_data"] == 1
     assert all(f"cells/{method}-d{dim}" in output for method in ("concat", "fusion", "interpol") for dim in (32, 64))

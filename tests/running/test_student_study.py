@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import domainvec
-from domainvec.classifiers.committee import LabelledPool
-from domainvec.data.labels.prepare import task_from_lists
-from domainvec.data.labels.task import Task
-from domainvec.methods.plan import Plan, usual_runs
-from domainvec.study import load_study
+from domainvec.classify.committee import LabelledPool
+from domainvec.read.labels.prepare import task_from_lists
+from domainvec.read.labels.task import Task
+from domainvec.settings import load_study
+from domainvec.study.plan import Plan, usual_runs
 from support import models, world
 from support.project import Project, planned
 

@@ -6,9 +6,9 @@ import io
 import pytest
 
 from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.data.labels.prepare import prepare_task
+from domainvec.read.labels.prepare import prepare_task
 from domainvec.running.suggest import write_suggestions
-from domainvec.study import Source
+from domainvec.settings import Source
 from support import world
 from support.files import write
 

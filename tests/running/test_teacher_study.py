@@ -8,7 +8,7 @@ import pytest
 
 import domainvec
 from domainvec import DomainVectors, TextClassifier
-from domainvec.data.files.base_model import place, teacher_of
+from domainvec.encode.base_model import place, teacher_of
 from support import models, world
 from support.project import Project
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from domainvec.report.provenance import software_of
-from domainvec.running.records import JobRecords
+from domainvec.study.job_records import JobRecords
+from domainvec.study.provenance import software_of
 
 
 def record(rule, unused=(), **versions):
@@ -23,7 +23,7 @@ def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finis
     records = JobRecords(Path("results/tiny"))
     earlier = records.read()[space]
     earlier["software"]["versions"]["gensim"] = "0.9"
-    monkeypatch.setattr("domainvec.running.records.software", lambda: earlier["software"])
+    monkeypatch.setattr("domainvec.study.job_records.software", lambda: earlier["software"])
     records.write("train", earlier["inputs"], [space])
     project.run("results/tiny/provenance.json", "--force")
     versions = json.loads(project.read("provenance.json"))["versions"]

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from domainvec.data.files.locate import locate
-from domainvec.running import digests
-from domainvec.running.digests import data_digest
-from domainvec.study import load_study
+from domainvec.read.files.locate import locate
+from domainvec.settings import load_study
+from domainvec.study import digests
+from domainvec.study.digests import data_digest
 
 
 def test_the_digest_of_a_kv_file_covers_the_array_beside_it(tmp_path, monkeypatch):

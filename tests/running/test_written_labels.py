@@ -5,7 +5,7 @@ import json
 
 from domainvec import TextClassifier
 from domainvec.running.evaluate import evaluate
-from domainvec.study import Source
+from domainvec.settings import Source
 from support import students, world
 from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
-from domainvec.model.keywords import Keywords
-from domainvec.model.passages import Passage
-from domainvec.vectors import crops
+from domainvec.search import crops
+from domainvec.search.keywords import Keywords
+from domainvec.search.passages import Passage
 from support import models
 from support.files import write, zipped
 from support.searching import FILLER, pdf

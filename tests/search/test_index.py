@@ -12,13 +12,12 @@ from tokenizers.models import WordLevel
 
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
-from domainvec.model import passages
-from domainvec.model.index import best_passages
-from domainvec.model.keywords import Keywords
-from domainvec.model.languages import language_named, language_of
-from domainvec.model.passages import Passage
-from domainvec.model.static_encoder import StaticEncoder
-from domainvec.vectors import crops
+from domainvec.core.languages import language_named, language_of
+from domainvec.search import crops, passages
+from domainvec.search.index import best_passages
+from domainvec.search.keywords import Keywords
+from domainvec.search.passages import Passage
+from domainvec.serve.static_encoder import StaticEncoder
 from support import world
 from support.searching import DOCUMENTS, FILLER
 

@@ -8,16 +8,16 @@ import pytest
 from scipy import stats
 
 from domainvec import DomainVectors, SearchIndex
-from domainvec.data.labels.judgements import judged
-from domainvec.data.text.passages import read_passages
 from domainvec.errors import InputError
-from domainvec.evaluation.answer import with_search, without_task
-from domainvec.evaluation.retrieval import gap, scored
-from domainvec.evaluation.searching import judge_index
-from domainvec.methods.cell import Cell
-from domainvec.methods.plan import Plan
-from domainvec.searcher import passages_given
-from domainvec.study import Source, load_study
+from domainvec.paper.cell import Cell
+from domainvec.search.cutting import read_passages
+from domainvec.search.judgements import judged
+from domainvec.search.retrieval import gap, scored
+from domainvec.search.searcher import passages_given
+from domainvec.search.searching import judge_index
+from domainvec.settings import Source, load_study
+from domainvec.study.answer import with_search, without_task
+from domainvec.study.plan import Plan
 from support.files import SAVED, write, zipped
 from support.searching import pdf
 

@@ -9,7 +9,7 @@ import pytest
 
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
-from domainvec.model.passages import Passages
+from domainvec.search.passages import Passages
 from support.project import ROOT
 from support.searching import FILLER
 

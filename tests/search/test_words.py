@@ -5,11 +5,11 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from domainvec import DomainVectors, SearchIndex
-from domainvec.model.keywords import Keywords
-from domainvec.model.matching import term_finder
-from domainvec.model.passages import passages_of_texts
-from domainvec.model.static_encoder import StaticEncoder
-from domainvec.vectors.indexing import indexed
+from domainvec.search.indexing import indexed
+from domainvec.search.keywords import Keywords
+from domainvec.search.matching import term_finder
+from domainvec.search.passages import passages_of_texts
+from domainvec.serve.static_encoder import StaticEncoder
 from support.files import write
 from support.searching import FILLER
 

@@ -5,12 +5,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domainvec.data.files.locate import locate
 from domainvec.errors import InputError
-from domainvec.methods.axes import DIM, LAMBDA, REPEATS
-from domainvec.methods.cell import Cell
-from domainvec.methods.plan import Plan
-from domainvec.study import load_study
+from domainvec.paper.axes import DIM, LAMBDA, REPEATS
+from domainvec.paper.cell import Cell
+from domainvec.read.files.locate import locate
+from domainvec.settings import load_study
+from domainvec.study.plan import Plan
 from support.project import ROOT
 
 MINIMAL = {"name": "x", "general": "g.txt", "domain": "d.txt", "task": "t.csv"}

@@ -3,7 +3,7 @@
 import pytest
 
 from domainvec.errors import InputError
-from domainvec.study.file import check_study_files
+from domainvec.settings.study_file import check_study_files
 from support.files import write
 
 

@@ -3,16 +3,16 @@
 import numpy as np
 from lxml import html
 
-from domainvec.classifiers.measures import MEASURES, f1
-from domainvec.data.labels.task import Task
-from domainvec.evaluation.answer import answer
-from domainvec.evaluation.findings import Findings
-from domainvec.evaluation.results import key
-from domainvec.evaluation.scores import Scores
-from domainvec.methods.cell import Cell
-from domainvec.methods.plan import Plan
-from domainvec.report.page import Report
-from domainvec.study import load_study
+from domainvec.paper.cell import Cell
+from domainvec.paper.cell_scores import key
+from domainvec.paper.findings import Findings
+from domainvec.paper.measures import MEASURES, f1
+from domainvec.paper.scores import Scores
+from domainvec.read.labels.task import Task
+from domainvec.settings import load_study
+from domainvec.study.answer import answer
+from domainvec.study.page import Report
+from domainvec.study.plan import Plan
 
 SPLIT = "The rows were split by lot."
 SURVEY = {"cell": "domain-d8", "words": {}, "shifted": []}

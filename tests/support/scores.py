@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from domainvec.evaluation.scores import COLUMNS, Scores
-from domainvec.methods.cell import Cell
+from domainvec.paper.cell import Cell
+from domainvec.paper.scores import COLUMNS, Scores
 
 
 def planted(means, seed=0, runs=10, noise=0.02):

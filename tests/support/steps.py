@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from domainvec.classifiers.cnn_cpu import Step
-from domainvec.model.embedding import Batch, Sentences
+from domainvec.core.embedding import Batch, Sentences
+from domainvec.kernels.cnn_cpu import Step
 
 
 def table(dim, seed=0):

@@ -5,9 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from domainvec import DomainVectors
-from domainvec.classifiers.blend import BlendSettings
-from domainvec.classifiers.student import train_student
-from domainvec.data.labels.prepare import task_from_lists
+from domainvec.classify.blend import BlendSettings
+from domainvec.classify.student import train_student
+from domainvec.read.labels.prepare import task_from_lists
 from support import models, world
 
 TOPICS = ["zoo", "net", "sky"]

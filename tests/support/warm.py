@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["domainvec.cli", "snakemake.cli", "domainvec.running.digests"])
+CONTEXT.set_forkserver_preload(["domainvec.cli", "snakemake.cli", "domainvec.study.digests"])
 
 
 def _command(folder, arguments, output):

@@ -4,15 +4,15 @@ import csv
 
 import numpy as np
 
-from domainvec.data.labels.task import Task
-from domainvec.data.text.cleaning import Steps, clean
-from domainvec.data.text.corpus import Corpus
-from domainvec.data.text.reading import read_corpus
-from domainvec.methods.cell import Cell
-from domainvec.methods.method import Parts
-from domainvec.methods.recipe import Recipe
-from domainvec.study import Source
-from domainvec.vectors.space import Space
+from domainvec.paper.cell import Cell
+from domainvec.paper.method import Parts
+from domainvec.paper.recipe import Recipe
+from domainvec.read.labels.task import Task
+from domainvec.read.text.cleaning import Steps, clean
+from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.reading import read_corpus
+from domainvec.read.vectors.space import Space
+from domainvec.settings import Source
 
 TOPICS = {topic: [topic + a + b for a in "bdkm" for b in "aeiou"] for topic in ("zoo", "net", "sky", "law", "art")}
 COMMON = ["the", "of", "and", "bug"]

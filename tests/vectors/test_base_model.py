@@ -11,20 +11,20 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, pre_tokenizers
 from tokenizers.models import BPE, Unigram, WordPiece
 
-from domainvec.data.files.base_model import place
+from domainvec.core.pieces import Pieces
+from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.texts import Texts
+from domainvec.encode.base_model import place
+from domainvec.encode.token_table import read_table, table_key
 from domainvec.errors import InputError
-from domainvec.evaluation.neighbors import nearest
-from domainvec.methods import METHODS
-from domainvec.methods.cell import Cell
-from domainvec.methods.spaces import train_space
-from domainvec.model.pieces import Pieces
-from domainvec.model.spelling import parse_tokeniser
-from domainvec.model.splitter import Splitter
-from domainvec.model.texts import Texts
-from domainvec.study import Word2VecSettings
-from domainvec.vectors.alignment import reduction
-from domainvec.vectors.space import Space
-from domainvec.vectors.token_table import read_table, table_key
+from domainvec.paper.cell import Cell
+from domainvec.paper.equations import reduction
+from domainvec.paper.neighbors import nearest
+from domainvec.paper.spaces import train_space
+from domainvec.read.vectors.space import Space
+from domainvec.serve.splitter import Splitter
+from domainvec.settings import Word2VecSettings
+from domainvec.study.rivals import METHODS
 from support import models, world
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 KERNEL = """
-from domainvec.vectors.compiled import compiled
+from domainvec.kernels.compiled import compiled
 import offsets
 
 def times(factor):

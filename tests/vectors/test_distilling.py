@@ -10,15 +10,15 @@ from sklearn.linear_model import LogisticRegression
 
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.data.text.sentences import sample
-from domainvec.model.batch import Batch
-from domainvec.model.splitter import token_ids
-from domainvec.model.transformer import Transformer
-from domainvec.vectors import teacher as teacher_module
-from domainvec.vectors.distillation import distil_pairs
-from domainvec.vectors.distilled_tables import DistilledTables, distil
-from domainvec.vectors.teacher import Teacher
-from domainvec.vectors.teacher_output import TeacherOutput
+from domainvec.core.batch import Batch
+from domainvec.encode import teacher as teacher_module
+from domainvec.encode.distillation import distil_pairs
+from domainvec.encode.distilled_tables import DistilledTables, distil
+from domainvec.encode.teacher import Teacher
+from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.read.text.sentences import sample
+from domainvec.serve.splitter import token_ids
+from domainvec.serve.transformer import Transformer
 from support import models, world
 
 pytestmark = pytest.mark.slow
@@ -122,7 +122,7 @@ def test_a_teacher_gets_no_vector_that_was_read_on_another_device(base, read):
 
 def test_a_teacher_that_stays_in_torch_adds_to_no_vectors_in_8_bits(base, read, monkeypatch):
     Teacher(base)(NEW[:20])
-    monkeypatch.setattr("domainvec.vectors.quantising.MOST_WEIGHTS", 0)
+    monkeypatch.setattr("domainvec.encode.quantising.MOST_WEIGHTS", 0)
     Teacher(base)(NEW)
     Teacher(base)(NEW)
     assert sorted(read) == sorted(NEW[:20] + NEW)

@@ -11,11 +11,11 @@ from gensim.models.fasttext import load_facebook_vectors
 from gensim.test.utils import datapath
 
 from domainvec.errors import InputError
-from domainvec.study import Source
-from domainvec.vectors.formats import width
-from domainvec.vectors.pretrained import import_vectors
-from domainvec.vectors.space import Space
-from domainvec.vectors.writing import write_word2vec
+from domainvec.read.vectors.formats import width
+from domainvec.read.vectors.pretrained import import_vectors
+from domainvec.read.vectors.space import Space
+from domainvec.read.vectors.writing import write_word2vec
+from domainvec.settings import Source
 
 WORDS = ["the", "café", "2", ",", "nan"]
 MATRIX = np.random.default_rng(0).normal(size=(5, 4)).astype(np.float32)
@@ -123,7 +123,7 @@ def test_a_control_character_as_a_word_makes_no_binary_file(tmp_path):
 
 @pytest.mark.parametrize("name", ["lee_fasttext_new.bin", "crime-and-punishment.bin"])
 def test_a_fasttext_model_gives_the_vectors_that_gensim_computes(tmp_path, name, monkeypatch):
-    monkeypatch.setattr("domainvec.data.files.file.HEAD_BYTES", 1000)  # so that it is mapped, as a large one is
+    monkeypatch.setattr("domainvec.read.files.file.HEAD_BYTES", 1000)  # so that it is mapped, as a large one is
     (tmp_path / "model.bin.gz").write_bytes(gzip.compress(Path(datapath(name)).read_bytes()))
     theirs, ours = load_facebook_vectors(datapath(name)), load(tmp_path / "model.bin.gz", tmp_path)
     words = [word for word in theirs.index_to_key if word.isalpha() and word.islower()]

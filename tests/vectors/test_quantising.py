@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from domainvec.model.arrays import unit
-from domainvec.model.transformer import Transformer
-from domainvec.vectors import quantising
-from domainvec.vectors.teacher import Teacher
+from domainvec.core.arrays import unit
+from domainvec.encode import quantising
+from domainvec.encode.teacher import Teacher
+from domainvec.serve.transformer import Transformer
 from support import models, world
 
 pytestmark = pytest.mark.slow

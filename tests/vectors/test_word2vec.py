@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec
 
-from domainvec.data.text.corpus import END, Corpus
 from domainvec.errors import InputError
-from domainvec.evaluation.neighbors import nearest
-from domainvec.study import Word2VecSettings
-from domainvec.vectors import checkpoint, skipgram
-from domainvec.vectors.simd import aligned_zeros
-from domainvec.vectors.training_text import TrainingText
-from domainvec.vectors.word2vec import train
+from domainvec.kernels import checkpoint, skipgram
+from domainvec.kernels.simd import aligned_zeros
+from domainvec.paper.neighbors import nearest
+from domainvec.paper.word2vec import train
+from domainvec.read.text.corpus import END, Corpus
+from domainvec.read.text.training_text import TrainingText
+from domainvec.settings import Word2VecSettings
 from support import world
 
 

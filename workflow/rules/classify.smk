@@ -31,7 +31,7 @@ rule classify:
         code=lambda wildcards: digest(
             "classify.py",
             cell_of(wildcards).method,
-            unused=[] if cell_of(wildcards).has_vectors else ["classifiers.cnn"],
+            unused=[] if cell_of(wildcards).has_vectors else ["paper.cnn"],
         ),
     script:
         "../../scripts/classify.py"

@@ -2,21 +2,21 @@
 
 import sys
 
-from domainvec.running import demo
-from domainvec.methods.cell import PATTERN, Cell
-from domainvec.running.digests import code_digest, data_digest
+from domainvec.study import demo
+from domainvec.paper.cell import PATTERN, Cell
+from domainvec.study.digests import code_digest, data_digest
 from domainvec.errors import InputError, plain_errors
-from domainvec.running.lock import StudyLock
-from domainvec.methods.axes import LABELS, TEXT
-from domainvec.running.paths import Paths
-from domainvec.methods.plan import ENCODER, Plan, follows_table, usual_runs
-from domainvec.data.files.base_model import place, teacher_of
-from domainvec.data.files.locate import locate
-from domainvec.data.labels.preview import preview
-from domainvec.study import ROLES, load_study
-from domainvec.study.file import check_study_files
-from domainvec.vectors.formats import width
-from domainvec.vectors.token_table import table_width
+from domainvec.study.lock import StudyLock
+from domainvec.paper.axes import LABELS, TEXT
+from domainvec.study.paths import Paths
+from domainvec.study.plan import ENCODER, Plan, follows_table, usual_runs
+from domainvec.encode.base_model import place, teacher_of
+from domainvec.read.files.locate import locate
+from domainvec.read.labels.preview import preview
+from domainvec.settings import ROLES, load_study
+from domainvec.settings.study_file import check_study_files
+from domainvec.read.vectors.formats import width
+from domainvec.encode.token_table import table_width
 
 with plain_errors():
     check_study_files([] if IMPORTED else workflow.configfiles)
@@ -68,7 +68,7 @@ def verbatim(value):
 
 
 def digest(script, *methods, unused=()):
-    other_engine = [] if study.word2vec.engine == "numba" else ["vectors.skipgram"]
+    other_engine = [] if study.word2vec.engine == "numba" else ["kernels.skipgram"]
     return code_digest(PIPELINE / "scripts" / script, methods, [*unused, *other_engine])
 
 

@@ -1,6 +1,6 @@
 # All that needs the network. It runs where Snakemake does, since compute nodes are often offline.
 
-from domainvec.data.files.locate import is_list
+from domainvec.read.files.locate import is_list
 
 
 rule fetch:

@@ -1,7 +1,7 @@
 # Saved scores and counts to tables, figures and the page. Only the page loads a model, to explain it.
 
-from domainvec.evaluation.paper import IN_FIGURE1
-from domainvec.methods.plan import TFIDF
+from domainvec.paper.reported import IN_FIGURE1
+from domainvec.study.plan import TFIDF
 
 FINDINGS = {}
 if SCORED:

@@ -1,6 +1,6 @@
 # What each kind of job asks of a cluster, as functions of its wildcards, input and threads.
 
-from domainvec.running import resources
+from domainvec.study import resources
 
 
 def memory(need):

@@ -1,4 +1,4 @@
-# The folder that users see. Jobs write under work/, and publish copies; domainvec/running/results.py says why.
+# The folder that users see. Jobs write under work/, and publish copies; domainvec/study/results.py says why.
 
 
 rule start:

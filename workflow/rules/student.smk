@@ -1,6 +1,6 @@
 # The student. One learns from all the labels and is exported. A few others each hold out some folds, and are scored.
 
-from domainvec.methods.plan import CASCADE, EXPORTED, STUDENT
+from domainvec.study.plan import CASCADE, EXPORTED, STUDENT
 
 STUDENTS = WORK / "student"
 STUDENT_INPUTS = {**BLEND_INPUTS, **paths.recipes(*VECTORS)}

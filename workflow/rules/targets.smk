@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from domainvec.running.records import JobRecords
-from domainvec.running.results import PUBLISHED, Results
+from domainvec.study.job_records import JobRecords
+from domainvec.study.results import PUBLISHED, Results
 
 results = Results(FOLDER)
 TIDIED = WORK / "tidied.txt"

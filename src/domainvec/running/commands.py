@@ -12,7 +12,7 @@ from pathlib import Path
 
 from domainvec.errors import writing_to
 from domainvec.running import pipeline
-from domainvec.running.results import PUBLISHED
+from domainvec.study.results import PUBLISHED
 
 TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves", "index")
 # The rules that only name targets or keep the results' folder in order.
@@ -110,7 +110,9 @@ def provide_which() -> None:
 
 
 def run(arguments: Sequence[str]) -> None:
-    from domainvec.study.file import check_study_files  # a server imports this module, and lacks what that needs
+    from domainvec.settings.study_file import (
+        check_study_files,  # a server imports this module, and lacks what that needs
+    )
 
     studies, arguments = snakemake_arguments(arguments)
     check_study_files(studies)

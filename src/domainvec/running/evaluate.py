@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.classifiers.measures import f1, resampled_f1
-from domainvec.data.labels.classes import classes as class_names
-from domainvec.data.labels.classes import spelling
-from domainvec.data.labels.labelled import Notes, read_sentences
-from domainvec.data.labels.task import texts_in
+from domainvec.core.decision import Labels, label_probabilities
 from domainvec.errors import InputError, printable
-from domainvec.model.classifier import Classifier, Predictions
-from domainvec.model.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named
-from domainvec.model.decision import Labels, label_probabilities
-from domainvec.model.loading import load_classifier
-from domainvec.report.classes import held, per_class
-from domainvec.report.layout import terminal
-from domainvec.study import Source
+from domainvec.paper.layout import terminal
+from domainvec.paper.measures import f1, resampled_f1
+from domainvec.read.labels.classes import classes as class_names
+from domainvec.read.labels.classes import spelling
+from domainvec.read.labels.labelled import Notes, read_sentences
+from domainvec.read.labels.task import texts_in
+from domainvec.serve.classifier import Classifier, Predictions
+from domainvec.serve.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named
+from domainvec.serve.loading import load_classifier
+from domainvec.settings import Source
+from domainvec.study.classes import held, per_class
 
 WAYS_OUT = {
     "text": "Name the column with --text.",

@@ -14,11 +14,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from domainvec.data.files.damage import STANDARD_INPUT, damage_named
-from domainvec.data.spreadsheets import BOM, as_text, write_table
+from domainvec.core.texts import CHARACTERS_AT_ONCE, TEXTS_AT_ONCE
 from domainvec.errors import InputError, printable
-from domainvec.model.classifier import Classifier
-from domainvec.model.texts import CHARACTERS_AT_ONCE, TEXTS_AT_ONCE
+from domainvec.read.files.damage import STANDARD_INPUT, damage_named
+from domainvec.read.spreadsheets import BOM, as_text, write_table
+from domainvec.serve.classifier import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def _files(path: str) -> Iterator[tuple[str, os.stat_result]]:
     if path == "-":
         yield STANDARD_INPUT, os.fstat(sys.stdin.fileno())
     else:
-        from domainvec.data.files.locate import hidden_in, paths
+        from domainvec.read.files.locate import hidden_in, paths
 
         yield from ((str(file), file.stat()) for file in paths(path) if not hidden_in(Path(path), file))
 
@@ -179,7 +179,7 @@ class PredictionWriter:
         if path == "-" and not keep:
             self.write(_lines(pipe))
         else:
-            from domainvec.data.files.texts import read_texts
+            from domainvec.read.files.given_texts import read_texts
 
             self.write(read_texts(path, column, "utf-8" if path == "-" else encoding, keep, pipe))
 

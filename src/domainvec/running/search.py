@@ -9,11 +9,11 @@ from typing import TextIO
 
 import regex
 
-from domainvec.data.spreadsheets import as_text, write_table
+from domainvec.core.tokeniser import TOKEN
 from domainvec.errors import InputError, printable, whole_number
-from domainvec.model.index import CARD, MAX_COUNT, Index
-from domainvec.model.matching import term_finder
-from domainvec.model.tokeniser import TOKEN
+from domainvec.read.spreadsheets import as_text, write_table
+from domainvec.search.index import CARD, MAX_COUNT, Index
+from domainvec.search.matching import term_finder
 
 WIDEST, LINES = 120, 3  # characters of a line, and the lines of a hit
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"

@@ -13,12 +13,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from domainvec.data.saving import save_file
 from domainvec.errors import InputError, plain_errors
 from domainvec.running import commands
-from domainvec.running.lock import StudyLock
-from domainvec.study import load_study
-from domainvec.study.file import read_study_file
+from domainvec.saving import save_file
+from domainvec.settings import load_study
+from domainvec.settings.study_file import read_study_file
+from domainvec.study.lock import StudyLock
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,25 +8,26 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from domainvec.data.files.columns import Column
-from domainvec.data.files.documents import READERS, Document, file_documents, has_records
-from domainvec.data.files.file import File
-from domainvec.data.files.locate import paths
-from domainvec.data.files.rows import rows
-from domainvec.data.files.texts import NAME_THE_TEXT, given_source, read_given
-from domainvec.data.labels.cells import SeveralLabels, is_gap
-from domainvec.data.labels.classes import classes
-from domainvec.data.labels.labelled import Example, Notes, read_sentences
-from domainvec.data.labels.task import texts_in
-from domainvec.data.spreadsheets import BOM, as_text, write_table
-from domainvec.data.text.sentences import sentences
+from domainvec.classify.suggesting import suggest
+from domainvec.classify.text_classifier import TextClassifier
+from domainvec.encode.domain_vectors import DomainVectors
+from domainvec.encode.fitted import FittedVectors
 from domainvec.errors import InputError
-from domainvec.estimators import DomainVectors, TextClassifier
-from domainvec.evaluation.suggesting import suggest
-from domainvec.model import classifier, static_encoder
-from domainvec.model.loading import load_classifier
-from domainvec.study import Source
-from domainvec.vectors.fitted import FittedVectors
+from domainvec.read.files.columns import Column
+from domainvec.read.files.documents import READERS, Document, file_documents, has_records
+from domainvec.read.files.file import File
+from domainvec.read.files.given_texts import NAME_THE_TEXT, given_source, read_given
+from domainvec.read.files.locate import paths
+from domainvec.read.files.rows import rows
+from domainvec.read.labels.cells import SeveralLabels, is_gap
+from domainvec.read.labels.classes import classes
+from domainvec.read.labels.labelled import Example, Notes, read_sentences
+from domainvec.read.labels.task import texts_in
+from domainvec.read.spreadsheets import BOM, as_text, write_table
+from domainvec.read.text.sentences import sentences
+from domainvec.serve import classifier, static_encoder
+from domainvec.serve.loading import load_classifier
+from domainvec.settings import Source
 
 log = logging.getLogger(__name__)
 

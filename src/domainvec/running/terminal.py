@@ -29,7 +29,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from domainvec.running.commands import UNCOUNTED
-from domainvec.running.lock import StudyLock
+from domainvec.study.lock import StudyLock
 
 JOBS_SHOWN = 8
 QUIET_SECONDS = 300  # off a terminal, a job that ends after so long a silence gets a line

@@ -1,6 +1,1 @@
-"""The study: its file, its keys and its sources."""
-
-from domainvec.study.keys import AUTO, FOLDS, MAX_WINDOW, ROLES, CrawlSettings, Study, Word2VecSettings, load_study
-from domainvec.study.source import Source
-
-__all__ = ["AUTO", "FOLDS", "MAX_WINDOW", "ROLES", "CrawlSettings", "Source", "Study", "Word2VecSettings", "load_study"]
+"""A study as a whole: its plan, its jobs, its answer and its page."""

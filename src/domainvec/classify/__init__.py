@@ -1,0 +1,1 @@
+"""Training a classifier on labels: the blend, the student and `TextClassifier`."""

@@ -1,0 +1,152 @@
+"""Train the student: tune the teacher, let the committee label a pool, teach a small network, and export it."""
+
+import io
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from domainvec.classify.blend import Blend, BlendSettings
+from domainvec.classify.committee import LabelledPool, factors, label_pool, offsets
+from domainvec.classify.pool import candidates
+from domainvec.classify.student_graph import student_graph
+from domainvec.classify.teaching import student_tokeniser, teach
+from domainvec.classify.trainer import class_shares
+from domainvec.classify.tuning import Tuning, tune
+from domainvec.core.decision import Decision
+from domainvec.core.head import Head
+from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.texts import Learned
+from domainvec.encode.fitted import FittedVectors
+from domainvec.errors import InputError
+from domainvec.read.labels.task import Task
+from domainvec.serve.classifier import CARD, TRANSFORMER
+from domainvec.serve.graph import Graph
+from domainvec.serve.requirements import FOR_GRAPHS, REQUIREMENTS, serving_requirements
+from domainvec.serve.student_model import (
+    CONFIG,
+    GRAPH,
+    HEAD,
+    STUDENT_FORMAT,
+    TOKENISER,
+    Student,
+    StudentCard,
+    student_of,
+)
+from domainvec.stored import digests
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StudentExport:
+    card: StudentCard
+    files: Mapping[str, bytes]  # by their path in the folder
+
+    def model(self) -> Student:
+        return student_of(self.card, self.files)
+
+    def save(self, folder: Path) -> None:
+        """Into a folder that is empty, or has only the word vectors."""
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
+        (folder / REQUIREMENTS).write_text(serving_requirements(FOR_GRAPHS), encoding="utf-8")
+        STUDENT_FORMAT.write(folder / CARD, {**self.card, "files": digests(folder)})
+
+
+def _config(card: StudentCard) -> bytes:
+    """In the terms of Hugging Face's classifiers."""
+    kind = "single" if card["decision"]["thresholds"] is None else "multi"
+    config = {
+        "id2label": dict(enumerate(card.get("values", card["classes"]))),
+        "problem_type": f"{kind}_label_classification",
+    }
+    return json.dumps(config, indent=1, ensure_ascii=False).encode()
+
+
+class Taught:
+    """A student that has been taught, and what can be exported of it. Its classes are sorted, as `classes_` is."""
+
+    def __init__(
+        self,
+        blend: Blend,
+        vectors: FittedVectors,
+        tuning: Tuning | None,
+        labelled: LabelledPool,
+        checkpoints: Path | None = None,
+    ) -> None:
+        task, settings = blend.task, blend.settings
+        assert settings.teacher
+        self.teacher = settings.teacher
+        self.tuning = tuning
+        self.labelled = labelled
+        self.tokeniser = student_tokeniser(vectors)
+        self.familiarity = blend.familiarity(vectors)
+        self.order: list[int] = np.argsort(np.array(task.values or task.classes, object), kind="stable").tolist()
+        self.sizes = class_shares(task.labels, len(task.classes), task.weights).astype(np.float32)[self.order]
+        self.decision = Decision(**labelled.mix["decision"]).reordered(self.order)
+        weights = teach(vectors, self.tokeniser, labelled, settings.seed, self.teacher.device, checkpoints)
+        self.weights = weights._replace(head=Head(*(part[..., self.order] for part in weights.head)))
+        self.card: StudentCard = {
+            "cell": vectors.cell,
+            "classes": [task.classes[at] for at in self.order],
+            "decision": asdict(self.decision),
+            "learned": Learned.of(task.texts).json(),
+            "files": {},
+        }
+        if task.values:
+            self.card["values"] = [task.values[at] for at in self.order]
+
+    def _files(self, for_cascade: bool) -> dict[str, bytes]:
+        tokeniser = parse_tokeniser(self.tokeniser)
+        spelled = tokeniser.decode_batch([[at] for at in range(len(self.weights.table))], skip_special_tokens=False)
+        is_visible = np.array([bool(text.strip()) for text in spelled])
+        graph = student_graph(self.weights, self.decision, self.familiarity, self.sizes, is_visible, for_cascade)
+        return {GRAPH: graph, TOKENISER: self.tokeniser.encode(), CONFIG: _config(self.card)}
+
+    def student(self) -> StudentExport:
+        return StudentExport(self.card, self._files(for_cascade=False))
+
+    def cascade(self) -> StudentExport:
+        """The student alone, if the teacher was of no use to the committee."""
+        mix = self.labelled.mix
+        if not self.tuning or "teacher" not in mix["shares"]:
+            log.warning("The teacher did not learn the labels, so there is no cascade, and the student answers alone.")
+            return self.student()
+        tuned = self.tuning.applied(self.teacher, "cpu")
+        if not isinstance(tuned.read, Graph):
+            log.warning(
+                "The teacher cannot be exported to ONNX, so there is no cascade, and the student answers alone."
+            )
+            return self.student()
+        head: Any = io.BytesIO()
+        np.savez(head, allow_pickle=False, centre=tuned.centre, classes=tuned.classes[self.order])
+        parts = {GRAPH: tuned.read.content, TOKENISER: tuned.windows.tokeniser.encode(), HEAD: head.getvalue()}
+        files = self._files(for_cascade=True) | {f"{TRANSFORMER}/{name}": part for name, part in parts.items()}
+        card = self.card.copy()
+        card["cascade"] = {
+            "bound": self.labelled.bound,
+            "student": min(factors(mix).get("blend", 0), 1),  # it takes the blend's seat in the committee
+            "teacher": factors(mix)["teacher"],
+            "offsets": offsets(mix)[self.order].tolist(),
+            "sizes": self.sizes.tolist(),
+            "before": tuned.windows.before,
+            "after": tuned.windows.after,
+            "room": tuned.windows.room,
+        }
+        return StudentExport(card, files)
+
+
+def train_student(vectors: FittedVectors, task: Task, settings: BlendSettings, unlabelled: Iterable[str]) -> Taught:
+    """The steps that a study takes as rules of their own."""
+    assert settings.teacher
+    if not (found := candidates(unlabelled, task, settings.seed)):
+        raise InputError("unlabelled has no text with a word. Give texts or their path, or else the labelled texts.")
+    blend = Blend(task, settings)
+    tuning = tune(settings.teacher, task, settings.seed)
+    return Taught(blend, vectors, tuning, label_pool(blend, vectors, tuning, found))

@@ -1,0 +1,165 @@
+"""The student as an ONNX graph, in standard operators: from token ids to logits and a label."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
+
+from domainvec.core.arrays import Matrix
+from domainvec.core.decision import Decision
+from domainvec.core.head import Head
+from domainvec.encode.graph_builder import OPSET, GraphBuilder, in_bytes
+from domainvec.serve.familiarity import (
+    FOREIGN,
+    LEAST,
+    LENGTH,
+    NEW,
+    NOVELTY,
+    READABLE,
+    REST,
+    TINY,
+    Fall,
+    Familiarity,
+    flattest,
+    sharpening,
+)
+from domainvec.serve.graph import IDS, MASK
+from domainvec.serve.student_model import NO_LABEL, UNFLATTENED
+
+IR_VERSION = 8  # that of the opset, so that older runtimes open it
+VISIBLE = FOREIGN + 1  # a further column of the traits
+FAR_BELOW = -1e4  # added to the filters at a padded place, so that ReLU leaves nothing of them
+
+
+class StudentWeights(NamedTuple):
+    table: Matrix  # a row per token
+    convolution: Head  # over the rows of three neighbours
+    head: Head  # over the filters' maximum, their mean, and the rows' mean
+
+
+class _Writer(GraphBuilder):
+    """Every text gets one more place, so that none is empty."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ids = self.add("Pad", IDS, [0, 0, 0, 1])
+        mask = self.floats(self.add("Pad", MASK, [0, 0, 0, 1]))
+        self.mask_row, self.mask_column = (self.add("Unsqueeze", mask, [axis]) for axis in (1, 2))
+
+    def summed(self, weights: str, rows: str) -> str:
+        return self.add("Squeeze", self.add("MatMul", weights, rows), [1])
+
+    def stored(self, table: Matrix) -> tuple[str, str]:
+        """The rows in whole steps, and the size of a step, which is 0 at a padded place."""
+        steps, scales = in_bytes(table, np.abs(table).max(axis=1, keepdims=True))
+        rows = self.floats(self.add("Gather", steps, self.ids))
+        return rows, self.add("Mul", self.add("Gather", scales, self.ids), self.mask_column)
+
+    def logits(self, weights: StudentWeights) -> str:
+        rows = self.add("Mul", *self.stored(weights.table))
+        framed = self.add("Pad", rows, [0, 1, 0, 0, 1, 0])
+        before, after = self.add("Slice", framed, [0], [-2], [1]), self.add("Slice", framed, [2], [2**62], [1])
+        # The mask and its opposite serve as two more inputs, which spares two passes over the filters.
+        windows = self.add(
+            "Concat", before, rows, after, self.mask_column, self.add("Sub", 1.0, self.mask_column), axis=2
+        )
+        filters, bias = weights.convolution
+        found = self.add("Relu", self.add("MatMul", windows, np.vstack([filters, bias, np.full_like(bias, FAR_BELOW)])))
+        count = self.add("Max", self.add("ReduceSum", self.mask_row, [2]), 1.0)
+        shares = self.add("Div", self.mask_row, count)
+        largest = self.add("ReduceMax", found, axes=[1], keepdims=0)
+        pooled = self.add("Concat", largest, self.summed(shares, found), self.summed(shares, rows), axis=1)
+        return self.add("Gemm", pooled, *weights.head, output=UNFLATTENED)
+
+    def traits(self, table: Matrix) -> list[str]:
+        """The sum of each column, over a text's tokens."""
+        sums = self.summed(
+            self.mask_row, self.floats(self.add("Gather", table.clip(max=60_000).astype(np.float16), self.ids))
+        )
+        return [self.add("Slice", sums, [at], [at + 1], [1]) for at in range(table.shape[1])]
+
+    def familiarity(self, known: Familiarity, table: Matrix, traits: list[str]) -> tuple[str, str]:
+        """As `Familiarity` works it out: the share of a text's own probabilities, and that with the classes' sizes."""
+        rows, scales = self.stored(table)
+        vectors = self.summed(self.add("Transpose", scales, perm=[0, 2, 1]), rows)
+        square = self.add("Add", self.add("ReduceSumSquare", vectors, axes=[1]), traits[REST])
+        nearest = self.add("ReduceMax", self.add("MatMul", vectors, known.centroids.T), axes=[1])
+        cosine = self.add("Div", nearest, self.add("Sqrt", self.add("Max", square, TINY)))
+        new = self.add("Div", traits[NEW], self.add("Max", traits[LENGTH], TINY))
+        score = self.add("Sub", cosine, self.add("Mul", new, NOVELTY))
+        words = self.add("Max", self.add("Add", traits[READABLE], traits[FOREIGN]), 1.0)
+        read = self.add("Min", self.add("Div", traits[READABLE], self.add("Mul", words, known.readable)), 1.0)
+
+        def left(fall: Fall) -> str:
+            lost = self.add("Sigmoid", self.add("Mul", self.add("Sub", float(fall.middle), score), float(fall.slope)))
+            return self.add("Relu", self.add("Sub", 1.0, self.add("Mul", lost, float(fall.depth))))
+
+        both = self.add("Mul", read, left(known.far))
+        return self.add("Mul", both, left(known.near)), both
+
+    def flattened(self, logits: str, own: str, both: str, sizes: Matrix, decision: Decision) -> None:
+        """As the function of that name works them out."""
+        multilabel = decision.thresholds is not None
+        by_size = self.add("Sub", both, own, output="by size")
+        rest = self.add("Sub", 1.0, both)
+
+        def logarithms(factor: float, sizes: Matrix, flat: Matrix, output: str = "") -> str:
+            probabilities = self.add("Sigmoid" if multilabel else "Softmax", self.add("Mul", logits, factor))
+            parts = (own, probabilities), (by_size, sizes), (rest, flat)
+            mixed = self.add("Sum", *(self.add("Mul", share, part) for share, part in parts))
+            return self.add("Log", self.add("Max", mixed, LEAST), output=output)  # a fast sigmoid can dip below 0
+
+        factor, flat = sharpening(len(sizes), multilabel), flattest(sizes, decision)
+        if multilabel:
+            self.add("Sub", logarithms(factor, sizes, flat), logarithms(-factor, 1 - sizes, 1 - flat), output="logits")
+        else:
+            logarithms(factor, sizes, flat, "logits")
+
+    def label(self, logits: str, decision: Decision, classes: int, is_visible: str) -> None:
+        shifted = self.add("Add", logits, decision.shifts(classes))
+        if decision.thresholds is None:
+            chosen, is_visible = self.add("ArgMax", shifted, axis=1, keepdims=0), self.add("Squeeze", is_visible, [1])
+        else:
+            chosen = self.add("Cast", self.add("GreaterOrEqual", shifted, 0.0), to=TensorProto.INT64)
+        self.add("Where", is_visible, chosen, NO_LABEL, output="label")
+
+
+def student_graph(
+    weights: StudentWeights,
+    decision: Decision,
+    familiarity: Familiarity | None,
+    sizes: Matrix,
+    is_visible: NDArray[np.bool_],
+    for_cascade: bool,
+) -> bytes:
+    """A text is blank if it has no token that `is_visible`. The student's own tokens, at the end, count as words."""
+    writer, classes = _Writer(), len(weights.head.intercepts)
+    columns = np.zeros((len(is_visible), VISIBLE + 1), np.float32)
+    columns[:, READABLE] = columns[:, VISIBLE] = is_visible
+    if familiarity:
+        columns[: len(familiarity.traits), :VISIBLE] = familiarity.traits
+    traits = writer.traits(columns)
+    if familiarity:
+        table = np.pad(familiarity.table, ((0, len(columns) - len(familiarity.table)), (0, 0)))
+        own, both = writer.familiarity(familiarity, table, traits)
+    else:
+        own = both = writer.add("Min", traits[VISIBLE], 1.0)
+    logits = writer.logits(weights)
+    writer.flattened(logits, own, both, sizes, decision)
+    writer.label(logits, decision, classes, writer.add("Greater", traits[VISIBLE], 0.0))
+
+    describe = helper.make_tensor_value_info
+    inputs = [describe(name, TensorProto.INT64, ["texts", "tokens"]) for name in (IDS, MASK)]
+    outputs = [
+        describe("logits", TensorProto.FLOAT, ["texts", classes]),
+        describe("label", TensorProto.INT64, ["texts"] if decision.thresholds is None else ["texts", classes]),
+    ]
+    if for_cascade:
+        outputs.append(describe(logits, TensorProto.FLOAT, ["texts", classes]))
+        shares = writer.add("Concat", own, "by size", axis=1, output="familiarity")
+        outputs.append(describe(shares, TensorProto.FLOAT, ["texts", 2]))
+    graph = writer.graph("student", inputs, outputs)
+    return helper.make_model(
+        graph, ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)]
+    ).SerializeToString()

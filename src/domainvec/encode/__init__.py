@@ -1,0 +1,1 @@
+"""Vectors from a base model and a teacher: ADAPTED, DISTILLED and `DomainVectors`."""

@@ -1,0 +1,163 @@
+"""The sentence encoder that is distilled. Its vectors are kept in the user's cache, so that no text is read twice."""
+
+import hashlib
+import io
+import json
+import math
+import re
+import tempfile
+import uuid
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from domainvec.core.spelling import parse_tokeniser, word_prefix
+from domainvec.core.tokeniser import OPTIONAL, TERMINAL_CODE
+from domainvec.core.unspaced import SCRIPTS
+from domainvec.encode.hub import ORIGIN_FILE, TOKENISER
+from domainvec.errors import InputError
+from domainvec.progress import Progress, shown
+from domainvec.serve.transformer import Transformer, is_e5
+from domainvec.stored import sha256
+
+Halves = NDArray[np.float16]
+
+TEXTS_PER_FILE = 1024  # a kill loses no more than these
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def _check_device(device: str) -> None:
+    import torch
+
+    try:
+        torch.zeros(1, device=device).cpu()
+    except Exception as error:  # each kind of device fails with a class of its own
+        cause = re.split(r"\n|\. ", str(error).strip())[0]
+        raise InputError(f'device is {device!r}, which PyTorch cannot use here ({cause}). Set it to "cpu".') from None
+
+
+def _replace(pattern: str, content: str) -> dict[str, Any]:
+    return {"type": "Replace", "pattern": {"Regex": pattern}, "content": content}
+
+
+# Gives the first word of a text, and of a line, the space that the other words have before them.
+_ONE_SPACE_BEFORE_EACH_WORD: list[dict[str, Any]] = [
+    _replace(r"\s+", " "),
+    {"type": "Strip", "strip_left": True, "strip_right": True},
+    {"type": "Prepend", "prepend": " "},
+    _replace(rf"\A (?=[{SCRIPTS}])", ""),  # the words of these scripts have none
+]
+
+
+def _read_cached(file: Path, wanted: set[bytes]) -> dict[bytes, Halves]:
+    """Each array is read to its end, since only then does zipfile compare its checksum."""
+    with zipfile.ZipFile(file) as archive:
+        keys = [key.tobytes() for key in np.load(io.BytesIO(archive.read("keys.npy")))]
+        if wanted.isdisjoint(keys):
+            return {}
+        vectors = np.load(io.BytesIO(archive.read("vectors.npy")))
+    return {key: row for key, row in zip(keys, vectors, strict=True) if key in wanted}
+
+
+def _kept(folder: Path, wanted: set[bytes]) -> dict[bytes, Halves]:
+    found: dict[bytes, Halves] = {}
+    for file in sorted(folder.glob("*.npz")):
+        with suppress(Exception):  # damage raises many classes, and the teacher simply reads those texts again
+            found |= _read_cached(file, wanted)
+    return found
+
+
+def _keep(folder: Path, keys: list[bytes], vectors: Halves) -> None:
+    """Where the cache cannot be written, the teacher simply reads again next time."""
+    with suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            file = Path(scratch, f"{uuid.uuid4().hex}.npz")
+            np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
+            file.chmod(0o600)
+            file.replace(folder / file.name)
+
+
+class Teacher:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        found = [*folder.glob(TOKENISER), *folder.glob(f"0_*/{TOKENISER}")]
+        if not found:
+            raise InputError(f"The teacher {folder} has no {TOKENISER}. Choose another, or turn the teacher off.")
+        if device != "cpu":
+            _check_device(device)
+        self.folder = folder
+        self.device = device
+        self._tokeniser_file = found[0]
+
+    @cached_property
+    def tokeniser(self) -> str:
+        """For our tables, as a tokenizer.json with no padding and no limit on the length.
+
+        Like ours, it skips what is optional, and gives a word the same tokens wherever the word stands.
+        """
+        original = self._tokeniser_file.read_text(encoding="utf-8")
+        description = json.loads(parse_tokeniser(original).to_str())
+        steps = [_replace(f"{TERMINAL_CODE.pattern}|{OPTIONAL.pattern}", "")]
+        if word_prefix(original):
+            steps += _ONE_SPACE_BEFORE_EACH_WORD
+            for token in description["added_tokens"]:
+                token["normalized"] = False  # some are runs of spaces, which those steps would leave empty
+        if description["normalizer"]:
+            steps.append(description["normalizer"])
+        description["normalizer"] = {"type": "Sequence", "normalizers": steps}
+        return json.dumps(description, ensure_ascii=False, separators=(",", ":"))
+
+    @cached_property
+    def transformer(self) -> Transformer:
+        """On a CPU it reads in 8 bits, where it can."""
+        from domainvec.encode.quantising import quantised
+
+        transformer = Transformer(self.folder, self.device)
+        if self.device == "cpu" and not transformer.is_static:
+            transformer.graph = quantised(transformer)
+        return transformer
+
+    @cached_property
+    def _cache(self) -> Path:
+        """Named by the content of the model, wherever that lies."""
+        files = sorted([*self.folder.glob("*"), *self.folder.glob("[0-9]*_*/*")])
+        suffixes = ".json", ".safetensors", ".jinja"
+        facts = [sha256(file) for file in files if file.suffix in suffixes and file.name != ORIGIN_FILE]
+        name = hashlib.sha256(repr((facts, is_e5(self.folder))).encode()).hexdigest()[:24]
+        return Path(platformdirs.user_cache_dir("domainvec"), "teachers", name)
+
+    def _cached(self, wanted: set[bytes]) -> tuple[Path, dict[bytes, Halves]]:
+        """The cache's folder for this kind of device and this precision, and the wanted vectors that it holds."""
+        if self.device == "cpu":
+            folder = self._cache / "cpu-int8"
+            found = _kept(folder, wanted)
+            if len(found) == len(wanted) or self.transformer.graph:
+                return folder, found
+        folder = self._cache / f"{str(self.device).partition(':')[0]}-float32"
+        return folder, _kept(folder, wanted)
+
+    def __call__(self, texts: Sequence[str], unit: str = "sentences") -> Halves:
+        """A row of length 1 for each text. It reads only those that are new to it."""
+        keys = {text: _key(text) for text in texts}
+        folder, found = self._cached(set(keys.values()))
+        new = sorted((text for text, key in keys.items() if key not in found), key=len)
+        # Each file gets texts of every length, so that the time left is right from the start.
+        count = math.ceil(len(new) / TEXTS_PER_FILE)
+        with shown(Progress(f"{unit} read by the teacher", len(new))) as progress:
+            for part in (new[first::count] for first in range(count)):
+                names = [keys[text] for text in part]
+                vectors = self.transformer(part).astype(np.float16)
+                _keep(folder, names, vectors)
+                found |= zip(names, vectors, strict=True)
+                progress.add(len(part))
+        return np.array([found[keys[text]] for text in texts])

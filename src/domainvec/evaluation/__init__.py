@@ -1,1 +1,0 @@
-"""Score each cell and the blend, compare them, and train the final model."""

@@ -1,0 +1,1 @@
+"""The numba engines for skip-gram and for Kim's CNN."""

@@ -1,1 +1,0 @@
-"""The exported model, on NumPy alone. Nothing here trains."""

@@ -1,0 +1,138 @@
+"""Figure 1 and the report's other plots. They need only saved scores."""
+
+import base64
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from domainvec.paper import reported as paper
+from domainvec.paper.cell import Cell
+from domainvec.paper.claims import Claim
+from domainvec.paper.intervals import Interval
+from domainvec.paper.scores import Scores
+from domainvec.study.rivals import METHODS
+
+# Okabe and Ito's colours and Tol's, and a dash each, so that lines differ for every reader and in print.
+COLOURS = (
+    "#D55E00",
+    "#555555",
+    "#009E73",
+    "#CC79A7",
+    "#0072B2",
+    "#E69F00",
+    "#56B4E9",
+    "#999933",
+    "#44AA99",
+    "#332288",
+    "#000000",
+    "#117733",
+    "#AA4499",
+    "#882255",
+    "#CC6677",
+    "#6699CC",
+)
+DASHES = ("--", ":", "-.", (0, (7, 2, 1, 2, 1, 2)), "-", (0, (9, 3)), (0, (2, 1)))
+VERDICTS = {"supported": ("#0072B2", "o"), "undecided": ("#777777", "s"), "contradicted": ("#D55E00", "v")}
+
+
+def canvas(height: float = 3.8) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(5.6, height), layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def style(method: str) -> tuple[str, Any]:
+    row = list(METHODS).index(method)
+    return COLOURS[row % len(COLOURS)], DASHES[row % len(DASHES)]
+
+
+def sweep(scores: Scores, method: str, dim: int) -> Figure:
+    """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean."""
+
+    def dev(cell: Cell) -> float:
+        return float(scores.values[cell]["dev_f1"].mean())
+
+    figure, axes = canvas()
+    series = scores.series(method, dim)
+    axis = next(iter(series[0].tuned))
+    steps = sorted({cell.point[axis] for cell in series})
+    cells = [max((cell for cell in series if cell.point[axis] == step), key=dev) for step in steps]
+    positions = range(len(steps)) if axis.whole else steps
+    values = np.array([scores.values[cell]["dev_f1"] for cell in cells])
+    mean = values.mean(axis=1)
+    colour, _ = style(method)
+    axes.plot(positions, mean, "o-", color=colour, label=METHODS[method].title, zorder=3)
+    if scores.runs > 1:
+        error = values.std(axis=1, ddof=1) / np.sqrt(scores.runs)
+        axes.fill_between(
+            positions, mean - error, mean + error, color=colour, alpha=0.15, lw=0, label="± standard error"
+        )
+    for other in scores.methods:
+        if other != method and not METHODS[other].blends:
+            best = max(scores.candidates(other, dim), key=dev)
+            colour, dashes = style(other)
+            axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4, label=best.label)
+
+    if axis.whole:
+        axes.set_xticks(positions, [*map(axis.show, steps)])
+    elif np.isfinite(span := axis.limits[1] - axis.limits[0]):
+        axes.set_xlim(axis.limits[0] - 0.03 * span, axis.limits[1] + 0.03 * span)
+    ylabel = f"Dev F1 (mean of {scores.runs} runs)" if scores.runs > 1 else "Dev F1"
+    axes.set(xlabel=f"{axis.symbol}, {axis.meaning}", ylabel=ylabel, title=f"dim = {dim}")
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9, handlelength=3)
+    return figure
+
+
+def figure1(scores: Scores, dim: int) -> Figure:
+    return sweep(scores, paper.IN_FIGURE1, dim)
+
+
+def claims_figure(claims: Sequence[Claim], limit: float) -> Figure:
+    """The claims of one dim and measure."""
+    figure, axes = canvas(1.3 + 0.24 * len(claims))
+    for row, claim in enumerate(claims):
+        colour, marker = VERDICTS[claim.interval.verdict]
+        axes.plot([claim.interval.low, claim.interval.high], [row, row], color=colour)
+        axes.plot(claim.interval.difference, row, marker, color=colour, markersize=5, label=claim.interval.verdict)
+        if claim.paper is not None:
+            axes.plot(claim.paper, row, "x", color="black", label="the paper")
+    axes.axvline(0, color="black", linewidth=0.7)
+    axes.set_yticks(range(len(claims)), [claim.name.replace(">", " > ") for claim in claims], fontsize=9)
+    axes.set(xlim=(-limit, limit), ylim=(len(claims) - 0.4, -0.6), xlabel="Difference in test F1")
+    axes.set_title(f"dim = {claims[0].dim}, {claims[0].measure}")
+    handles = {line.get_label(): line for line in axes.lines if line.get_marker() != "None"}  # one for each kind
+    figure.legend(handles=handles.values(), loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+    return figure
+
+
+def intervals_figure(levels: Sequence[tuple[str, Interval]], measure: str, baseline: str) -> Figure:
+    """A row for each method, by its title. The first is ours, and stands out."""
+    figure, axes = canvas(0.9 + 0.3 * len(levels))
+    for row, (title, level) in enumerate(levels):
+        colour = "#0072B2" if row == 0 else "#999999" if title == baseline else "#333333"
+        axes.plot([level.low, level.high], [row, row], color=colour)
+        axes.plot(level.difference, row, "o", color=colour)
+    axes.set_yticks(range(len(levels)), [title for title, _ in levels])
+    axes.set(ylim=(len(levels) - 0.4, -0.6), xlabel=f"{measure}, with its 95% interval")
+    axes.grid(axis="x", color="#e4e7eb")
+    return figure
+
+
+def save(figure: Figure, paths: Sequence[Path]) -> None:
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+        for path in paths:
+            figure.savefig(path, dpi=200, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+
+
+def data_url(figure: Figure) -> str:
+    stream = io.BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "domainvec"}):
+        figure.savefig(stream, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()

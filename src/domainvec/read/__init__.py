@@ -1,0 +1,1 @@
+"""Reading the user's files: documents, tables, labels, pretrained vectors, downloads and crawls."""

@@ -1,0 +1,1 @@
+"""Word vectors on disk: a study's own spaces, and the formats of other tools."""

@@ -1,0 +1,89 @@
+"""A vector space: words, most frequent first, and a row for each.
+
+On disk it is a folder of `matrix.f32`, `words.txt` and `card.json`. The matrix is memory-mapped, so a job
+that needs a few rows reads only those. A space with pieces also has `pieces.npz`.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domainvec.core.arrays import Matrix
+from domainvec.core.pieces import Pieces
+from domainvec.read.files.checksums import SourceCard
+from domainvec.stored import FileFormat
+
+Fit = dict[str, NDArray[Any]]  # a linear map's `matrix`, and for some a `mean` to subtract first or a `shift` to add
+
+
+class SpaceCard(TypedDict):
+    dim: int
+    words: int
+    sources: NotRequired[list[SourceCard]]  # this and `entries` are of an imported file
+    entries: NotRequired[int]
+    encodings: NotRequired[dict[str, int]]  # the one guessed for that file, unless UTF-8
+
+
+SPACE = FileFormat[SpaceCard]()
+
+
+@dataclass(frozen=True)
+class Space:
+    words: list[str]
+    matrix: Matrix
+    pieces: Pieces | None = None  # they give every other word its vector
+
+    @property
+    def dim(self) -> int:
+        return self.matrix.shape[1]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.index
+
+    def rows(self, words: Iterable[str]) -> Matrix:
+        return self.matrix[np.fromiter(map(self.index.__getitem__, words), np.intp)]
+
+    def subset(self, words: Iterable[str]) -> "Space":
+        """Those of `words` that it knows. With pieces, that is all of them."""
+        words = [word for word in words if self.pieces or word in self]
+        listed = np.array([word in self for word in words], bool)
+        matrix = np.empty((len(words), self.dim), np.float32)
+        matrix[listed] = self.rows(word for word in words if word in self)
+        if self.pieces:
+            matrix[~listed] = self.pieces.rows([word for word in words if word not in self])
+        return Space(words, matrix, self.pieces)
+
+    def mapped(self, fit: Fit) -> "Space":
+        """Every vector times the fit's `matrix`, plus its `shift` if it has one."""
+        matrix, shift = fit["matrix"], fit.get("shift", np.zeros(1, np.float32))
+        pieces = self.pieces and self.pieces.mapped(matrix, shift)
+        return Space(self.words, (self.matrix @ matrix + shift).astype(np.float32), pieces)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir()
+        (folder / "matrix.f32").write_bytes(np.ascontiguousarray(self.matrix, np.float32).data)
+        if self.pieces:
+            np.savez(folder / "pieces.npz", allow_pickle=False, **self.pieces.arrays())
+        save_words(folder, self.words, {"dim": self.dim, "words": len(self.words)})
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Space":
+        dim = SPACE.read(Path(folder, "card.json"))["dim"]
+        words = Path(folder, "words.txt").read_text(encoding="utf-8").split("\n")
+        matrix = np.asarray(np.memmap(Path(folder, "matrix.f32"), np.float32, "r", shape=(len(words), dim)))
+        pieces = Path(folder, "pieces.npz")
+        return cls(words, matrix, Pieces.of(np.load(pieces)) if pieces.exists() else None)
+
+
+def save_words(folder: Path, words: Sequence[str], card: SpaceCard) -> None:
+    (folder / "words.txt").write_text("\n".join(words), encoding="utf-8")
+    SPACE.write(folder / "card.json", card)

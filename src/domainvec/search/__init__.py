@@ -1,0 +1,1 @@
+"""The index, `SearchIndex`, and judging search."""

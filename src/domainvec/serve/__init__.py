@@ -1,0 +1,1 @@
+"""What a server runs: the classifiers and the encoder, and their stored formats."""

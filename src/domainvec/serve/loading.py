@@ -1,0 +1,20 @@
+"""Open a saved classifier, as the class that its card's format asks for."""
+
+from pathlib import Path
+
+from domainvec.errors import InputError
+from domainvec.serve.blend_model import BLEND_FORMAT, BlendModel
+from domainvec.serve.classifier import CARD, Classifier
+from domainvec.serve.student_model import read_student
+from domainvec.stored import read_whole, version_of
+
+
+def _read(folder: Path) -> Classifier:
+    if not (folder / CARD).is_file():
+        raise InputError(f"{folder} has no {CARD}. Give results/NAME/best of a finished study with a task.")
+    return BlendModel.read(folder) if version_of(folder / CARD) <= BLEND_FORMAT.version else read_student(folder)
+
+
+def load_classifier(folder: Path) -> Classifier:
+    """The model no longer needs its folder."""
+    return read_whole(folder / CARD, _read)

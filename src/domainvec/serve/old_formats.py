@@ -1,0 +1,106 @@
+"""What exports of formats 1 and 2 need, so that they predict as they did."""
+
+import html
+import html.entities
+import logging
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import regex
+
+from domainvec.core.arrays import Arrays
+
+log = logging.getLogger(__name__)
+
+MAX_TOKENS = 100_000
+_TOKEN_1 = regex.compile(r"\w+(?:[.\-]\w+)*|[^\s\p{Cc}\p{Cf}\p{Cs}\p{Co}]")
+_TOKEN_2 = regex.compile(
+    r"[a-z]#(?![^\W\d]|#)|\w+(?:[.\-]\w+)*(?:(?<=[a-z])\+\+(?![^\W\d]|\+))?|[^\s\p{Cc}\p{Cf}\p{Cs}\p{Co}]"
+)
+_APART_2 = regex.compile(r"[[\p{dt=Super}\p{dt=Fraction}\p{dt=Circle}\p{dt=Square}]--\p{L}]+", regex.V1)
+_APOSTROPHE_2 = regex.compile("[\u2018\u2019\u02bc\xb4]")
+_UNSEEN_2 = regex.compile("[\xad\ufe0e\ufe0f]|(?<=i)\u0307")
+
+_INLINE = {"a", "abbr", "b", "big", "code", "del", "em", "font", "i", "ins", "kbd", "mark", "s", "small", "span"}
+_INLINE |= {"strike", "strong", "sub", "tt", "u", "wbr"}
+_BLOCK = {"article", "blockquote", "body", "br", "caption", "center", "dd", "div", "dl", "dt", "figcaption", "figure"}
+_BLOCK |= {"footer", "h1", "h2", "h3", "h4", "h5", "h6", "head", "header", "hr", "html", "iframe", "img", "li", "link"}
+_BLOCK |= {"meta", "nav", "o:p", "ol", "p", "pre", "section", "sup", "table", "tbody", "td", "tfoot", "th", "thead"}
+_BLOCK |= {"title", "tr", "ul"}
+_NEVER_CLOSED = {"br", "BR", "Br", "hr", "HR", "wbr", "p", "li"}
+_TAG = regex.compile(
+    r"<(?P<end>/)?(?P<name>[a-z][a-z\d:]{0,9})"
+    r"""(?P<more>(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))*+\s*+/?)>""",
+    regex.IGNORECASE,
+)
+_NO_TEXT = regex.compile(r"<(style|script)\b[^<>]*+>[^<]*+</\1>|<!doctype html[^<>]*+>", regex.IGNORECASE)
+_ENTITY = regex.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[a-zA-Z]\w{1,31};)")
+
+
+def _without_tags(text: str) -> str:
+    closed = {match["name"].lower() for match in _TAG.finditer(text) if match["end"]}
+
+    def replacement(tag: regex.Match[str]) -> str:
+        """A lone <b> that nothing closes may be a type's parameter, or the subject of the sentence."""
+        name = tag["name"].lower()
+        if not (name in closed or tag["more"].strip() or tag["name"] in _NEVER_CLOSED):
+            return tag[0]
+        return "" if name in _INLINE else " " if name in _BLOCK else tag[0]
+
+    return _TAG.sub(replacement, _NO_TEXT.sub(" ", text))
+
+
+def _character(entity: regex.Match[str]) -> str:
+    known = entity[1].startswith("#") or entity[1] in html.entities.html5
+    return html.unescape(f"&{entity[1]}") if known else f"&{entity[1]}"
+
+
+def without_markup(text: str) -> str:
+    """Format 2 was trained on text without HTML's tags and entities. What only looks like them stays: a < b, AT&T."""
+    text = _without_tags(text) if "<" in text else text
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _start(tokens: list[str]) -> list[str]:
+    if len(tokens) > MAX_TOKENS:
+        log.warning(f"A text has {len(tokens):,} tokens. This older model labels it by its first {MAX_TOKENS:,}.")
+    return tokens[:MAX_TOKENS]
+
+
+def _tokenise_1(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).replace("\xad", "").lower()
+    return _start([token for chunk in folded.split() for token in _TOKEN_1.findall(chunk)])
+
+
+def _fold_2(chunk: str) -> str:
+    if chunk.isascii():
+        return chunk.lower()
+    chunk = unicodedata.normalize("NFKC", _APART_2.sub(r" \g<0> ", _APOSTROPHE_2.sub("'", chunk)))
+    return _UNSEEN_2.sub("", chunk.lower()).replace("\u2010", "-")
+
+
+def _tokenise_2(text: str) -> list[str]:
+    return _start(_TOKEN_2.findall(" ".join(map(_fold_2, without_markup(text).split()))))
+
+
+TOKENISERS: dict[int, Callable[[str], list[str]]] = {1: _tokenise_1, 2: _tokenise_2}
+
+
+def card_from_1(card: dict[str, Any]) -> dict[str, Any]:
+    """It is one CNN."""
+    decision = {"positive": card["positive"], "threshold": card["threshold"]}
+    return card | {"decision": decision, "shares": {"cnn": 1.0}, "tokeniser": 1}
+
+
+def card_from_2(card: dict[str, Any]) -> dict[str, Any]:
+    """It has no calibration, and knows only its vectors by their digest."""
+    return card | {"calibration": None, "files": {"vectors.bin": card["vectors_sha256"]}}
+
+
+def renamed(arrays: Arrays) -> Arrays:
+    """Format 1 has its CNN in no group, and format 2 has each CNN in a group of its own."""
+    return {
+        re.sub(r"^cnn(?=\d)", "cnn/", key) if "/" in key else f"cnn/0/{key}": value for key, value in arrays.items()
+    }

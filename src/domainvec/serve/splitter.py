@@ -1,0 +1,99 @@
+"""The ids that a model's tokeniser gives to texts. Where it may, it splits each chunk between spaces only once."""
+
+import json
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from domainvec.core.batch import Batch
+from domainvec.core.memo import Memo
+from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.texts import Texts
+from domainvec.core.tokeniser import TERMINAL_CODE, narrowed
+from domainvec.core.unspaced import UNSPACED
+
+CHUNKS_AT_ONCE = 50
+SEPARATOR = "~"
+
+_BY_LETTER = ("BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "StripAccents")
+_AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
+
+
+def _ids(parsed: Any, texts: Sequence[str]) -> list[list[int]]:
+    whole = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
+    return [found.ids for found in parsed.encode_batch_fast([*map(narrowed, whole)], add_special_tokens=False)]
+
+
+def token_ids(tokeniser: str, texts: Sequence[str]) -> list[list[int]]:
+    return _ids(parse_tokeniser(tokeniser), texts)
+
+
+def _packed(ids: list[int]) -> bytes:
+    return array("i", ids).tobytes()
+
+
+def _split(ids: list[int], separator: int) -> list[list[int]]:
+    parts: list[list[int]] = [[]]
+    for token in ids:
+        if token == separator:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def _pattern(step: dict[str, Any]) -> str:
+    return step.get("pattern", {}).get("Regex", "")
+
+
+def _stays_in_a_chunk(step: dict[str, Any]) -> bool:
+    if step["type"] == "Sequence":
+        return all(map(_stays_in_a_chunk, step["normalizers"]))
+    return step["type"] in _BY_LETTER or _pattern(step).startswith(TERMINAL_CODE.pattern)  # which we add to a teacher's
+
+
+def splits_at_spaces(tokeniser: str) -> bool:
+    """Whether a text's ids are sure to be those of its chunks. That holds for BERT's kind, and for our own words."""
+    description = json.loads(tokeniser)
+    normalizer, first = description["normalizer"], description["pre_tokenizer"]
+    if not first or any(" " in token["content"] for token in description["added_tokens"]):
+        return False
+    return UNSPACED in _pattern(first) or (
+        first["type"] in _AT_SPACES and (not normalizer or _stays_in_a_chunk(normalizer))
+    )
+
+
+class Splitter:
+    def __init__(self, tokeniser: str) -> None:
+        self.tokeniser = tokeniser
+        self._parsed = parse_tokeniser(tokeniser)
+        self._memo = Memo[bytes]()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Splitter, (self.tokeniser,)
+
+    @cached_property
+    def _by_chunks(self) -> bool:
+        return splits_at_spaces(self.tokeniser)
+
+    def _each(self, texts: Sequence[str]) -> list[bytes]:
+        return [*map(_packed, _ids(self._parsed, texts))]
+
+    def _together(self, chunks: Sequence[str]) -> Iterator[bytes]:
+        """Each text costs the tokeniser more than a word does, so it gets many chunks as one, with separators."""
+        groups = [chunks[start : start + CHUNKS_AT_ONCE] for start in range(0, len(chunks), CHUNKS_AT_ONCE)]
+        lines = [f" {SEPARATOR} ".join(group) for group in groups]
+        separator, *found = _ids(self._parsed, [SEPARATOR, *lines])
+        for group, line, ids in zip(groups, lines, found, strict=True):
+            parts = _split(ids, separator[0]) if len(separator) == 1 else []
+            # A chunk that holds the separator's id gives a part too many. A terminal code can swallow a separator.
+            if len(parts) == len(group) and "\x1b" not in line:
+                yield from map(_packed, parts)
+            else:
+                yield from self._each(group)
+
+    def __call__(self, texts: Texts) -> Batch:
+        if len(texts) == 1 or not self._by_chunks:
+            return Batch.of_bytes(self._each(texts.raw))
+        return texts.chunks.all.spelled(Batch.of_bytes(self._memo(texts.chunks.words, self._together)))

@@ -1,0 +1,100 @@
+"""`provenance.json`: the settings, versions, input digests and counts behind a study's results."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NotRequired, TypedDict
+
+from domainvec.encode.hub import Origin, origin
+from domainvec.encode.token_table import TABLE, TableCard
+from domainvec.read.files.checksums import SourceCard
+from domainvec.read.labels.task import TaskCard, read_card
+from domainvec.read.text.corpus import CORPUS, CorpusCard
+from domainvec.read.text.overlap import OVERLAP, Overlap
+from domainvec.read.vectors.space import SPACE, SpaceCard
+from domainvec.read.vectors.vocabulary import VOCABULARY, VocabularyCard
+from domainvec.search.judgements import JUDGED
+from domainvec.stored import FileFormat
+
+
+class Stage(TypedDict):
+    jobs: int
+    seconds: float
+    peak_mb: int
+
+
+class Provenance(TypedDict):
+    config: dict[str, Any]
+    versions: dict[str, str]  # where the jobs differ, as in "2.1 (read, train) and 2.2 (classify)"
+    platform: str
+    corpora: dict[str, CorpusCard]  # by role, as the next two
+    pretrained: dict[str, SpaceCard]
+    overlap: dict[str, Overlap] | None
+    base_model: NotRequired[TableCard | None]  # older files lack it
+    teacher: NotRequired[Origin | None]
+    judged: NotRequired[dict[str, list[SourceCard]]]  # the sources of the queries and of the judgements
+    vocabulary: VocabularyCard | None
+    task: TaskCard | None
+    left_out: dict[str, str]  # the reason, by method
+    demo: bool
+    stages: dict[str, Stage]
+
+
+PROVENANCE = FileFormat[Provenance]()
+
+
+def _listed(seen: Iterable[tuple[str, str]]) -> str:
+    """Values with the rule that had each. The rules are named only if they disagree."""
+    rules: dict[str, list[str]] = {}
+    for value, rule in sorted(set(seen)):
+        rules.setdefault(value, []).append(rule)
+    if len(rules) == 1:
+        return next(iter(rules))
+    return " and ".join(f"{value} ({', '.join(names)})" for value, names in rules.items())
+
+
+def software_of(records: Sequence[Mapping[str, Any]]) -> tuple[dict[str, str], str]:
+    """The versions and the platform behind the results. A library counts in the jobs that imported it, if any did."""
+    jobs = [(record["rule"], record["software"]) for record in records]
+    versions = {}
+    for name in dict.fromkeys(["python", *(name for _, software in jobs for name in software["versions"])]):
+        had = [(rule, software) for rule, software in jobs if name in software["versions"]]
+        used = [(rule, software) for rule, software in had if name not in software["unused"]]
+        versions[name] = _listed((software["versions"][name], rule) for rule, software in used or had)
+    return versions, _listed((software["platform"], rule) for rule, software in jobs)
+
+
+def stage_times(results: Path, benchmarks: Mapping[str, Sequence[str]]) -> dict[str, Stage]:
+    """The jobs, summed seconds and peak memory of each stage, from Snakemake's benchmark files."""
+    stages: dict[str, Stage] = {}
+    for stage, paths in benchmarks.items():
+        files = [results / path for path in paths if (results / path).is_file()]
+        rows = [row for file in files for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t")]
+        if rows:
+            memory = [float(row["max_rss"]) for row in rows if row["max_rss"][0].isdigit()]
+            seconds = round(sum(float(row["s"]) for row in rows), 1)
+            stages[stage] = {"jobs": len(rows), "seconds": seconds, "peak_mb": round(max(memory, default=0))}
+    return stages
+
+
+def provenance(
+    files: Mapping[str, Any], settings: Mapping[str, Any], results: Path, records: Sequence[Mapping[str, Any]]
+) -> Provenance:
+    """`files` lists the folders of the `corpora` and of the `pretrained` vectors, and has the other cards by name."""
+    versions, platform = software_of(records)
+    return {
+        "config": settings["study"],
+        "versions": versions,
+        "platform": platform,
+        "corpora": {folder.name: CORPUS.read(folder / "card.json") for folder in map(Path, files["corpora"])},
+        "pretrained": {folder.name: SPACE.read(folder / "card.json") for folder in map(Path, files["pretrained"])},
+        "vocabulary": VOCABULARY.read(files["vocabulary"]) if files.get("vocabulary") else None,
+        "task": read_card(files["task"]) if files.get("task") else None,
+        "overlap": OVERLAP.read(files["overlap"]) if files.get("overlap") else None,
+        "base_model": TABLE.read(Path(files["model"], "card.json")) if files.get("model") else None,
+        "teacher": origin(Path(files["teacher"])) if files.get("teacher") else None,
+        "judged": JUDGED.read(files["judged"])["sources"] if files.get("judged") else {},
+        "left_out": settings["left_out"],
+        "demo": settings["demo"],
+        "stages": stage_times(results, settings["benchmarks"]),
+    }

@@ -1,1 +1,0 @@
-"""Spaces: word2vec, reading and writing vectors, alignment."""
