@@ -1,91 +1,66 @@
-# domainvec: vectors, a classifier and an index from a domain's text, and the paper's comparison of word vectors.
-#
-# Each file in workflow/rules/ is one stage, and they are included below in the order of their work:
-#
-#   fetch     downloads and crawls
-#   data      the corpora, and the task's folds
-#   vectors   word2vec and alignment
-#   encoder   the teacher reads the domain text, and is distilled into tables
-#   classify  each method's score, and the blend
-#   student   the teacher is tuned on the labels, and teaches the student
-#   search    the index and its scores
-#   report    tables, figures and the page
+# domainvec: Seyler & Zhai's comparison of domain-aware word vectors, and a classifier and an index from your own text.
 
 from snakemake.utils import min_version
 
 min_version("9.22")
 
-# In a module, `workflow.basedir` would be the importer's folder.
-PIPELINE = Path(str(workflow.current_basedir)).absolute()
-IMPORTED = PIPELINE != Path(str(workflow.basedir)).absolute()
 
-# A study of your own replaces the demo, and inherits nothing from it.
-if not (IMPORTED or workflow.configfiles):
-
-    configfile: PIPELINE / "config.yaml"
+report: "workflow/report/workflow.rst"
 
 
-include: "workflow/rules/common.smk"
-include: "workflow/rules/resources.smk"
-include: "workflow/rules/fetch.smk"
-include: "workflow/rules/targets.smk"
-include: "workflow/rules/results.smk"
-
-
-if plan:
-
-    include: "workflow/rules/data.smk"
-    include: "workflow/rules/vectors.smk"
-    include: "workflow/rules/encoder.smk"
-    include: "workflow/rules/classify.smk"
-
-    if plan.tunes:
-
-        include: "workflow/rules/student.smk"
-
-    if study.domain:
-
-        include: "workflow/rules/search.smk"
-    include: "workflow/rules/report.smk"
+include: "workflow/rules/study.smk"  # the study file, its plan and its paths
+include: "workflow/rules/common.smk"  # the functions that rules share
+include: "workflow/rules/targets.smk"  # what each target below stands for
+include: "workflow/rules/reruns.smk"  # what makes a job due again
+include: "workflow/rules/resources.smk"  # what a job asks of a cluster
+include: "workflow/rules/fetch.smk"  # downloads and crawls
+include: "workflow/rules/data.smk"  # the corpora, pretrained vectors, and the task's folds
+include: "workflow/rules/paper.smk"  # the grid of dim × λ × N, into Tables 1–3 and Figure 1
+include: "workflow/rules/encoder.smk"  # text vectors from a base model and a teacher
+include: "workflow/rules/classifier.smk"  # the blend, and the folder best/
+include: "workflow/rules/student.smk"  # the tuned teacher and its student
+include: "workflow/rules/search.smk"  # the index and its scores
+include: "workflow/rules/report.smk"  # all scores, the answer and the page
+include: "workflow/rules/models.smk"  # the files of best/, encoder/ and index/ as targets
 
 
 rule all:
     default_target: True
     input:
-        TIDIED,
+        target("tables", "figures", "vectors", "report"),
 
 
 rule tables:
     input:
-        named("tables"),
+        target("tables"),
 
 
 rule figures:
     input:
-        named("figures"),
+        target("figures"),
 
 
 rule vectors:
     input:
-        named("vectors"),
+        target("vectors"),
 
 
 rule index:
     input:
-        with_index,
+        target("index"),
 
 
 rule curves:
     input:
-        with_curves,
+        target("curves", "tables", "figures", "vectors", "report"),
 
 
 onstart:
-    lock.start()
+    start_study()
 
 
 onsuccess:
-    lock.conclude()
+    finish_study()
 
 
 onerror:

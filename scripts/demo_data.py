@@ -3,5 +3,5 @@
 from domainvec.study.demo import write_demo
 from domainvec.study.job import job
 
-with job(snakemake) as out:
+with job(snakemake, fetches=True) as out:
     write_demo(vars(out))

@@ -1,7 +1,11 @@
-"""Download the base model."""
+"""Download the base model or the teacher."""
 
+from domainvec.encode.base_model import place
 from domainvec.encode.hub import download
+from domainvec.encode.token_table import check_plan
 from domainvec.study.job import job
 
-with job(snakemake) as out:
-    download(**snakemake.params.model, folder=out.folder)
+with job(snakemake, fetches=True) as out:
+    params = snakemake.params
+    download(**params.model, folder=out.folder)
+    check_plan(place(**params.model), params.teacher, params.width)

@@ -10,4 +10,4 @@ with job(snakemake) as out:
     files, params = dict(snakemake.input.items()), snakemake.params
     recipe = Recipe.load(Cell.parse(params.cell), files_of(params.cell, files), params.settings)
     vectors = vectors_from_job(recipe, counts_to_save(files["domain"]), files, min(params.cap, GENERAL_WORDS))
-    vectors.save(out.folder, params.as_in_python)
+    vectors.save(out.model, params.as_in_python)

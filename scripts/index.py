@@ -6,8 +6,9 @@ from domainvec.search.indexing import build_index
 from domainvec.search.passages import Passages
 from domainvec.serve.static_encoder import StaticEncoder
 from domainvec.study.job import job
+from domainvec.study.models import model_of
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params
-    passages, encoder = Passages.load(Path(files.passages)), StaticEncoder.load(Path(files.encoder))
-    build_index(passages, encoder, params.taught, params.language, params.seed).write(out.folder)
+    passages, encoder = Passages.load(Path(files.passages)), StaticEncoder.load(model_of(files.encoder))
+    build_index(passages, encoder, params.taught, params.language, params.seed).write(out.model)

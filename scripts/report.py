@@ -1,7 +1,5 @@
 """Write the answer, the page, and the summary for the terminal."""
 
-from pathlib import Path
-
 from domainvec.paper.cell import Cell
 from domainvec.paper.findings import Findings
 from domainvec.paper.neighbors import SURVEY
@@ -9,6 +7,7 @@ from domainvec.search.retrieval import SEARCH
 from domainvec.serve.loading import load_classifier
 from domainvec.study.answer import ANSWER, answer, too_few_labels, with_search, without_task
 from domainvec.study.job import job
+from domainvec.study.models import model_of
 from domainvec.study.page import Report
 from domainvec.study.provenance import PROVENANCE
 
@@ -16,7 +15,8 @@ with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params
     facts = PROVENANCE.read(files.facts)
     name = facts["config"]["name"]
-    found = None if params.unevaluated else Findings.load(files, params.trainings)
+    model = None if params.unevaluated else load_classifier(model_of(files.model))
+    found = model and Findings.load(files, params.trainings, model.card.get("shares", ()))
     searched = SEARCH.read(files.search) if files.get("search") else None
     if found:
         said = answer(found)
@@ -26,7 +26,6 @@ with job(snakemake) as out:
         said = without_task(Cell.parse(params.unevaluated), name)
     if searched:
         said = with_search(said, searched, name, alone=not facts["task"])
-    model = load_classifier(Path(files.model).parent) if found else None
     survey = SURVEY.read(files.survey)
     report = Report(said, facts, survey, found, searched, files.get("growth"), params.left_out, model)
     ANSWER.write(out.answer, said)

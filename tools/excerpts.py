@@ -18,8 +18,7 @@ from tools.published import Published
 def headline(study: Published) -> str:
     scores, rows = study.scores, {}
     for dim in scores.dims:
-        lines = [line for rivals in (False, True) for line in tables.lines(scores, dim, rivals)]
-        lines += tables.lines(scores, None, rivals=True)
+        lines = [*tables.lines(scores, dim, rivals=False), *tables.lines(scores, None, rivals=True)]
         best = max(line.values["test_f1"].mean() for line in lines if not line.cell.spec.rival)
         for line in lines:
             method, ours = line.cell.spec, line.values["test_f1"].mean()
@@ -41,7 +40,7 @@ def table1(study: Published) -> str:
 
 
 def table2(study: Published) -> str:
-    ours = tables.table2(study.scores, study.words, {})
+    ours = tables.table2(study.scores, study.words)
     if ours.header[1:] != [*map(str, paper.REPEATS)]:
         raise ValueError("The study's repeats are not the paper's.")
     theirs = [

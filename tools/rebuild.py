@@ -7,7 +7,6 @@ from benchmarks import summary
 from benchmarks.domains import summary as domains
 from domainvec.paper import figures, tables
 from domainvec.paper.layout import markdown
-from domainvec.paper.reported import IN_FIGURE1
 from tools.excerpts import EXCERPTS
 from tools.published import Published
 
@@ -18,16 +17,19 @@ EXCERPT = re.compile(r"(<!-- ([\w.-]+): (\w+) -->\n).*?(<!-- end -->)", re.DOTAL
 def rebuild(study: Published, folder: Path) -> None:
     built = {
         "table1": tables.table1(study.scores),
-        "table2": tables.table2(study.scores, study.words, study.facts["left_out"]),
         "table3": tables.table3(study.survey["cell"], study.survey["words"]),
         "claims": tables.claims_table(study.claims),
     }
+    if study.scores.series("fusion"):
+        built["table2"] = tables.table2(study.scores, study.words)
+    if not study.claims:
+        del built["claims"]
     (folder / "tables").mkdir(exist_ok=True)
     for name, table in built.items():
         table.write([folder / f"tables/{name}.{form}" for form in ("csv", "md", "tex")])
-    if IN_FIGURE1 in study.scores.methods:
+    if "interpol" in study.scores.methods:
         (folder / "figures").mkdir(exist_ok=True)
-        figure = figures.figure1(study.scores, study.scores.dims[-1])
+        figure = figures.figure1(study.scores)
         figures.save(figure, [folder / f"figures/figure1.{form}" for form in ("png", "pdf")])
 
 

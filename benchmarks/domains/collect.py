@@ -61,7 +61,7 @@ def collect(results: Path, domain: str) -> None:
     settings = load_study(facts["config"])
     model = place(**settings.base_model.model_dump(), data_dir=settings.data_dir)
     teacher = settings.teacher and teacher_of(model, **settings.teacher.model_dump(), data_dir=settings.data_dir)
-    rows = [*costs(Paths(Plan(settings, teacher=bool(teacher)), study / "work", model.folder), scores, task)]
+    rows = [*costs(Paths(Plan(settings, teacher=bool(teacher)), study, model.folder), scores, task)]
     rows += [Cost(name, 0, card["seconds"], card["per_second"]) for name, card in outside.items()]
     pd.DataFrame(rows).to_csv(folder / "costs.csv", index=False, float_format="%.1f")
 

@@ -61,7 +61,7 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     exported = Cell.parse(BLEND_FORMAT.read(paths.results / "best/model.json")["cell"])
 
     def took(stage: str, job: object) -> float:
-        return job_seconds(paths.work.parent / f"benchmarks/{stage}/{job}.tsv")
+        return job_seconds(paths.results / f"benchmarks/{stage}/{job}.tsv")
 
     def vectors(cell: Cell) -> float:
         files = [path for path in paths.ingredients(cell).values() if path.parent.name in STAGES]

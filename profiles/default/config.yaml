@@ -1,7 +1,7 @@
 # Snakemake applies this profile to every run.
 
-# Without `code`: it would rerun a script that was only reinstalled. Each rule has a digest in its params instead.
-rerun-triggers: [mtime, params, input, software-env]
+# The jobs' records cover params, inputs and code, and unlike Snakemake's notes they travel with the results.
+rerun-triggers: [mtime, software-env]
 # Snakemake's own lock outlives `kill -9`. The Snakefile takes one per study that does not.
 nolock: true
 rerun-incomplete: true

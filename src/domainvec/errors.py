@@ -12,6 +12,7 @@ from pathlib import Path
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 DISK_FULL = "The disk is full. Make room, and run the same command again."
+REPLAN = "The base model, now that it is downloaded, needs another plan. The same command goes on with that plan."
 
 # Control characters but for tab and newline, and the marks that turn the direction of what follows.
 _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from urllib.parse import unquote, urlsplit
 
@@ -13,6 +14,7 @@ from domainvec.encode.base_model import place, teacher_of
 from domainvec.encode.token_table import read_table, table_width
 from domainvec.errors import InputError
 from support import models
+from support.project import Project
 from support.server import serve
 
 NAME, COMMIT = "a/b", "0" * 40
@@ -132,22 +134,36 @@ def test_a_cached_model_in_shards_needs_no_network_unless_one_is_missing(mock):
         hub.cached(NAME, COMMIT)
 
 
-def test_a_sentence_encoder_is_told_without_its_weights(mock):
-    assert teaches()
+def test_a_plan_asks_the_hub_nothing_and_takes_an_unseen_model_for_a_sentence_encoder(mock):
     del mock.files["modules.json"]
-    assert not teaches()
-    assert not any("safetensors" in path for path in mock.paths)
+    found = place(NAME, None)
+    assert (teacher_of(found, "auto", fetch=False), table_width(found), mock.log) == (found, None, [])
+    hub.cached(NAME, None)
+    mock.log.clear()
+    assert (teacher_of(found, "auto", fetch=False), table_width(found), mock.log) == (None, models.WIDTH, [])
+
+
+@pytest.mark.long
+def test_a_study_whose_model_turns_out_otherwise_is_planned_again_by_the_same_command(mock, tmp_path):
+    del mock.files["modules.json"]
+    project = Project(tmp_path, general=None, dims=None, task=None, base_model=NAME)
+    env = os.environ | {"HF_ENDPOINT": mock.url, "HF_HOME": str(tmp_path / "hf")}
+    guessed = project.would_run(env=env)
+    assert (guessed["download_model"], guessed["teacher"], mock.log) == (1, 1, [])
+    project.run("vectors", env=env)
+    assert json.loads(project.read("encoder/domainvec.json"))["cell"] == f"adapted-d{models.WIDTH}"
+    assert project.would_run("vectors", env=env) == {}
 
 
 def test_a_table_in_the_folder_of_its_stage_is_found_by_name(mock, tmp_path):
     mock.files = contents(models.write_static_encoder(tmp_path / "static"))
-    assert table_width(place(NAME, None)) == models.WIDTH
     folder = hub.cached(NAME, None)
     mock.cut_off()
+    assert table_width(place(NAME, None)) == models.WIDTH
     assert hub.cached(NAME, None) == folder and read_table(folder).table.shape[1] == models.WIDTH
 
 
-@pytest.mark.parametrize("use", [hub.cached, hub.shapes, teaches])
+@pytest.mark.parametrize("use", [hub.cached, teaches])
 def test_a_gated_model_is_called_gated(mock, use):
     mock.refusal = 401, {"X-Error-Code": "GatedRepo"}, ""
     with pytest.raises(InputError, match=r"is gated\. Accept its terms"):

@@ -32,9 +32,7 @@ def estimate(folder, seed):
 def test_one_workflow_plans_every_study_and_downloads_each_file_once(tmp_path):
     snakefile = ROOT / "benchmarks/Snakefile"
     command = [sys.executable, "-m", "snakemake", "-n", "--allow-ambiguity", "-s", snakefile]
-    jobs = planned(
-        subprocess.check_output(command, cwd=tmp_path, text=True, env=models.cached_offline(tmp_path / "hf"))
-    )
+    jobs = planned(subprocess.check_output(command, cwd=tmp_path, text=True))
     assert [jobs[f"{domain}_classify"] for domain in DOMAINS] == [12] * 6
     assert [jobs[f"{domain}_official_blend"] for domain in DOMAINS] == [1] * 6
     assert [jobs[rule] for rule in ("fasttext", "wordllama", "collect", "summary")] == [6, 6, 6, 1]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from lxml import html
 from markdown_it import MarkdownIt
+from matplotlib.text import Text
 
 from domainvec.paper.cell import Cell
 from domainvec.paper.claims import claims
@@ -54,7 +55,7 @@ def test_table_1_scores_each_runs_own_choice_and_shows_the_lower_median():
 
 
 def test_table_2_has_the_papers_percent_domain_row():
-    shares, *dims = table2(grid(), WORDS, {}).rows
+    shares, *dims = table2(grid(), WORDS).rows
     assert (
         " ".join(entry.text for entry in shares)
         == "% domain 0 6.27 18.82 31.37 62.73 94.10 125.46 156.83 313.66 627.31"
@@ -62,19 +63,26 @@ def test_table_2_has_the_papers_percent_domain_row():
     assert [[n for n, entry in zip(REPEATS, row[1:], strict=True) if entry.bold] for row in dims] == [[15]] * 3
 
 
-def test_figure_1_draws_lambda_and_the_other_models_as_lines():
-    lines = {line.get_label(): line for line in figure1(grid(), 300).axes[0].lines}
-    np.testing.assert_allclose(lines.pop("INTERPOL").get_xydata(), [[0, 0.7], [0.4, 0.65], [1, 0.5]])
-    heights = {name: line.get_ydata()[0] for name, line in lines.items()}
-    assert heights == pytest.approx(
-        {"DOMAIN": 0.6, "GENERAL": 0.5, "CONCAT": 0.55, "FUSION (N = 15)": 0.58, "SVD": 0.8, "TF-IDF": 0.9}
-    )
+def test_figure_1_draws_lambda_and_the_papers_other_methods_as_lines():
+    axes = figure1(grid()).axes[0]
+    np.testing.assert_allclose(axes.lines[0].get_xydata(), [[0, 0.7], [0.4, 0.65], [1, 0.5]])
+    heights = {"DOMAIN": 0.6, "GENERAL": 0.5, "CONCAT": 0.55, "FUSION (N = 15)": 0.58}
+    assert [line.get_ydata()[0] for line in axes.lines[1:]] == pytest.approx(list(heights.values()))
+    assert {label.get_text(): label.xy[1] for label in axes.texts} == pytest.approx(heights | {"INTERPOL": 0.5})
+
+
+def test_lines_at_one_height_get_labels_that_do_not_overlap():
+    cells = ("domain-d8", "general-d8", "concat-d8", "fusion-d8-n2", "interpol-d8-l1.0")
+    figure = figure1(planted(dict.fromkeys(cells, 0.6) | {"interpol-d8-l0.5": 0.4}))
+    figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(label) for label in figure.axes[0].texts]
+    assert len(boxes) == 5 and all(box.count_overlaps(boxes) == 1 and box.y1 < figure.bbox.y1 for box in boxes)
 
 
 def test_the_blend_is_left_out_of_table_1_and_figure_1():
     scores = planted({"domain-d8": 0.6, "interpol-d8-l0.2": 0.5, "blend": 0.4})
     assert "DOMAIN" in markdown(table1(scores)) and "BLEND" not in markdown(table1(scores))
-    assert {line.get_label() for line in figure1(scores, 8).axes[0].lines} == {"INTERPOL", "DOMAIN"}
+    assert {label.get_text() for label in figure1(scores).axes[0].texts} == {"INTERPOL", "DOMAIN"}
 
 
 def test_words_stay_text_in_markdown_and_a_missing_word_is_a_marked_gap():
@@ -95,11 +103,10 @@ def test_the_latex_compiles_fits_the_page_and_shows_each_word(tmp_path):
     scores = grid(0.02)
     tables = [
         table1(scores),
-        table2(scores, WORDS, {}),
+        table2(scores, WORDS),
         table3(*SURVEY),
         claims_table(claims(scores, over_runs(scores), True)),
     ]
-    tables.append(table2(planted({"domain-d8": 0.5}), {}, {}))
     for number, table in enumerate(tables):
         table.write([tmp_path / f"t{number}.tex"])
     inputs = "".join(rf"\input{{t{number}}}" for number in range(len(tables)))

@@ -40,7 +40,7 @@ def test_it_scores_the_model_and_tfidf_alone_and_reports_each_class(three_lines)
 
 def test_with_rivals_it_judges_each_kind_of_vectors_on_two_trainings(three_lines, tmp_path):
     jobs = three_lines.copy(tmp_path).would_run(rivals=["tfidf", "base", "adapted"])
-    assert [jobs[rule] for rule in ("train", "classify", "comparison", "table3")] == [2, 3, 1, 1]
+    assert [jobs[rule] for rule in ("train", "classify", "table1", "table2", "table3")] == [2, 3, 1, 0, 1]
 
 
 def test_another_table_in_the_folder_reruns_what_starts_from_it(three_lines, tmp_path):

@@ -24,13 +24,14 @@ def test_slurm_gives_the_local_scores(finished, tmp_path):
 
     local = set(re.findall(r"^localrule (\w+):", log.read_text(), re.M))
     assert local == {
-        "start",
-        "started",
-        "tidy",
         "folds",
         "check",
         "scores",
-        "comparison",
+        "grid",
+        "table1",
+        "table2",
+        "figure1",
+        "claims",
         "table3",
         "overview",
         "provenance",

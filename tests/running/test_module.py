@@ -58,11 +58,12 @@ def test_the_workflow_is_a_module(tmp_path):
     assert (jobs["domainvec_train"], jobs["domainvec_folds"], jobs["archive"]) == (3, 0, 1)
 
     (tmp_path / ".snakemake").rename(tmp_path / "gone")
+    assert snakemake("results/clinic/task.csv", "--dry-run") == {}
     project.write(seed=5)
     assert snakemake("results/clinic/task.csv", "--dry-run") == {"domainvec_folds": 1}
 
 
-def test_the_importing_workflow_can_read_a_published_result(tmp_path):
+def test_the_importing_workflow_can_read_a_result(tmp_path):
     project = Project(tmp_path, name="clinic")
     snakemake = importing(
         tmp_path, f"rule copy:\n  input: '{FOLDS}'\n  output: 'copy.csv'\n  shell: 'cp {{input}} {{output}}'"
@@ -72,3 +73,12 @@ def test_the_importing_workflow_can_read_a_published_result(tmp_path):
         assert snakemake("copy.csv") == {"domainvec_folds": 1, "copy": 1}
         assert (tmp_path / "copy.csv").read_bytes() == (tmp_path / FOLDS).read_bytes()
     assert snakemake("copy.csv", "--dry-run") == {}
+
+
+def test_in_a_module_an_edited_result_is_kept_too(tmp_path):
+    Project(tmp_path, name="clinic")
+    snakemake = importing(tmp_path)
+    snakemake(FOLDS)
+    (tmp_path / FOLDS).write_text("mine")
+    snakemake(FOLDS, "--force")
+    assert [file.read_text() for file in tmp_path.glob("results/clinic/outdated/*/task.csv")] == ["mine"]

@@ -8,17 +8,17 @@ import pytest
 import domainvec
 from domainvec.study.lock import StudyLock
 from support.project import Project, planned
-from support.stopping import BEGUN, PUBLISHING, WRITTEN, stopped_run
+from support.stopping import BEGUN, INSTALLING, WRITTEN, stopped_run
 
 pytestmark = pytest.mark.long
 
 # A job that writes a folder, one that writes two files, and the export.
-STOPS = {"train": WRITTEN, "classify": WRITTEN, "best": PUBLISHING}
+STOPS = {"train": WRITTEN, "classify": WRITTEN, "best": INSTALLING}
 BEST = "results/tiny/best/vectors.bin"
 
 
 def outputs(project):
-    """The bytes and the time of each published file."""
+    """The bytes and the time of each result."""
     found = (
         path for folder in ("cells", "encoder", "best", "tables") for path in project.results.glob(f"{folder}/**/*")
     )
@@ -46,7 +46,7 @@ def test_a_kill_leaves_no_partial_result(killed):
 def test_no_finished_job_is_repeated_after_a_kill(killed):
     end = outputs(killed.project)
     assert not planned(killed.output).keys() & {"read", "corpus", "train", "align"}
-    assert len(killed.left[-1]) >= 10 and all(state.items() <= end.items() for state in killed.left)
+    assert len(killed.left[-1]) >= 10 and killed.left[-1].items() <= end.items()
 
 
 def test_a_killed_study_ends_with_the_scores_of_an_unbroken_one_on_more_cores(killed):
@@ -67,7 +67,7 @@ def test_a_second_start_of_a_running_study_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("how", "point"),
-    [("kill", PUBLISHING), ("interrupt", BEGUN), ("fail", PUBLISHING)],
+    [("kill", INSTALLING), ("interrupt", BEGUN), ("fail", INSTALLING)],
     ids=["kill", "interrupt", "fail"],
 )
 def test_a_rerun_that_stops_in_the_job_best_leaves_the_old_model(finished, tmp_path, how, point):

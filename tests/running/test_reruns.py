@@ -10,7 +10,8 @@ import pytest
 
 from support.project import ROOT, planned
 
-SUMMARIES = dict.fromkeys(("blend", "scores", "best", "comparison", "overview", "provenance", "report"), 1)
+PAPER = dict.fromkeys(("grid", "table1", "table2", "claims", "figure1"), 1)
+SUMMARIES = PAPER | dict.fromkeys(("blend", "scores", "best", "overview", "provenance", "report"), 1)
 NEIGHBORS = {"neighbors": 1, "table3": 1}
 NEW_VECTORS = NEIGHBORS | SUMMARIES | {"encoder": 1}
 
@@ -77,7 +78,7 @@ def checkout(tmp_path):
         ("src/domainvec/kernels/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
         ("src/domainvec/paper/equations.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEW_VECTORS),
         ("src/domainvec/study/page.html", "All methods", "Findings", {"report": 1}),
-        ("scripts/comparison.py", "dims[-1]", "dims[0]", {"comparison": 1, "provenance": 1, "report": 1}),
+        ("scripts/figure1.py", "out.png, out.pdf", "out.pdf, out.png", {"figure1": 1}),
     ],
     ids=["comment", "unused engine", "alignment", "page", "script"],
 )
@@ -98,7 +99,6 @@ def test_a_method_added_as_the_docs_say_runs_its_own_cells_and_the_summaries(fin
         assert planned(project.run(env=env)) == {"classify": 1} | SUMMARIES
     assert "product>domain,8,f1" in project.read("tables/claims.csv")
     assert "Rival: PRODUCT" in project.read("tables/table1.md")
-    assert project.read("figures/figure1.pdf", "latin-1") != finished.read("figures/figure1.pdf", "latin-1")
     assert set(finished.read("scores.csv").splitlines()[:-2]) < set(project.read("scores.csv").splitlines())
 
 

@@ -10,7 +10,7 @@ import yaml
 
 from domainvec.running.commands import snakemake_arguments
 from domainvec.study.resources import MAX_MB, Need, scanning
-from support import models, world
+from support import world
 from support.project import ROOT, Project, planned
 
 
@@ -80,11 +80,22 @@ def test_bad_input_is_the_last_thing_on_the_terminal_and_nothing_was_trained(tmp
     assert not (project.results / "logs/train").exists()
 
 
-def test_the_replication_plans_the_papers_33_trainings_and_66_classifiers_and_its_rivals(tmp_path):
+def test_the_replications_tables_plan_33_trainings_and_66_classifiers_and_no_blend_or_transformer(tmp_path):
     study = ROOT / "workflow/studies/replication.yaml"
-    jobs = planned(Project(tmp_path).command("run", study, "-n", env=models.cached_offline(tmp_path / "hf")))
-    assert (jobs["train"], jobs["classify"]) == (33 + 6, 66 + 6 + 1)  # and BASE, ADAPTED and TF-IDF
-    assert sum(rule.startswith("download") for rule in jobs) == 4 + 1  # and the base model
+    jobs = planned(Project(tmp_path).command("run", study, "tables", "figures", "-n"))
+    assert jobs == {
+        **{f"download_{number}": 1 for number in range(1, 5)},
+        **{"read": 2, "corpus": 2, "check": 3, "train": 33, "align": 3, "classify": 66 + 1},  # and TF-IDF
+        **dict.fromkeys(("folds", "grid", "neighbors", "table1", "table2", "table3", "claims", "figure1"), 1),
+    }
+
+
+def test_the_papers_own_study_can_be_planned_and_a_run_first_asks_for_the_sites(tmp_path):
+    project, study = Project(tmp_path), ROOT / "workflow/studies/paper.yaml"
+    output = project.command("run", study, "-n")
+    assert (planned(output)["train"], planned(output)["crawl"]) == (33, 1) and "supply data/sites.txt" in output
+    assert "supply data/sites.txt" in project.command("run", study, fails=True).splitlines()[-1]
+    assert not (tmp_path / "results/paper/logs").exists()
 
 
 def test_without_a_study_snakemake_plans_the_demo_with_every_method_and_no_slow_import(tmp_path):

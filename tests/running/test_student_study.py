@@ -92,12 +92,13 @@ def test_no_held_out_text_reaches_a_scored_student_even_as_a_crop(project):
 def test_no_held_out_label_reaches_a_scored_student(project, tmp_path):
     """The labels are turned in the folds' own file, since other labels in the user's would give other folds."""
     other = project.copy(tmp_path)
-    table = other.results / "work/results/task.csv"
+    table = other.results / "task.csv"
     header, *rows = csv.reader(table.read_text().splitlines())
     turned = {"yes": "no", "no": "yes"}
     world.write_csv(
         table, [(text, turned[label] if int(fold) <= 2 else label, fold) for text, label, fold in rows], header
     )
+    other.run("results/tiny/task.csv", "--touch")
     target = "results/tiny/work/student/0/predictions.npz"
     jobs = planned(other.run(target, "--forcerun", "tune"))
     assert (jobs["folds"], jobs["tune"], jobs["label"], jobs["teach"]) == (0, 1, 1, 1)

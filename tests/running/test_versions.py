@@ -19,12 +19,10 @@ def record(rule, unused=(), **versions):
 def test_provenance_that_is_made_again_names_the_version_of_an_earlier_job(finished, tmp_path, monkeypatch):
     project = finished.copy(tmp_path)
     monkeypatch.chdir(tmp_path)
-    space = "results/tiny/work/spaces/domain-d8"
     records = JobRecords(Path("results/tiny"))
-    earlier = records.read()[space]
+    earlier = records.get("train/domain-d8")
     earlier["software"]["versions"]["gensim"] = "0.9"
-    monkeypatch.setattr("domainvec.study.job_records.software", lambda: earlier["software"])
-    records.write("train", earlier["inputs"], [space])
+    records.write(earlier)
     project.run("results/tiny/provenance.json", "--force")
     versions = json.loads(project.read("provenance.json"))["versions"]
     assert versions["gensim"].startswith(f"0.9 (train) and {metadata.version('gensim')} (")

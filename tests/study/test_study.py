@@ -110,6 +110,11 @@ def test_the_template_is_the_three_line_study_and_shows_the_true_defaults():
     assert load_study(active | defaults).model_dump() == load_study(active).model_dump()
 
 
+def cells(plan):
+    """Those that a plan judges, of a grid with DOMAIN and the rivals."""
+    return plan.judged([*(f"domain-d{dim}" for dim in plan.dims), *plan.rival_grid])[0]
+
+
 def without_general(width=384, **keys):
     return Plan(study(general=None, **keys), table_width=width, teacher="base_model" in keys)
 
@@ -120,19 +125,19 @@ def without_general(width=384, **keys):
 )
 def test_without_a_general_source_only_tfidf_is_scored_beside_the_model(keys, vectors):
     plan = without_general(**keys)
-    assert ([*map(str, plan.cells)], plan.study.trainings, str(plan.unevaluated)) == (["tfidf"], 1, vectors)
+    assert ([*map(str, cells(plan))], plan.study.trainings, str(plan.unevaluated)) == (["tfidf"], 1, vectors)
     saved = load_study(plan.study.model_dump(mode="json") | {"dims": plan.dims})  # as in provenance.json
-    assert Plan(saved).cells == plan.cells
+    assert cells(Plan(saved)) == cells(plan)
 
 
 def test_rivals_bring_the_comparison_back():
     plan = without_general(64, base_model="m", rivals=["tfidf", "base", "adapted", "distilled"])
-    assert [*map(str, plan.cells)] == ["domain-d64", "base-d64", "adapted-d64", "tfidf", "distilled"]
-    assert [len(plan.trainings(cell)) for cell in plan.cells] == [3, 1, 3, 1, 1]
+    assert [*map(str, cells(plan))] == ["domain-d64", "base-d64", "adapted-d64", "tfidf", "distilled"]
+    assert [len(plan.trainings(cell)) for cell in cells(plan)] == [3, 1, 3, 1, 1]
 
 
 def test_several_dims_are_compared_without_rivals_too():
-    assert [*map(str, without_general(dims=[8, 16]).cells)] == ["domain-d8", "domain-d16", "tfidf"]
+    assert [*map(str, cells(without_general(dims=[8, 16])))] == ["domain-d8", "domain-d16", "tfidf"]
 
 
 def test_a_study_with_general_text_keeps_its_defaults_and_adapted_prefers_the_base_model():
@@ -141,7 +146,7 @@ def test_a_study_with_general_text_keeps_its_defaults_and_adapted_prefers_the_ba
     assert (list(plan.left_out), plan.start("adapted")) == (["base"], "general")
     taught = Plan(study(base_model="m"), teacher=True)
     assert taught.start("adapted") == "base"
-    assert {"tfidf", "base", "adapted", "distilled"} <= {cell.method for cell in taught.cells}
+    assert {"tfidf", "base", "adapted", "distilled"} <= {cell.method for cell in cells(taught)}
 
 
 @pytest.mark.parametrize(
@@ -158,3 +163,20 @@ def test_a_study_with_general_text_keeps_its_defaults_and_adapted_prefers_the_ba
 )
 def test_only_a_method_that_the_study_asked_for_is_said_to_be_left_out(keys, named):
     assert re.findall("[A-Z]{2,}", " ".join(without_general(**keys).warnings)) == named
+
+
+@pytest.mark.parametrize(
+    ("keys", "exhibits"),
+    [
+        ({}, "table1 table2 table3 claims figure1"),
+        ({"repeats": []}, "table1 table3 claims figure1"),
+        ({"general": None, "general_vectors": "glove.txt"}, "table1 table3 claims figure1"),
+        ({"general": None, "rivals": ["tfidf"]}, "table1 table3"),
+        ({"task": None}, "table3"),
+        ({"general": None}, ""),
+    ],
+    ids=str,
+)
+def test_a_study_has_only_the_tables_that_it_can_fill(keys, exhibits):
+    widths = {"general": 50} if "general_vectors" in keys else {}
+    assert Plan(study(**keys), widths).exhibits == exhibits.split()

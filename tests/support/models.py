@@ -1,7 +1,6 @@
 """Tiny base models in folders, with the three kinds of tokeniser, trained on the made-up language."""
 
 import json
-import os
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -93,12 +92,3 @@ def write_static_encoder(folder):
     stage = {"idx": 0, "name": "0", "path": "0_StaticEmbedding", "type": "sentence_transformers.models.StaticEmbedding"}
     (folder / "modules.json").write_text(json.dumps([stage]))
     return folder
-
-
-def cached_offline(home, name="sentence-transformers/all-MiniLM-L6-v2"):
-    """The environment of a machine with no network, whose Hugging Face cache has a sentence encoder of that name."""
-    model, commit = home / f"hub/models--{name.replace('/', '--')}", "0" * 40
-    write_sentence_encoder(model / "snapshots" / commit)
-    (model / "refs").mkdir()
-    (model / "refs/main").write_text(commit)
-    return os.environ | {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub"), "HF_HUB_OFFLINE": "1"}

@@ -19,6 +19,10 @@ def kill():
     os.killpg(0, signal.SIGKILL)
 
 
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
 def interrupt():
     os.killpg(0, signal.SIGINT)
     time.sleep(60)
@@ -41,8 +45,8 @@ if sys.orig_argv[-1].endswith(".{script}.py"):
     sys.addaudithook(watch)
 """
 BEGUN = {"event": "open", "text": "/logs/"}
-WRITTEN = {"event": "os.rename", "text": "/records/"}  # all is written, and nothing is published
-PUBLISHING = {"event": "os.rename", "text": ".receipt"}  # the copy is whole, but not yet in place
+WRITTEN = {"event": "os.rename", "text": "/jobs/", "count": 2}  # the outputs are in place, and their record is not
+INSTALLING = {"event": "shutil.copyfile", "text": "/.partial-best/"}  # the model is built, but not yet in place
 
 
 def stopped_run(project, *arguments, script, event, text, how="kill", count=1, setup="pass"):

@@ -1,9 +1,10 @@
-# Files to stored corpora, and labelled sentences to folds.
+# Files to stored corpora and spaces, and labelled sentences to folds.
 
 
 rule folds:
     """Read the labelled sentences, and give each its fold."""
     input:
+        if_changed("folds"),
         sources("task"),
     output:
         **TASK,
@@ -14,12 +15,9 @@ rule folds:
     localrule: True
     conda:
         ENV
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
         sources=inputs.dump("task"),
-        data=lambda _: data_digest(inputs.watched("task")),
+        reads=verbatim(inputs.watched("task")),
         split=study.asked_split,
         positive=verbatim(study.positive),
         seed=study.seed,
@@ -31,6 +29,7 @@ rule folds:
 rule read:
     """Tokenise and count a role's text, once."""
     input:
+        if_changed("read"),
         lambda wildcards: sources(wildcards.role),
     output:
         corpus=directory(WORK / "read/{role}"),
@@ -49,7 +48,7 @@ rule read:
         runtime=minutes(reading),
     params:
         sources=lambda wildcards: inputs.dump(wildcards.role),
-        data=lambda wildcards: data_digest(inputs.watched(wildcards.role)),
+        reads=lambda wildcards: inputs.watched(wildcards.role),
         code=digest("read.py"),
     script:
         "../../scripts/read.py"
@@ -58,6 +57,7 @@ rule read:
 rule corpus:
     """Remove duplicates, filter, sample to the cap, and shuffle."""
     input:
+        if_changed("corpus"),
         unpack(lambda wildcards: TASK if study.filters_by_task(wildcards.role) else {}),
         read=rules.read.output.corpus,
     output:
@@ -71,7 +71,6 @@ rule corpus:
         "text"
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(scanning),
         runtime=minutes(scanning),
@@ -85,6 +84,7 @@ rule corpus:
 rule overlap:
     """Count the task's sentences that the corpora still hold. No training depends on this."""
     input:
+        if_changed("overlap"),
         **TASK,
         **paths.corpora,
     output:
@@ -95,7 +95,6 @@ rule overlap:
         "finish"
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(scanning),
         runtime=minutes(scanning),
@@ -103,3 +102,28 @@ rule overlap:
         code=digest("overlap.py"),
     script:
         "../../scripts/overlap.py"
+
+
+rule pretrained:
+    """Read a file of pretrained vectors, once."""
+    input:
+        if_changed("pretrained"),
+        lambda wildcards: sources(f"{wildcards.role}_vectors"),
+    output:
+        space=directory(WORK / "pretrained/{role}"),
+    log:
+        LOGS / "pretrained/{role}.log",
+    benchmark:
+        BENCHMARKS / "pretrained/{role}.tsv"
+    priority: 1
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        sources=lambda wildcards: inputs.dump(f"{wildcards.role}_vectors"),
+        reads=lambda wildcards: inputs.watched(f"{wildcards.role}_vectors"),
+        code=digest("pretrained.py"),
+    script:
+        "../../scripts/pretrained.py"

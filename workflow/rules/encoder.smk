@@ -1,73 +1,95 @@
-# Text vectors: distil the teacher, if there is one, and write the folder that other libraries open.
+# Vectors for other programs: any cell's word vectors, and text vectors from a base model and a teacher.
 
-if TEACHER:
 
-    rule teacher:
-        """Let the teacher read a sample of the domain text."""
-        input:
-            texts=sources("domain"),
-            model=TEACHER.folder,
-        output:
-            taught=WORK / "teacher.npz",
-        log:
-            LOGS / "teacher.log",
-        benchmark:
-            BENCHMARKS / "teacher/teacher.tsv"
-        priority: 1
-        conda:
-            ENV
-        threads: 1 if study.deterministic else 16
-        resources:
-            mem_mb=memory(teaching),
-            runtime=minutes(teaching),
-        params:
-            sources=inputs.dump("domain"),
-            data=lambda _: data_digest(inputs.watched("domain")),
-            model=lambda _: model_digest(TEACHER),
-            seed=study.seed,
-            code=digest("teacher.py"),
-        script:
-            "../../scripts/teacher.py"
+rule token_table:
+    """Read the base model's token table and tokeniser, once."""
+    input:
+        if_changed("token_table"),
+        model=MODEL_FOLDER,
+    output:
+        table=directory(paths.token_table),
+    log:
+        LOGS / "token_table.log",
+    priority: 1
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        reads=verbatim(MODEL_FILES),
+        code=digest("token_table.py"),
+    script:
+        "../../scripts/token_table.py"
 
-    rule distil:
-        """Train the tables on that sample."""
-        input:
-            **(TASK if study.corpus.exclude_task else {}),
-            taught=rules.teacher.output.taught,
-        output:
-            tables=directory(paths.distilled),
-        log:
-            LOGS / "distil.log",
-        benchmark:
-            BENCHMARKS / "distil/distil.tsv"
-        conda:
-            ENV
-        threads: 1
-        resources:
-            mem_mb=memory(teaching),
-            runtime=minutes(teaching),
-        params:
-            seed=study.seed,
-            code=digest("distil.py"),
-        script:
-            "../../scripts/distil.py"
+
+rule teacher:
+    """Let the teacher read a sample of the domain text."""
+    input:
+        if_changed("teacher"),
+        texts=sources("domain"),
+        model=TEACHER_FOLDER,
+    output:
+        taught=WORK / "teacher.npz",
+    log:
+        LOGS / "teacher.log",
+    benchmark:
+        BENCHMARKS / "teacher/teacher.tsv"
+    priority: 1
+    conda:
+        ENV
+    threads: 1 if study.deterministic else 16
+    resources:
+        mem_mb=memory(teaching),
+        runtime=minutes(teaching),
+    params:
+        sources=inputs.dump("domain"),
+        reads=verbatim([*inputs.watched("domain"), *TEACHER_FILES]),
+        seed=study.seed,
+        code=digest("teacher.py"),
+    script:
+        "../../scripts/teacher.py"
+
+
+rule distil:
+    """Train the tables on that sample."""
+    input:
+        if_changed("distil"),
+        **(TASK if study.corpus.exclude_task else {}),
+        taught=rules.teacher.output.taught,
+    output:
+        tables=directory(paths.distilled),
+    log:
+        LOGS / "distil.log",
+    benchmark:
+        BENCHMARKS / "distil/distil.tsv"
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(teaching),
+        runtime=minutes(teaching),
+    params:
+        seed=study.seed,
+        code=digest("distil.py"),
+    script:
+        "../../scripts/distil.py"
 
 
 rule encoder:
     """Write all that was learned without labels, as a sentence encoder."""
     input:
-        **({"distilled": paths.distilled, "teacher": TEACHER.folder} if TEACHER else {}),
-        **({"base_model": MODEL.folder} if MODEL else {}),
+        if_changed("encoder"),
+        **({"distilled": paths.distilled, "teacher": TEACHER_FOLDER} if TEACHER else {}),
+        **({"base_model": MODEL_FOLDER} if MODEL else {}),
         **paths.export(plan.unevaluated),
     output:
-        folder=directory(RESULTS / "encoder"),
+        model=paths.stamp("encoder"),
     log:
         LOGS / "encoder.log",
     group:
         "finish"
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(holding),
         runtime=minutes(holding),
@@ -79,3 +101,26 @@ rule encoder:
         code=digest("encoder.py", plan.unevaluated.method),
     script:
         "../../scripts/encoder.py"
+
+
+rule export:
+    """Write any cell's vectors, in the grid or not, in word2vec format."""
+    input:
+        if_changed("export"),
+        unpack(to_export),
+    output:
+        vectors=RESULTS / "vectors/{cell}.{format,txt|bin}",
+    log:
+        LOGS / "export/{cell}.{format}.log",
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(holding),
+        runtime=minutes(holding),
+    params:
+        cell=lambda wildcards: str(cell_of(wildcards)),
+        settings=lambda wildcards: cell_of(wildcards).spec.settings(study),
+        cap=study.export_general_words,
+        code=lambda wildcards: digest("export.py", cell_of(wildcards).method),
+    script:
+        "../../scripts/export.py"

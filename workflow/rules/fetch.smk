@@ -7,7 +7,7 @@ rule fetch:
     input:
         *inputs.downloads,
         *inputs.crawls,
-        *MODEL_DOWNLOADS,
+        *MISSING_MODELS,
 
 
 # A file has a rule only while it is missing, so Snakemake never deletes it or fetches it again.
@@ -24,9 +24,6 @@ for number, (path, source) in enumerate(inputs.downloads.items(), 1):
         localrule: True
         conda:
             ENV
-        threads: 1
-        resources:
-            mem_mb=500,
         params:
             url=verbatim(source.url),
             sha256=source.sha256,
@@ -37,25 +34,24 @@ for number, (path, source) in enumerate(inputs.downloads.items(), 1):
             "../../scripts/download.py"
 
 
-for key, (folder, named) in MISSING_MODELS.items():
+for folder, model in MISSING_MODELS.items():
 
     rule:
         """Download the base model or the teacher from Hugging Face."""
         name:
-            f"download_{key}"
+            "download_model" if model == MODEL else "download_teacher"
         output:
             folder=directory(folder),
         log:
-            LOGS / f"download/{key}.log",
+            LOGS / f"download/{folder.name}.log",
         priority: 2
         localrule: True
         conda:
             ENV
-        threads: 1
-        resources:
-            mem_mb=1000,
         params:
-            model=named.model_dump(),
+            model={"name": model.name, "revision": model.revision},
+            teacher=study.teacher.name if model == TEACHER else None,
+            width=plan.dims[0] if model == MODEL and follows_table(study) else 0,
         script:
             "../../scripts/download_model.py"
 
@@ -73,18 +69,25 @@ if MISSING_DEMO_FILES:
         localrule: True
         conda:
             ENV
-        threads: 1
-        resources:
-            mem_mb=1000,
         script:
             "../../scripts/demo_data.py"
+
+
+if inputs.to_supply:
+    logger.warning(inputs.request())
+
+    rule supply:
+        """The files that only the user can write. With this rule a study can be planned, and `onstart` asks for them."""
+        output:
+            inputs.to_supply,
+        localrule: True
 
 
 rule crawl:
     """Crawl a list of sites. The pages are kept under downloads/, where Snakemake cannot delete them."""
     input:
-        STARTED,
-        sites=lambda wildcards: inputs.crawls[str(WORK / f"crawl/{wildcards.crawl}.jsonl")],
+        if_changed("crawl"),
+        sites=lambda wildcards: counted_by_content(sites_of(wildcards)),
     output:
         pages=WORK / "crawl/{crawl}.jsonl",
     log:
@@ -94,10 +97,8 @@ rule crawl:
     localrule: True
     conda:
         "../../envs/crawl.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
+        reads=lambda wildcards: [sites_of(wildcards)],
         limits=study.crawl.model_dump(exclude={"contact", "delay"}),  # those two change no page
     script:
         "../../scripts/crawl.py"

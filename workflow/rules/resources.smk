@@ -36,18 +36,20 @@ def exporting(wildcards, input, threads):
 
 
 def teaching(wildcards, input, threads):
-    return resources.teaching([TEACHER.folder], [source.path for source in inputs.sources["domain"]])
+    return resources.teaching(TEACHER_FILES, [source.path for source in inputs.sources["domain"]])
 
 
 def tuning(wildcards, input, threads):
-    return resources.tuning([TEACHER.folder], set(input))
+    return resources.tuning(TEACHER_FILES, set(input))
 
 
 def indexing(wildcards, input, threads):
     if input.get("passages"):
-        return resources.indexing([input.passages], [input.encoder])
+        return resources.indexing([input.passages], [RESULTS / "encoder"])
     return resources.indexing([source.path for source in inputs.sources["domain"]])
 
 
 def searching(wildcards, input, threads):
-    return resources.searching(WORK / "passages", set(input), len(plan.searchers), ENCODER in plan.searchers)
+    return resources.searching(
+        WORK / "passages", {*input, RESULTS / "index"}, len(plan.searchers), ENCODER in plan.searchers
+    )

@@ -7,12 +7,13 @@ STUDENT_INPUTS = {**BLEND_INPUTS, **paths.recipes(*VECTORS)}
 
 
 wildcard_constraints:
-    part="|".join(plan.held_out),
+    part="|".join(plan.held_out) or EXPORTED,
 
 
 rule candidates:
     """Sample the domain text, cut to the length of the labelled texts."""
     input:
+        if_changed("candidates"),
         **TASK,
         texts=sources("domain"),
     output:
@@ -21,13 +22,12 @@ rule candidates:
         LOGS / "candidates.log",
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(teaching),
         runtime=minutes(teaching),
     params:
         sources=inputs.dump("domain"),
-        data=lambda _: data_digest(inputs.watched("domain")),
+        reads=verbatim(inputs.watched("domain")),
         seed=study.seed,
         code=digest("candidates.py"),
     script:
@@ -37,8 +37,9 @@ rule candidates:
 rule tune:
     """Tune the teacher on the labels."""
     input:
+        if_changed("tune"),
         **TASK,
-        teacher=TEACHER.folder,
+        teacher=TEACHER_FOLDER,
     output:
         tuning=STUDENTS / "{part}/tuning.npz",
     log:
@@ -48,13 +49,12 @@ rule tune:
     priority: 1
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(tuning),
         runtime=minutes(tuning),
     params:
         held_out=lambda wildcards: plan.held_out[wildcards.part],
-        model=lambda _: model_digest(TEACHER),
+        reads=verbatim(TEACHER_FILES),
         seed=study.seed,
         code=digest("tune.py"),
     script:
@@ -64,6 +64,7 @@ rule tune:
 rule label:
     """Train the blend, and let it and the tuned teacher label a pool of texts."""
     input:
+        if_changed("label"),
         **STUDENT_INPUTS,
         candidates=rules.candidates.output.candidates,
         tuning=rules.tune.output.tuning,
@@ -76,7 +77,6 @@ rule label:
     priority: 1
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(tuning),
         runtime=minutes(tuning),
@@ -91,6 +91,7 @@ rule label:
 rule teach:
     """Teach a student, and let it and its cascade label the folds that they have not seen."""
     input:
+        if_changed("teach"),
         **STUDENT_INPUTS,
         tuning=rules.tune.output.tuning,
         labelled=rules.label.output.labelled,
@@ -102,7 +103,6 @@ rule teach:
         BENCHMARKS / "teach/{part}.tsv"
     conda:
         ENV
-    threads: 1
     resources:
         mem_mb=memory(tuning),
         runtime=minutes(tuning),
@@ -117,6 +117,7 @@ rule teach:
 rule student:
     """Score the student and the cascade on each run."""
     input:
+        if_changed("student"),
         **TASK,
         predictions=expand(rules.teach.output.predictions, part=[part for part in plan.held_out if part != EXPORTED]),
     output:
@@ -127,9 +128,6 @@ rule student:
     localrule: True
     conda:
         ENV
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
         runs=study.run_count,
         code=digest("student.py"),
@@ -137,33 +135,30 @@ rule student:
         "../../scripts/student.py"
 
 
-rule best:
-    """Teach the student that knows all the labels, and export it beside the word vectors."""
-    input:
-        **STUDENT_INPUTS,
-        tuning=STUDENTS / f"{EXPORTED}/tuning.npz",
-        labelled=STUDENTS / f"{EXPORTED}/labelled.npz",
-    output:
-        vectors=RESULTS / "best/vectors.bin",
-        graph=RESULTS / "best/model.onnx",
-        tokeniser=RESULTS / "best/tokenizer.json",
-        config=RESULTS / "best/config.json",
-        card=RESULTS / "best/model.json",
-        requirements=RESULTS / "best/requirements.txt",
-    log:
-        LOGS / "best.log",
-    benchmark:
-        BENCHMARKS / "best/best.tsv"
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=memory(tuning),
-        runtime=minutes(tuning),
-    params:
-        **BLEND_PARAMS,
-        held_out=[],
-        with_teacher=study.export_encoder,
-        code=digest("best_student.py", *SETTINGS),
-    script:
-        "../../scripts/best_student.py"
+if plan.tunes:
+
+    rule best:
+        """Teach the student that knows all the labels, and export it beside the word vectors."""
+        input:
+            if_changed("best"),
+            **STUDENT_INPUTS,
+            tuning=STUDENTS / f"{EXPORTED}/tuning.npz",
+            labelled=STUDENTS / f"{EXPORTED}/labelled.npz",
+        output:
+            model=paths.stamp("best"),
+        log:
+            LOGS / "best.log",
+        benchmark:
+            BENCHMARKS / "best/best.tsv"
+        conda:
+            ENV
+        resources:
+            mem_mb=memory(tuning),
+            runtime=minutes(tuning),
+        params:
+            **BLEND_PARAMS,
+            held_out=[],
+            with_teacher=study.export_encoder,
+            code=digest("best_student.py", *SETTINGS),
+        script:
+            "../../scripts/best_student.py"

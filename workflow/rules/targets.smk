@@ -1,81 +1,38 @@
-# What each target needs, as input functions.
+# What the named targets stand for.
 
-from functools import cache
+from contextlib import suppress
 
-from domainvec.study.job_records import JobRecords
-from domainvec.study.results import PUBLISHED, Results
+from domainvec.errors import InputError
+from domainvec.study.job_records import by_output
 
-results = Results(FOLDER)
-TIDIED = WORK / "tidied.txt"
-
-logger.info(f"Study: {study.name}", extra={"study": study.name})
-
-if TIDIED.exists() and any(map(results.is_missing, TIDIED.read_text().splitlines())):
-    TIDIED.unlink(missing_ok=True)  # so that `tidy` brings back what the user has deleted
+asked_for = set()  # the names of the targets
 
 
-@cache
-def trusted_start():
-    records = JobRecords(FOLDER)
-    records.backdate_orphans()
-    return records.first_output()
+def growth_if_wanted(_):
+    """Once they have been asked for, the curves stay in the report and keep up with the study."""
+    is_wanted = "curves" in asked_for or paths.curves.exists()
+    return {"growth": paths.curves} if plan.scored and is_wanted else {}
 
 
-def anything_newer(wildcards):
-    """A reason to run `start`, if its output is missing. The working folder is newer than a backdated file."""
-    return ancient(".") if (WORK / "start" / wildcards.number).exists() else "."
+def kept_up():
+    """Once they have been asked for, the index and a cell's vectors keep up with the study while it can make them."""
+    files = [paths.stamp("index")] if study.domain and (RESULTS / "index").exists() else []
+    for path in map(Path, by_output(reruns.records)):
+        if path.parent == RESULTS / "vectors" and path.exists():
+            with suppress(InputError):
+                paths.export(plan.resolve(Cell.parse(path.stem)))
+                files.append(path)
+    return files
 
 
-def originals(name):
-    """The job's outputs that stand for a path among the results."""
-    top = Path(name).parts[0]
-    if top in ("encoder", "index"):
-        return [RESULTS / top]
-    if top == "best" and paths:
-        return paths.best() if name == top else [*paths.best(), RESULTS / name]
-    return [RESULTS / name]
+def target(*names):
+    def files(_):
+        asked_for.update(names)
+        with plain_errors():
+            found = paths.targets(*names)
+        if "report" not in names:
+            return found
+        logger.info("The targets include the answer.", extra={"answer_in": RESULTS})
+        return [*found, *kept_up()]
 
-
-def shown(files):
-    """The inputs that have these outputs made, and their copies in place."""
-    return [*files, *(WORK / "restored" / name for name in results.names(files) if results.is_missing(name))]
-
-
-def by_name(wildcards):
-    asked_for.add(wildcards.name)
-    return shown(originals(wildcards.name))
-
-
-def exported():
-    """Once they have been asked for, a cell's vectors keep up with the study for as long as it can make them."""
-    for name in results.published():
-        if Path(name).parent.name == "vectors" and (FOLDER / name).exists():
-            try:
-                paths.export(plan.resolve(Cell.parse(Path(name).stem)))
-            except InputError:
-                continue
-            yield RESULTS / name
-
-
-def everything(_):
-    logger.info("The targets include the answer.", extra={"answer_in": FOLDER})
-    files = targets("tables", "figures", "vectors", "report")
-    index = [paths.index] if study.domain and (FOLDER / "index").exists() else []  # once asked for, it keeps up too
-    return [*files, *index, *exported()]
-
-
-def named(target):
-    return lambda _: shown(targets(target))
-
-
-def with_index(_):
-    if not study.domain:
-        sys.exit("The target index needs domain text to search.")
-    return shown(targets("index"))
-
-
-def with_curves(_):
-    if not SCORED:
-        sys.exit("The target curves needs a task with enough labels.")
-    asked_for.add("curves")
-    return TIDIED
+    return files

@@ -19,14 +19,12 @@ task: # MalwareTextDB 2.0, labelled by Lim et al. (ACL 2017) and Phandi et al. (
   members: "*/MalwareTextDB-2.0/data/*/tokenized/*.tokens"
 split: random
 positive: relevant
-base_model: sentence-transformers/all-MiniLM-L6-v2
-tune: false # the paper is about word vectors
 compare_with_paper: true
 
 corpus:
   general_words: 20000000
   domain_words: 1254624 # the paper's 6.27%
   exclude_task: true
-rivals: [tfidf, base, adapted]
+rivals: [tfidf]
 word2vec: {engine: numba}
 deterministic: true # its many trainings keep the cores busy on one thread each

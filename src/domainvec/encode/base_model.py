@@ -2,7 +2,6 @@
 
 import logging
 import re
-from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +24,10 @@ class Place(NamedTuple):
     @property
     def missing(self) -> bool:
         return not (self.own or (self.folder / ORIGIN_FILE).is_file())
+
+    def at_hand(self) -> Path | None:
+        """A folder that holds the model, if one can be had without the network."""
+        return hub.at_hand(self.name, self.revision) if self.missing else self.folder
 
     def cached(self, table_only: bool = False) -> Path:
         """The folder for Python, which keeps its downloads in Hugging Face's cache."""
@@ -49,17 +52,26 @@ def model_folder(model: str | Path, revision: str | None) -> Path:
 
 
 def teacher_of(
-    base_model: Place | None, name: str | Path | None, revision: str | None = None, data_dir: str = "."
+    base_model: Place | None,
+    name: str | Path | None,
+    revision: str | None = None,
+    data_dir: str = ".",
+    fetch: bool = True,
 ) -> Place | None:
-    """The model that is named as the teacher. With `auto` it is the base model, if that can teach."""
+    """The model that is named as the teacher. With `auto` it is the base model, if that can teach.
+
+    Without `fetch`, a model that is not at hand is taken to be a sentence encoder.
+    """
     if not name:
         return None
     model = base_model if name == AUTO else place(str(name), revision, data_dir, "teacher")
     if not model:
         return None
-    with hub.settings(model.name, model.revision) if model.missing else nullcontext(model.folder) as folder:
-        pools = is_sentence_encoder(folder)
-        own_code = needs_own_code(folder)
+    folder = model.cached() if fetch else model.at_hand()
+    if not folder:
+        return model
+    pools = is_sentence_encoder(folder)
+    own_code = needs_own_code(folder)
     if pools and not own_code:
         return model
     way_out = "Choose one such as sentence-transformers/all-MiniLM-L6-v2, or turn the teacher off."

@@ -2,14 +2,13 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import TypedDict
 
 from domainvec.errors import InputError
-from domainvec.serve.transformer import CONFIG, MODULES
+from domainvec.serve.transformer import MODULES
 from domainvec.stored import FileFormat
 
 ORIGIN_FILE = "origin.json"
@@ -92,17 +91,6 @@ def _files(name: str, revision: str | None) -> tuple[list[str], PurePosixPath]:
     )
 
 
-def shapes(name: str, revision: str | None) -> dict[str, list[int]]:
-    """The shape of each tensor, from the start of the file alone."""
-    from huggingface_hub import parse_safetensors_file_metadata
-
-    with _plain_faults(name, revision):
-        files, home = _files(name, revision)
-        weights = [file for file in files if file.endswith(".safetensors") and PurePosixPath(file).parent == home]
-        found = [parse_safetensors_file_metadata(name, file, revision=revision) for file in weights]
-    return {key: list(tensor.shape) for file in found for key, tensor in file.tensors.items()}
-
-
 def _in_cache(name: str, revision: str | None, files: list[str]) -> Path:
     """Raises if the cache has no copy, or knows that its copy lacks one of these files."""
     from huggingface_hub import snapshot_download
@@ -144,25 +132,8 @@ def stand_in(name: str, revision: str | None, error: Unreachable, table_only: bo
     return folder
 
 
-@contextmanager
-def settings(name: str, revision: str | None) -> Iterator[Path]:
-    """A folder with the two small files that tell what kind of model this is."""
-    from huggingface_hub import hf_hub_download
-
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = whole_copy(name, revision)
-        if not folder:
-            try:
-                with _plain_faults(name, revision):
-                    for file in {MODULES, CONFIG} & set(_files(name, revision)[0]):
-                        hf_hub_download(name, file, revision=revision, local_dir=scratch)
-            except Unreachable as error:
-                folder = stand_in(name, revision, error)
-        yield folder or Path(scratch)
-
-
-def _fetch(name: str, revision: str | None, folder: Path | None = None) -> tuple[Path, str | None]:
-    """Into `folder`, or else into Hugging Face's cache. Gives the place and the commit."""
+def _fetch(name: str, revision: str | None) -> Path:
+    """Download the model into Hugging Face's cache."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, snapshot_download
 
     with _plain_faults(name, revision):
@@ -170,26 +141,28 @@ def _fetch(name: str, revision: str | None, folder: Path | None = None) -> tuple
         tokeniser = str(home / TOKENISER)
         # The commit that a file comes from. A mirror's model_info may name another, which it cannot list.
         commit = get_hf_file_metadata(hf_hub_url(name, tokeniser, revision=revision)).commit_hash
-        path = Path(str(snapshot_download(name, revision=commit, allow_patterns=files, local_dir=folder)))
-        if not folder:  # the cache learns what a branch stands for only by asking
-            hf_hub_download(name, tokeniser, revision=revision)
-    return path, commit
+        path = Path(str(snapshot_download(name, revision=commit, allow_patterns=files)))
+        hf_hub_download(name, tokeniser, revision=revision)  # the cache learns what a branch stands for only by asking
+    return path
 
 
 def download(name: str, revision: str | None, folder: Path) -> None:
-    """Put the model and its origin into `folder`. Without a network, a whole copy in the cache will do."""
+    """Copy the model and its origin into `folder`, where a cluster's nodes find it."""
+    source = cached(name, revision)
+    for file in (path.relative_to(source) for path in source.rglob("*") if path.is_file()):
+        if _WANTED.fullmatch(file.as_posix()):
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / file, folder / file)
+    ORIGIN.write(folder / ORIGIN_FILE, {"name": name, "revision": source.name})
+
+
+def at_hand(name: str, revision: str | None) -> Path | None:
+    """The copy that `cached` would give without a network, if there is one."""
     try:
-        _, commit = _fetch(name, revision, folder)
-        shutil.rmtree(folder / ".cache", ignore_errors=True)
-    except Unreachable as error:
-        source = stand_in(name, revision, error)
-        shutil.rmtree(folder, ignore_errors=True)  # it may hold files of a newer commit
-        for file in (path.relative_to(source) for path in source.rglob("*") if path.is_file()):
-            if _WANTED.fullmatch(file.as_posix()):
-                (folder / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source / file, folder / file)
-        commit = source.name
-    ORIGIN.write(folder / ORIGIN_FILE, {"name": name, "revision": commit})
+        folder = whole_copy(name, revision) or stand_in(name, revision, Unreachable())
+    except (InputError, ValueError):  # ValueError: Hugging Face allows no such name
+        return None
+    return folder if any(folder.rglob(TOKENISER)) and any(folder.rglob("model*.safetensors")) else None
 
 
 def cached(name: str, revision: str | None, table_only: bool = False) -> Path:
@@ -198,6 +171,6 @@ def cached(name: str, revision: str | None, table_only: bool = False) -> Path:
     With `table_only`, the tokeniser and the weights are enough when there is no network.
     """
     try:
-        return whole_copy(name, revision) or _fetch(name, revision)[0]
+        return whole_copy(name, revision) or _fetch(name, revision)
     except Unreachable as error:
         return stand_in(name, revision, error, table_only)

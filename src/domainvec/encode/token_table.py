@@ -12,9 +12,9 @@ from safetensors import SafetensorError, safe_open
 from domainvec.core.pieces import Pieces
 from domainvec.core.spelling import parse_tokeniser, word_prefix
 from domainvec.encode import hub
-from domainvec.encode.base_model import Place
+from domainvec.encode.base_model import Place, teacher_of
 from domainvec.encode.hub import TOKENISER, WEIGHTS
-from domainvec.errors import InputError
+from domainvec.errors import REPLAN, InputError
 from domainvec.stored import FileFormat, sha256
 
 # What the model families call their table. `embeddings` alone is model2vec's.
@@ -62,17 +62,16 @@ def _find(folder: Path) -> tuple[Path, str, int]:
     return places[key], key, shapes[key][1]
 
 
-def table_width(model: Place) -> int:
-    """Of a model that is not downloaded yet, this reads the cache, or asks Hugging Face for the start of its file."""
-    if not model.missing:
-        return _find(model.folder)[2]
-    if folder := hub.whole_copy(model.name, model.revision):
-        return _find(folder)[2]
-    try:
-        shapes = hub.shapes(model.name, model.revision)
-    except hub.Unreachable as error:
-        return _find(hub.stand_in(model.name, model.revision, error, table_only=True))[2]
-    return shapes[table_key(shapes, model.name)][1]
+def table_width(model: Place) -> int | None:
+    """None for a model that has yet to be downloaded."""
+    folder = model.at_hand()
+    return _find(folder)[2] if folder else None
+
+
+def check_plan(model: Place, teacher: str | None, width: int) -> None:
+    """Stop a study whose plan took a model, before its download, for a sentence encoder or a wider table than it is."""
+    if (teacher and not teacher_of(model, teacher, model.revision, fetch=False)) or (table_width(model) or 0) < width:
+        raise InputError(REPLAN)
 
 
 def _table(file: Path, key: str) -> Any:

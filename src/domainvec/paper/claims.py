@@ -73,5 +73,6 @@ def claims(scores: Scores, compare: Compare, with_paper: bool = False) -> list[C
 
 def study_claims(found: Findings, with_paper: bool = False) -> list[Claim]:
     """A study that measured nothing decides none: its models differ only in how often they give each label."""
+    found = found.of_grid()
     tested, decides = claims(found.scores, found.compare, with_paper), not any(causes(found))
     return [claim._replace(interval=replace(claim.interval, decides=decides)) for claim in tested]

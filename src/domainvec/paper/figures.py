@@ -10,8 +10,8 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.optimize import isotonic_regression
 
-from domainvec.paper import reported as paper
 from domainvec.paper.cell import Cell
 from domainvec.paper.claims import Claim
 from domainvec.paper.intervals import Interval
@@ -38,6 +38,7 @@ COLOURS = (
     "#6699CC",
 )
 DASHES = ("--", ":", "-.", (0, (7, 2, 1, 2, 1, 2)), "-", (0, (9, 3)), (0, (2, 1)))
+LABEL_HEIGHT = 0.06  # of the axes
 VERDICTS = {"supported": ("#0072B2", "o"), "undecided": ("#777777", "s"), "contradicted": ("#D55E00", "v")}
 
 
@@ -53,7 +54,29 @@ def style(method: str) -> tuple[str, Any]:
     return COLOURS[row % len(COLOURS)], DASHES[row % len(DASHES)]
 
 
-def sweep(scores: Scores, method: str, dim: int) -> Figure:
+def _label_lines(axes: Axes, ends: Sequence[tuple[float, str, str]]) -> None:
+    """Name each line beside its right end, in its colour. Each end is a height, a name and a colour."""
+    low, high = axes.get_ylim()
+    ends = sorted(ends)
+    gaps = LABEL_HEIGHT * np.arange(len(ends))
+    # The heights nearest to the lines' own at which no two labels overlap.
+    heights = isotonic_regression([(end - low) / (high - low) for end, _, _ in ends] - gaps).x + gaps
+    for (end, name, colour), height in zip(ends, heights, strict=True):
+        leader = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "relpos": (0, 0.5), "shrinkB": 0}
+        axes.annotate(
+            name,
+            (1, end),
+            (1.05, height),
+            xycoords=axes.get_yaxis_transform(),
+            textcoords="axes fraction",
+            arrowprops=leader,
+            color=colour,
+            fontsize=9,
+            verticalalignment="center",
+        )
+
+
+def sweep(scores: Scores, method: str, dim: int, rivals: bool = True) -> Figure:
     """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean."""
 
     def dev(cell: Cell) -> float:
@@ -68,30 +91,31 @@ def sweep(scores: Scores, method: str, dim: int) -> Figure:
     values = np.array([scores.values[cell]["dev_f1"] for cell in cells])
     mean = values.mean(axis=1)
     colour, _ = style(method)
-    axes.plot(positions, mean, "o-", color=colour, label=METHODS[method].title, zorder=3)
+    axes.plot(positions, mean, "o-", color=colour, zorder=3)
+    ends = [(mean[-1], METHODS[method].title, colour)]
     if scores.runs > 1:
         error = values.std(axis=1, ddof=1) / np.sqrt(scores.runs)
-        axes.fill_between(
-            positions, mean - error, mean + error, color=colour, alpha=0.15, lw=0, label="± standard error"
-        )
+        axes.fill_between(positions, mean - error, mean + error, color=colour, alpha=0.15, lw=0)
     for other in scores.methods:
-        if other != method and not METHODS[other].blends:
+        if other != method and not METHODS[other].blends and (rivals or not METHODS[other].rival):
             best = max(scores.candidates(other, dim), key=dev)
             colour, dashes = style(other)
-            axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4, label=best.label)
+            axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4)
+            ends.append((dev(best), best.label, colour))
 
     if axis.whole:
         axes.set_xticks(positions, [*map(axis.show, steps)])
     elif np.isfinite(span := axis.limits[1] - axis.limits[0]):
         axes.set_xlim(axis.limits[0] - 0.03 * span, axis.limits[1] + 0.03 * span)
-    ylabel = f"Dev F1 (mean of {scores.runs} runs)" if scores.runs > 1 else "Dev F1"
+    ylabel = f"Dev F1 (mean of {scores.runs} runs ± standard error)" if scores.runs > 1 else "Dev F1"
     axes.set(xlabel=f"{axis.symbol}, {axis.meaning}", ylabel=ylabel, title=f"dim = {dim}")
-    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9, handlelength=3)
+    _label_lines(axes, ends)
     return figure
 
 
-def figure1(scores: Scores, dim: int) -> Figure:
-    return sweep(scores, paper.IN_FIGURE1, dim)
+def figure1(scores: Scores) -> Figure:
+    """INTERPOL against λ at the largest dim, beside the paper's four other methods."""
+    return sweep(scores, "interpol", scores.dims[-1], rivals=False)
 
 
 def claims_figure(claims: Sequence[Claim], limit: float) -> Figure:

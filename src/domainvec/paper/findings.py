@@ -16,7 +16,6 @@ from domainvec.paper.intervals import Compare, Interval, comparison, over_senten
 from domainvec.paper.measures import MEASURE, f1
 from domainvec.paper.scores import COLUMNS, Picks, Scores
 from domainvec.read.labels.task import Task
-from domainvec.serve.blend_model import BLEND_FORMAT
 from domainvec.study.plan import BLEND, STUDENT, TFIDF
 
 GUESS = Cell("guess")  # it is no method, and is in no file
@@ -33,13 +32,12 @@ class Findings:
     exported: Cell = BLEND
 
     @classmethod
-    def load(cls, files: Any, trainings: int) -> "Findings":
+    def load(cls, files: Any, trainings: int, members: Collection[str] = ()) -> "Findings":
         """From a job's inputs."""
         with np.load(files.probabilities) as arrays:
             probabilities = dict(arrays)
         task = Task.load(files.table, files.card)
         exported = Cell(Path(files.probabilities).stem)
-        members = BLEND_FORMAT.read(files.model)["shares"] if files.get("model") and exported == BLEND else ()
         return cls(
             Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities, members, exported
         )
@@ -47,7 +45,13 @@ class Findings:
     @cached_property
     def compared(self) -> Scores:
         """The study's scores with those of TF-IDF, which is scored even where it is no rival."""
-        return Scores.ordered({**Scores.collect({TFIDF: self.cells[TFIDF]}, {}).values, **self.scores.values})
+        baseline = {cell: card for cell, card in self.cells.items() if cell == TFIDF}
+        return Scores.ordered({**Scores.collect(baseline, {}).values, **self.scores.values})
+
+    def of_grid(self) -> "Findings":
+        """Without the exported models. The best word vectors stand in for them."""
+        cells = {cell: card for cell, card in self.cells.items() if not cell.spec.blends}
+        return Findings(self.scores, cells, self.task, self.trainings, exported=self.scores.recommended())
 
     @cached_property
     def guess(self) -> Labels:

@@ -9,9 +9,6 @@ class Result(NamedTuple):
     choice: float | None = None  # λ or N
 
 
-# The methods whose axis these exhibits show.
-IN_FIGURE1, IN_TABLE2 = "interpol", "fusion"
-
 TABLE1 = {
     300: {
         "domain": Result(0.5693, 0.5209),

@@ -110,14 +110,11 @@ def table1(scores: Scores) -> Table:
     )
 
 
-def table2(scores: Scores, words: Mapping[str, int], left_out: Mapping[str, str]) -> Table:
+def table2(scores: Scores, words: Mapping[str, int]) -> Table:
     """`words` counts the words of each corpus."""
     caption = "Table 2: Dev F1 of FUSION by N, the number of repeats of the domain text."
-    series = {dim: scores.series(paper.IN_TABLE2, dim) for dim in scores.dims[::-1]}
+    series = {dim: scores.series("fusion", dim) for dim in scores.dims[::-1]}
     repeats = [cell.passes["domain"] for cell in series[scores.dims[0]]]
-    if not repeats:
-        reason = left_out.get(paper.IN_TABLE2, "FUSION is left out: the study lists no repeats.")
-        return Table(caption, ["N"], [], [reason], ["N"])
     shares = [100 * n * words["domain"] / words["general"] for n in repeats]
     note = "The best of each dim is bold. N = 0 is GENERAL."
     means = {f"dim={dim}": [scores.values[cell]["dev_f1"].mean() for cell in cells] for dim, cells in series.items()}

@@ -1,6 +1,7 @@
 """The commands `run` and `init`."""
 
 import argparse
+import atexit
 import itertools
 import os
 import re
@@ -12,11 +13,11 @@ from pathlib import Path
 
 from domainvec.errors import writing_to
 from domainvec.running import pipeline
-from domainvec.study.results import PUBLISHED
+from domainvec.study.lock import StudyLock
 
-TARGETS = ("all", "fetch", "tables", "figures", "vectors", "curves", "index")
-# The rules that only name targets or keep the results' folder in order.
-UNCOUNTED = (*TARGETS, "start", "started", "result", "result_folder", "restore", "tidy")
+GROUPS = ("all", "fetch", "tables", "figures", "vectors", "curves", "index")
+TARGETS = (*GROUPS, "table1", "table2", "table3", "figure1")
+UNCOUNTED = (*GROUPS, "model_file", "model_folder", "supply")  # the rules that run nothing
 # Snakemake's options whose values may look like targets or study files.
 TAKE_TARGETS = ("--until", "-U", "--forcerun", "-R", "--omit-from", "-O", "--prioritize", "-P", "--allowed-rules")
 TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--report")
@@ -27,6 +28,7 @@ OWN_OUTPUT = re.compile(
     r"|dag|d3dag|rulegraph|filegraph|summary|detailed-|archive|unlock|delete-|cleanup-|conda-c|container|immediate-)"
     r"|dryrun$|touch$"
 )
+STARTED_AGAIN = "DOMAINVEC_STARTED_AGAIN"
 WHICH = '#!/bin/sh\ncommand -v "$1"\n'
 
 
@@ -51,15 +53,7 @@ def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]
             rest.append(argument)
     if not any(argument.startswith((*SET_CORES, "--profile")) for argument in rest):
         rest += ["--cores", "all"]
-    if {"--force", "-f"} & set(rest):
-        targets += [original for target in targets if (original := _original(target))]
     return studies, [*targets, *rest, *(["--configfile", *studies] if studies else [])]
-
-
-def _original(target: str) -> str | None:
-    """The job's own output, of which a result is the copy."""
-    match = re.fullmatch(rf"results/([^/]+)/({PUBLISHED})", target)
-    return match and f"results/{match[1]}/work/results/{match[2]}"
 
 
 def _is_study(argument: str) -> bool:
@@ -109,6 +103,12 @@ def provide_which() -> None:
             (folder / "which").chmod(0o755)
 
 
+def _start_again_if_asked() -> None:
+    """A base model may turn out to need another plan once it is downloaded. That happens at most once."""
+    if StudyLock.needs_new_plan and STARTED_AGAIN not in os.environ:
+        os.execve(sys.executable, sys.orig_argv, os.environ | {STARTED_AGAIN: "1"})
+
+
 def run(arguments: Sequence[str]) -> None:
     from domainvec.settings.study_file import (
         check_study_files,  # a server imports this module, and lacks what that needs
@@ -123,6 +123,7 @@ def run(arguments: Sequence[str]) -> None:
         print("This runs the demo. For your own study: domainvec run study.yaml", file=sys.stderr)
     os.environ |= environment(_working_folder(arguments))
     provide_which()
+    atexit.register(_start_again_if_asked)  # it runs last, once the terminal has had its output
     from snakemake.cli import main  # only now, since Snakemake reads the variables on import
 
     if calm:

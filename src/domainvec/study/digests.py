@@ -1,4 +1,4 @@
-"""Digests for a rule's `params`, so that a job reruns exactly when its code or the user's files change.
+"""Digests of a job's settings, its code and the user's files, so that it reruns exactly when one of them changes.
 
 Snakemake sees neither an edit to an imported module nor one inside a folder, yet takes a reinstalled script
 for a changed one.
@@ -12,7 +12,7 @@ import os
 import time
 import uuid
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -82,6 +82,11 @@ def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[st
     modules = sorted({MODULE_OF[name] for name in methods})
     files = [script, *(PACKAGE / f"{module.replace('.', '/')}.py" for module in modules)]
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
+
+
+def settings_digest(params: Mapping[str, object], inputs: Sequence[str]) -> str:
+    """Of a job's params, the digest of its code among them, and the names of its inputs."""
+    return hashlib.sha256(json.dumps([params, inputs], sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def _read_cache(cache: Path) -> dict[str, str]:

@@ -1,11 +1,13 @@
-"""What surrounds each job's script: its log, plain errors, its record, and the publishing of its results."""
+"""What surrounds each job's script: its log, plain errors, its record, and outputs that appear whole or not at all."""
 
 import errno
 import hashlib
+import json
 import logging
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,11 +16,13 @@ from typing import Any
 
 from domainvec import process
 from domainvec.errors import DISK_FULL, NO_ROOM, InputError, PrintableFormatter
-from domainvec.permissions import barriers, read_mask
+from domainvec.permissions import Barriers, barriers, mask_for, read_mask, withhold, write_mask
 from domainvec.read.files.locate import visible_files
-from domainvec.saving import flush, replace, staging
-from domainvec.study.job_records import JobRecords
-from domainvec.study.results import MODELS, Results
+from domainvec.saving import replace, staging
+from domainvec.stored import digests, sha256
+from domainvec.study.job_records import JobRecord, JobRecords, by_output, software
+from domainvec.study.models import STAMP, WITHOUT_TEXT, install, model_of
+from domainvec.study.reruns import Job
 
 log = logging.getLogger(__name__)
 
@@ -64,69 +68,125 @@ def _umask(mask: int) -> Iterator[None]:
         os.umask(usual)
 
 
+def _guard(folder: Path, found: Barriers) -> None:
+    """Before a job reads private text, make private what may come to hold it. Later results follow the mask."""
+    mask = mask_for(folder, found)
+    if mask & ~read_mask(folder):
+        results = (path for record in JobRecords(folder).read().values() for path in record["results"])
+        names = {Path(path).relative_to(folder).parts[0] for path in results}.difference(WITHOUT_TEXT)
+        for name in [*names, "work", "logs", "outdated"]:
+            withhold(folder / name, mask)
+        withhold(Path(".snakemake"), mask)
+        write_mask(folder, mask)
+
+
+def _described(snakemake: Any) -> Job:
+    wildcards, params = dict(snakemake.wildcards.items()), dict(snakemake.params.items())
+    return Job(snakemake.rule, wildcards, params, list(snakemake.input), list(snakemake.output), snakemake.log[0])
+
+
 @contextmanager
-def _working(snakemake: Any, results: Results) -> Iterator[SimpleNamespace]:
-    """For a job whose outputs lie in work/. Snakemake sees to it that no partial one is used."""
-    outputs = list(snakemake.output)
-    for name in results.names(outputs):
-        if name in MODELS:  # Snakemake has deleted only the files that this rule declares
-            shutil.rmtree(results.made / name, ignore_errors=True)
-    with _umask(read_mask(results.folder)):
-        for output in outputs:
-            Path(output).parent.mkdir(parents=True, exist_ok=True)
-        named = snakemake.output.items()
-        yield SimpleNamespace(**{key: Path(one) if isinstance(one, str) else [*map(Path, one)] for key, one in named})
-        for output in map(Path, outputs):
-            if not output.exists():
+def _staged(snakemake: Any) -> Iterator[dict[str, Path]]:
+    """A scratch path for each output. If the script succeeds, each is renamed into its place."""
+    with ExitStack() as stack:
+        staged = {output: stack.enter_context(staging(Path(output))) for output in snakemake.output}
+        yield staged
+        for output, new in staged.items():
+            replace(new, Path(output))
+
+
+def _named(snakemake: Any, staged: dict[str, Path]) -> SimpleNamespace:
+    named = snakemake.output.items()
+    return SimpleNamespace(
+        **{key: staged[one] if isinstance(one, str) else [*map(staged.get, one)] for key, one in named}
+    )
+
+
+def _build_model(built: Path, model: Path, record: JobRecord) -> dict[str, str]:
+    """Install what the script wrote into `built`, and leave the stamp there. Gives the digests of the model's files."""
+    files = {str(model / name): digest for name, digest in digests(built).items()}
+    earlier = record["results"]
+    if earlier:  # whichever model a kill leaves in place, the record knows its files
+        JobRecords(model.parent).write({**record, "settings": None, "results": earlier | files})
+    install(built, model, earlier)
+    shutil.rmtree(built)
+    built.write_text(json.dumps(files, indent=1), encoding="utf-8")
+    return files
+
+
+def _restore_permissions(new: Path, earlier: list[int], mask: int) -> None:
+    mode, group = earlier
+    with suppress(PermissionError):  # we are not in that group
+        os.chown(new, -1, group)
+    new.chmod(mode & ~mask)
+
+
+@contextmanager
+def _recorded(snakemake: Any, this: Job) -> Iterator[SimpleNamespace]:
+    records = JobRecords(this.folder)
+    mask = read_mask(this.folder)
+    record = this.record(records.get(this.name))
+    stamps = [output for output in this.output if output.endswith(STAMP)]
+    results: dict[str, str] = {}
+    with _staged(snakemake) as staged:
+        with _umask(mask):
+            records.write({**record, "settings": None})
+            for stamp in stamps:
+                staged[stamp].mkdir()
+            yield _named(snakemake, staged)
+        for output, new in staged.items():
+            if not new.exists() or (new.is_dir() and not any(new.iterdir())):
                 raise RuntimeError(f"The script did not write {output}")
-            flush(output)
-        JobRecords(results.folder).write(snakemake.rule, snakemake.input, outputs)
-    for name in results.names(outputs):
-        results.publish(name)
+        for stamp in stamps:
+            results |= _build_model(staged[stamp], model_of(stamp), record)
+        for output in map(str, this.results):
+            results[output] = sha256(staged[output])
+            if output in record["permissions"]:
+                _restore_permissions(staged[output], record["permissions"][output], mask)
+    with _umask(mask):
+        records.write({**record, "results": results, "finished": time.time_ns(), "software": software()})
 
 
 @contextmanager
 def _fetching(snakemake: Any) -> Iterator[SimpleNamespace]:
-    """For a job that makes a source. Any file in that place passes for the user's own, so it must appear whole."""
-    with ExitStack() as stack:
-        staged = {key: stack.enter_context(staging(Path(output))) for key, output in snakemake.output.items()}
-        yield SimpleNamespace(**staged)
-        for key, output in snakemake.output.items():
-            replace(staged[key], Path(output))
+    """For a job that makes a source. It needs no record, since its rule exists only while the source is missing."""
+    with _staged(snakemake) as staged:
+        yield _named(snakemake, staged)
 
 
 @contextmanager
-def job(snakemake: Any) -> Iterator[SimpleNamespace]:
-    """Give a script a path for each named output. If it succeeds, publish the results among them."""
+def job(snakemake: Any, fetches: bool = False) -> Iterator[SimpleNamespace]:
+    """Give a script a path for each named output. For a model's stamp, that is an empty folder to fill."""
     process.become_job(wants_gpu=process.asks_for_gpu(snakemake.resources))
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin crawl on a busy machine
-    results = Results.around(snakemake.log[0])
-    in_work = Path(snakemake.output[0]).is_relative_to(results.work)
+    this = _described(snakemake)
     try:
-        results.guard(barriers(_source_files(snakemake)))
-        with _umask(read_mask(results.folder)):
-            _start_log(Path(snakemake.log[0]))
-        with _working(snakemake, results) if in_work else _fetching(snakemake) as outputs:
+        _guard(this.folder, barriers(_source_files(snakemake)))
+        with _umask(read_mask(this.folder)):
+            _start_log(Path(this.log))
+        with _fetching(snakemake) if fetches else _recorded(snakemake, this) as outputs:
             yield outputs
         log.info("Done")
     except Exception as error:
         if (message := _plain(error)) is None:
             logging.exception("Failed")
             raise
-        with suppress(OSError), _umask(read_mask(results.folder)):
-            (results.folder / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
+        with suppress(OSError), _umask(read_mask(this.folder)):
+            (this.folder / "logs" / f"{os.getpid()}.error").write_text(message, encoding="utf-8")
             logging.error(message)
         sys.exit(message)
 
 
 @contextmanager
 def checkpoints(snakemake: Any) -> Iterator[Path]:
-    """A folder that outlives a killed job, for as long as the job has the same inputs and params."""
-    stamps = [(str(file), file.stat().st_mtime_ns) for path in snakemake.input for file in visible_files(path)]
-    key = hashlib.sha256(repr((stamps, list(snakemake.params))).encode()).hexdigest()[:16]
-    log_file = Path(snakemake.log[0])
-    folder = Results.around(log_file).work / "checkpoints" / f"{snakemake.rule}-{log_file.stem}"
+    """A folder that outlives a killed job, for as long as the job has the same settings and inputs."""
+    this = _described(snakemake)
+    record = this.record(None)
+    makers = by_output(JobRecords(this.folder).read())
+    made = [makers[path]["finished"] for path in record["inputs"] if path in makers]
+    key = hashlib.sha256(repr((record["settings"], record["reads"], made)).encode()).hexdigest()[:16]
+    folder = this.folder / "work/checkpoints" / this.name.replace("/", "-")
     for older in set(folder.glob("*")) - {folder / key}:
         shutil.rmtree(older)
     yield folder / key

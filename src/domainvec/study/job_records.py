@@ -1,28 +1,26 @@
-"""Each job leaves a record of what it read and of the software that it ran on.
+"""Each job leaves a record of what it read, what it wrote and the software that it ran on.
 
-Snakemake decides reruns by what it has noted in `.snakemake/`. The records cover the two cases where that misleads:
-results that were made elsewhere, and a job that failed after Snakemake had deleted its output.
+The records lie in `work/jobs/`, so they travel with the results. Snakemake's own notes in `.snakemake/` do not.
 """
 
 import os
 import platform
 import re
-import shutil
 import sys
-import uuid
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import TypedDict
 
 from domainvec.errors import InputError
-from domainvec.read.files.locate import short_hash
 from domainvec.saving import flush, staging
 from domainvec.stored import FileFormat
 
 # The other libraries are imported by their own name.
 MODULES = {"scikit-learn": "sklearn", "firecrawl-anydoc": "anydoc", "pystemmer": "Stemmer"}
+CLOCK_SLACK_NS = 60 * 10**9  # a cluster's nodes may be this far ahead
 
 
 class Software(TypedDict):
@@ -32,9 +30,16 @@ class Software(TypedDict):
 
 
 class JobRecord(TypedDict):
-    outputs: list[str]
-    inputs: list[str]  # those in work/
+    name: str  # the path of the job's log in logs/, such as train/domain-d100
     rule: str
+    wildcards: dict[str, str]
+    settings: str | None  # the digest of its params and inputs; None until the job has succeeded
+    reads: dict[str, str]  # the digest of each of the user's files or folders
+    inputs: list[str]  # those that other jobs of the study made
+    outputs: list[str]
+    results: dict[str, str]  # the SHA-256 of each file that it wrote outside work/
+    permissions: dict[str, list[int]]  # the mode and group that those had when the last run began
+    finished: int  # in nanoseconds
     software: Software
 
 
@@ -55,93 +60,64 @@ def software() -> Software:
     return {"platform": f"{platform.system()} {platform.machine()}", "versions": versions, "unused": unused}
 
 
-def _backdate(output: Path) -> None:
-    for path in [output, *output.glob("*")]:  # a folder's time is that of a file in it
-        with suppress(OSError):
-            os.utime(path, (1, 1))
+def by_output(records: Mapping[str, JobRecord]) -> dict[str, JobRecord]:
+    return {output: record for record in records.values() for output in record["outputs"]}
 
 
 class JobRecords:
-    """A record has a *twin* in `.snakemake/`, which is an empty file that is named for the record and its time."""
-
     def __init__(self, folder: Path) -> None:
         """`folder` is the study's results/NAME."""
-        self.work = folder / "work"
-        self.records = self.work / "records"
-        self.twins = Path(".snakemake/domainvec/twins", folder.name)
+        self.folder = folder / "work/jobs"
 
-    def _file(self, output: str) -> Path:
-        return self.records / f"{short_hash(output)}.json"
+    def _file(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
 
-    def _twin(self, record: Path) -> Path:
-        return self.twins / f"{record.stem}-{record.stat().st_mtime_ns}"
+    def write(self, record: JobRecord) -> None:
+        """The file gets the time that the record holds, so that `restore_times` can tell a copy."""
+        file = self._file(record["name"])
+        with staging(file) as new:
+            RECORD.write(new, record)
+            flush(new)
+            os.utime(new, ns=(record["finished"], record["finished"]))
+            new.replace(file)
 
-    def write(self, rule: str, inputs: Iterable[str], outputs: list[str]) -> None:
-        """Whichever record a kill leaves in place, it has its twin."""
-        inputs = [path for path in inputs if Path(path).is_relative_to(self.work)]
-        versions = software()
-        self.twins.mkdir(parents=True, exist_ok=True)
-        for output in outputs:
-            file = self._file(output)
-            earlier = set(self.twins.glob(f"{file.stem}-*"))
-            with staging(file) as new:
-                RECORD.write(new, {"outputs": outputs, "inputs": inputs, "rule": rule, "software": versions})
-                flush(new)
-                self._twin(new).touch()
-                new.replace(file)
-            for twin in earlier - {self._twin(file)}:
-                twin.unlink()
+    def get(self, name: str) -> JobRecord | None:
+        try:
+            return RECORD.read(self._file(name))
+        except (FileNotFoundError, InputError):
+            return None
 
     def read(self) -> dict[str, JobRecord]:
-        """By output."""
-        records: dict[str, JobRecord] = {}
-        for file in self.records.glob("[!.]*.json"):
-            with suppress(InputError):
-                record = RECORD.read(file)
-                records |= {output: record for output in record["outputs"] if self._file(output) == file}
-        return records
+        """All records by their name, the earliest first."""
+        files = [*self.folder.glob("[!.]*.json"), *self.folder.glob("[!.]*/[!.]*.json")]
+        found = (self.get(str(file.relative_to(self.folder).with_suffix(""))) for file in files)
+        records = sorted(filter(None, found), key=lambda record: record["finished"])
+        return {record["name"]: record for record in records}
 
     def behind(self, outputs: Iterable[str]) -> list[JobRecord]:
-        """The records of these outputs, and of all that they were made from."""
+        """The records of these outputs and of all that they were made from, the earliest first."""
         records = self.read()
-        found = []
+        makers = by_output(records)
+        found = set()
         waiting = list(outputs)
         while waiting:
-            if record := records.pop(waiting.pop(), None):
-                found.append(record)
+            if record := makers.pop(waiting.pop(), None):
+                found.add(record["name"])
                 waiting += record["inputs"]
-        return found
+        return [record for name, record in records.items() if name in found]
 
-    def are_known(self) -> bool:
-        """Whether `.snakemake/` saw the work being done, and it has not been copied over or put back since."""
-        files = list(self.records.glob("[!.]*.json"))
-        return bool(files) and all(self._twin(file).exists() for file in files)
-
-    def first_output(self) -> Path:
-        """That of the rule `start`. Unless the work is known, that rule must run, and with it every other."""
-        made = list(self.work.glob("start/[!.]*")) if self.are_known() else []
-        if made:
-            return made[0]
-        with suppress(OSError):  # there is no work yet
-            (self.work / "started").touch()
-            _backdate(self.work / "started")  # Snakemake makes no missing file if what follows it looks current
-        return self.work / "start" / uuid.uuid4().hex[:8]
-
-    def clear(self) -> None:
-        """Delete all the work."""
-        shutil.rmtree(self.twins, ignore_errors=True)
-        for path in self.work.iterdir():
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
-
-    def backdate_orphans(self) -> None:
-        """Make an output look old if its input is gone.
-
-        When a job fails, Snakemake deletes its output and forgets that its settings had changed. It would then take
-        all that was made from the earlier output for current.
-        """
-        for output, record in self.read().items():
-            if not all(map(os.path.exists, record["inputs"])):
-                _backdate(Path(output))
+    def restore_times(self) -> None:
+        """Give copied outputs the times of their jobs again, since Snakemake tells by those what is out of date."""
+        records = self.read().values()
+        ahead = max((record["finished"] for record in records), default=0) - time.time_ns()
+        shift = ahead if ahead > CLOCK_SLACK_NS else 0  # the jobs ran on a machine whose clock was wrong
+        for record in records:
+            record["finished"] -= shift
+            finished = record["finished"]
+            if self._file(record["name"]).stat().st_mtime_ns == finished:
+                continue
+            for output in record["outputs"]:
+                for path in (output, f"{output}/.snakemake_timestamp"):
+                    with suppress(FileNotFoundError, NotADirectoryError):
+                        os.utime(path, ns=(finished, finished))
+            self.write(record)

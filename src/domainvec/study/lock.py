@@ -6,10 +6,12 @@ import sys
 import time
 from pathlib import Path
 
-from domainvec.errors import DISK_FULL, plain_errors, printable, writing_to
+from domainvec.errors import DISK_FULL, REPLAN, plain_errors, printable, writing_to
 
 
 class StudyLock:
+    needs_new_plan = False  # of this process's study, so that `domainvec run` can start again
+
     def __init__(self, results: Path) -> None:
         self.results = results
         self.summary = results / "work/summary.txt"
@@ -36,6 +38,7 @@ class StudyLock:
 
     def repeat_errors(self) -> None:
         """Snakemake's own report buries a job's message, and on a cluster never shows it."""
+        StudyLock.needs_new_plan = self.errors() == [REPLAN]
         for message in self.errors():
             atexit.register(print, f"\n{message}", file=sys.stderr)  # after Snakemake's last words
 

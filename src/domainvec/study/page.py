@@ -110,10 +110,12 @@ def _on_the_methods(found: Findings, facts: Provenance) -> dict[str, Any]:
     tested = study_claims(found, with_paper)
     limit = 1.1 * max((max(-c.interval.low, c.interval.high, abs(c.paper or 0)) for c in tested), default=1)
     words = {role: card["kept"]["words"] for role, card in facts["corpora"].items()}
-    both_tables = tables.table1(scores), tables.table2(scores, words, facts["left_out"])
+    numbered = [tables.table1(scores)]
+    if scores.series("fusion"):
+        numbered.append(tables.table2(scores, words))
     return {
         "methods": [METHODS[name] for name in found.compared.methods],
-        "tables": [table for table in both_tables if table.blocks and _like_the_paper(scores)],
+        "tables": numbered if _like_the_paper(scores) else [],
         "paper": tables.beside_paper(scores) if with_paper else [],
         "sweeps": {
             METHODS[name].title: {f"dim {dim}": figures.sweep(scores, name, dim) for dim in scores.dims}

@@ -6,8 +6,8 @@ from pathlib import Path
 from domainvec.errors import InputError
 from domainvec.paper.axes import DIM, TEXT, TRAINING
 from domainvec.paper.cell import Cell
-from domainvec.paper.reported import IN_FIGURE1
 from domainvec.settings import ROLES
+from domainvec.study.models import STAMP
 from domainvec.study.plan import Plan
 from domainvec.study.rivals import METHODS
 
@@ -15,52 +15,50 @@ TABLE_FORMS = (".csv", ".md", ".tex")
 
 
 class Paths:
-    def __init__(self, plan: Plan, work: Path, base_model: Path | None = None) -> None:
+    def __init__(self, plan: Plan, results: Path, base_model: Path | None = None) -> None:
         self.plan = plan
-        self.work = work
-        self.results = work / "results"
+        self.results = results
+        self.work = results / "work"
         self.corpora = {role: self.work / "corpus" / role for role in ROLES if plan.study.texts(role)}
         self.pretrained = {role: self.work / "pretrained" / role for role in ROLES if plan.study.pretrained(role)}
         self.material = self.corpora | self.pretrained
         self.token_table = self.work / "token_table"
         self.base_model, self.distilled = base_model, self.work / "distilled"
-        self.index = self.results / "index"
+        self.curves = self.results / "curves.csv"
 
     def table(self, name: str) -> list[Path]:
         return [self.results / "tables" / f"{name}{form}" for form in TABLE_FORMS]
 
-    def best(self) -> list[Path]:
-        """With the files that tell one kind of model from another.
+    def figure(self, name: str) -> list[Path]:
+        return [self.results / "figures" / f"{name}{form}" for form in (".png", ".pdf")]
 
-        Snakemake overlooks a job's changed settings while it lacks an output, and reruns it only if that is asked for.
-        """
-        study, names = self.plan.study, ["vectors.bin"]
-        if self.plan.tunes:
-            names += ["model.onnx"]
-        elif study.task:
-            names += ["weights.npz", "encoder"] if study.export_encoder else ["weights.npz"]
-        return [self.results / "best" / name for name in names]
+    def stamp(self, model: str) -> Path:
+        """The output that stands for `best`, `encoder` or `index`."""
+        return self.work / f"{model}{STAMP}"
 
     def targets(self, *names: str) -> list[Path]:
         """The files behind the named targets. Without enough labels, nothing is scored."""
+        plan = self.plan
+        if "index" in names and not plan.study.domain:
+            raise InputError("The target index needs domain text to search.")
+        if "curves" in names and not plan.scored:
+            raise InputError("The target curves needs a task with enough labels.")
         files = {
-            "tables": self.table("table3") if self.plan.compares else [],
-            "figures": [],
-            "vectors": [*self.best(), self.results / "encoder"],
-            "index": [self.index],
-            "report": [self.results / "provenance.json", self.results / "report.html"],
+            "tables": [file for name in plan.exhibits if name != "figure1" for file in self.table(name)],
+            "figures": self.figure("figure1") if "figure1" in plan.exhibits else [],
+            "vectors": [self.stamp("best"), self.stamp("encoder")],
+            "index": [self.stamp("index")],
+            "curves": [self.curves],
+            "report": [self.results / name for name in ("provenance.json", "answer.json", "report.html")],
         }
-        if self.plan.study.queries:
+        if plan.study.queries:
             files["tables"] += [self.results / "search.csv", *self.table("search")]
-            files["figures"] += [self.results / "figures/search.png"]
-        if self.plan.scored:
-            files["tables"] += self.table("methods")
-            files["figures"] += [self.results / "figures/methods.png"]
-            files["report"] += [self.results / "errors.csv"]
-        if self.plan.scored and self.plan.compares:
-            files["tables"] += [*self.table("table1"), *self.table("table2"), *self.table("claims")]
-            if IN_FIGURE1 in self.plan.methods:
-                files["figures"] += [self.results / "figures/figure1.png"]
+            files["figures"] += self.figure("search")
+        if plan.scored:
+            files["report"] += [self.results / "scores.csv", self.results / "errors.csv"]
+            # The overview has the blend in it, which the paper's tables need not wait for.
+            files["report" if plan.compares else "tables"] += self.table("methods")
+            files["report" if plan.compares else "figures"] += self.figure("methods")
         return [file for name in names for file in files[name]]
 
     def space(self, cell: Cell) -> Path:
@@ -122,24 +120,3 @@ class Paths:
         method = next(method for method, spec in METHODS.items() if spec.map and spec.map.name == name)
         anywhere = {axis: axis.limits[0] for axis in METHODS[method].axes}
         return Cell.of(method, anywhere | Cell.parse(f"domain-{point}").point)
-
-    def benchmarks(self, crawls: list[str]) -> dict[str, list[str]]:
-        """The benchmark files of this plan, by stage, from the results' folder."""
-        needed = {*self.all_trainings(*self.plan.cells).values(), *self.shown().values()}
-        needed |= {*self.ingredients(self.plan.unevaluated).values(), *self.recipes(*self.plan.searchers).values()}
-        stages: dict[str, list[str]] = {
-            "crawl": [Path(path).stem for path in crawls],
-            "read": list(self.corpora),
-            "corpus": list(self.corpora),
-            "pretrained": list(self.pretrained),
-            "train": [path.name for path in needed if path.parent.name == "spaces"],
-            "align": [path.stem for path in needed if path.parent.name == "alignment"],
-            "teacher": ["teacher"] if self.plan.teacher else [],
-            "distil": ["distil"] if self.plan.teacher else [],
-            "classify": [*map(str, self.plan.cells)],
-            "blend": ["blend"] if self.plan.scored else [],
-            **{rule: list(self.plan.held_out) for rule in ("tune", "label", "teach")},
-            "best": ["best"] if self.plan.study.task else [],
-            **{rule: [rule] if self.plan.study.queries else [] for rule in ("passages", "build_index", "search")},
-        }
-        return {stage: sorted(f"benchmarks/{stage}/{job}.tsv" for job in jobs) for stage, jobs in stages.items()}

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from domainvec.errors import InputError
@@ -16,6 +16,8 @@ DIM_WITHOUT_GENERAL = 300
 TABLE3_LAMBDA = 0.5
 UNEVALUATED_LAMBDA = 0.4  # with the smallest dim, the paper's best model
 OWN_KEYS = {"fusion": "repeats", "interpol": "lambdas"}
+EXHIBITS = ("table1", "table2", "table3", "claims", "figure1")
+SWEPT = {"table2": "fusion", "figure1": "interpol"}  # the method whose axis each shows
 EXPORTED = "all"  # the student that learns from every fold
 HELD_OUT = 0.4  # of the folds, at most, by a student that is scored
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts for a score, and need one student
@@ -79,15 +81,45 @@ class Plan:
         asked_for = [name for name in self.left_out if name in rivals or self._sets_keys_of(name)]
         self.warnings = list(dict.fromkeys(self._why_not(asked_for).values()))
 
-        judged = self.methods if self.compares else [TFIDF.method]
-        grid = [cell for name in judged for cell in self._grid(name)] if self.scored else []
-        if len(grid) > MAX_CELLS:
+        self._judged = (self.methods if self.compares else [TFIDF.method]) if self.scored else []
+        self.rival_grid = [str(cell) for name in self._judged if METHODS[name].rival for cell in self._grid(name)]
+        size = sum(len(self._grid(name)) for name in self._judged)
+        if size > MAX_CELLS:
             raise InputError(
-                f"The grid has {len(grid):,} cells, over the limit of {MAX_CELLS:,}: "
-                "list fewer dims, lambdas or repeats."
+                f"The grid has {size:,} cells, over the limit of {MAX_CELLS:,}: list fewer dims, lambdas or repeats."
             )
-        self.cells = tuple(dict.fromkeys(map(self.resolve, grid)))  # one classifier job each
-        self.aliases = {cell: self.resolve(cell) for cell in grid if cell.is_alias}  # share another cell's scores
+
+    def judged(self, grid: Iterable[str]) -> tuple[list[Cell], dict[str, str]]:
+        """The cells of a grid that get a classifier job, and for each alias the cell whose scores it shares."""
+        cells = [cell for cell in map(Cell.parse, grid) if cell.method in self._judged]
+        cells.sort(key=lambda cell: cell.order)
+        aliases = {str(cell): str(self.resolve(cell)) for cell in cells if cell.is_alias}
+        return list(dict.fromkeys(map(self.resolve, cells))), aliases
+
+    def _why_empty(self, exhibit: str) -> str | None:
+        """Why the study has nothing to put into one of the paper's tables, or into its figure."""
+        if not self.compares:
+            return "The study compares no methods. Give it general text, or list rivals."
+        if exhibit == "table3":
+            return None
+        if not self.scored:
+            return "The study scores nothing. Give it a task with enough labels."
+        method = SWEPT.get(exhibit)
+        if method == "fusion" and not self.study.repeats:
+            return "FUSION is left out: the study lists no repeats."
+        if exhibit == "claims" and len(self.dims) == 1:
+            rivalries = (other for name in self.methods for other in METHODS[name].beats)
+            return None if set(rivalries) & set(self.methods) else "No claim has both of its sides in the study."
+        return self.left_out.get(method) if method else None
+
+    @property
+    def exhibits(self) -> list[str]:
+        """The paper's tables and figure that the study can fill. An empty one is not written."""
+        return [name for name in EXHIBITS if not self._why_empty(name)]
+
+    def require(self, exhibit: str) -> None:
+        if reason := self._why_empty(exhibit):
+            raise InputError(f"There is no {exhibit}. {reason}")
 
     def _rivals(self) -> list[str]:
         study = self.study

@@ -64,11 +64,15 @@ def software_of(records: Sequence[Mapping[str, Any]]) -> tuple[dict[str, str], s
     return versions, _listed((software["platform"], rule) for rule, software in jobs)
 
 
-def stage_times(results: Path, benchmarks: Mapping[str, Sequence[str]]) -> dict[str, Stage]:
+def stage_times(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str, Stage]:
     """The jobs, summed seconds and peak memory of each stage, from Snakemake's benchmark files."""
+    benchmarks: dict[str, list[Path]] = {}
+    for record in records:
+        name = Path(record["name"])
+        benchmarks.setdefault(name.parts[0], []).append(results / "benchmarks" / name.parts[0] / f"{name.name}.tsv")
     stages: dict[str, Stage] = {}
     for stage, paths in benchmarks.items():
-        files = [results / path for path in paths if (results / path).is_file()]
+        files = filter(Path.is_file, paths)
         rows = [row for file in files for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t")]
         if rows:
             memory = [float(row["max_rss"]) for row in rows if row["max_rss"][0].isdigit()]
@@ -96,5 +100,5 @@ def provenance(
         "judged": JUDGED.read(files["judged"])["sources"] if files.get("judged") else {},
         "left_out": settings["left_out"],
         "demo": settings["demo"],
-        "stages": stage_times(results, settings["benchmarks"]),
+        "stages": stage_times(results, records),
     }

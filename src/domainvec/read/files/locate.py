@@ -80,7 +80,7 @@ class Inputs:
     sources: dict[str, list[Source]]
     downloads: dict[str, Source]  # those not at hand yet, by path
     crawls: dict[str, str]  # the list of sites, by the path of the crawl's result
-    generated: Collection[str]
+    to_supply: list[str]  # the lists of sites that the user has yet to write
     imported: bool = False  # into another workflow, whose rules may make the sources
 
     def files(self, key: str) -> list[str]:
@@ -93,12 +93,14 @@ class Inputs:
         ]
 
     def watched(self, key: str) -> list[str]:
-        """The user's own paths. They get a digest, which also sees into folders and notices an older copy."""
-        written = {*self.generated, *self.crawls}
-        fetched = {source.path for source in self.sources[key] if source.url} & set(self.files(key))
-        own = [str(source.path) for source in self.sources[key] if source.path not in written | fetched]
+        """A key's paths but for crawls. They get a digest, which also sees into folders and notices an older copy."""
+        own = [str(source.path) for source in self.sources[key] if source.path not in self.crawls]
         own += [source.labels for source in self.sources[key] if source.labels]
         return own + [array for source in self.sources[key] for array in _arrays(source)]
+
+    def request(self) -> str:
+        """What the user must supply before the study can run."""
+        return f"You must supply {' and '.join(self.to_supply)}: the sites to crawl, with one address on each line."
 
     def dump(self, key: str) -> list[dict[str, str]]:
         """What the reader needs. The url is left out, so that changing it reruns nothing."""
@@ -107,7 +109,7 @@ class Inputs:
 
 def locate(study: Study, crawl_folder: Path, generated: Collection[str] = (), imported: bool = False) -> Inputs:
     """Find every source, or refuse the study. `generated` lists the paths that a rule of ours writes."""
-    found = Inputs({key: [] for key in KEYS}, {}, {}, generated, imported)
+    found = Inputs({key: [] for key in KEYS}, {}, {}, [], imported)
 
     def refuse_unless_made(path: str, refusal: str) -> None:
         # The plan needs the width of pretrained vectors, and no rule's output is a glob or has braces.
@@ -119,8 +121,10 @@ def locate(study: Study, crawl_folder: Path, generated: Collection[str] = (), im
         for source in given if isinstance(given, list) else [given]:
             if source.sites:
                 sites = in_data_dir(study.data_dir, source.sites)
-                if not Path(sites).is_file():
-                    refuse_unless_made(sites, f"In the study, {key}.sites names {sites}, which is not a file.")
+                if Path(sites).is_dir():
+                    raise InputError(f"In the study, {key}.sites names {sites}, which is not a file.")
+                if not (imported or Path(sites).exists() or sites in found.to_supply):
+                    found.to_supply.append(sites)
                 if "{" in sites:
                     raise InputError(
                         f"In the study, {key}.sites names {sites}, whose braces Snakemake misreads. Rename it."

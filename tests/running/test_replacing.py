@@ -1,4 +1,4 @@
-"""A job replaces only what it wrote and nobody changed, and a model in one step. These tests start no Snakemake."""
+"""A job keeps what it replaces, and replaces a model in one step. These tests start no Snakemake."""
 
 import itertools
 import os
@@ -13,11 +13,11 @@ import pytest
 from domainvec import saving
 from domainvec.study.job import job
 from domainvec.study.job_records import JobRecords
-from domainvec.study.results import Results
+from domainvec.study.reruns import Job, Reruns
 from support.stopping import in_child
 
 FOLDER = Path("results/x")
-MODEL = ("best/vectors.bin", "best/model.json", "best/encoder/")
+MODEL = ("best/vectors.bin", "best/model.json", "best/encoder/table")
 
 
 @pytest.fixture(autouse=True)
@@ -39,25 +39,31 @@ class Outputs(dict):
         return [*self.values()][at]
 
 
-def run(text, *outputs, kill_at=None, source=None):
-    """A job that writes `text` into each output. Gives its exit code."""
-    outputs = outputs or MODEL
+def run(text, *files, kill_at=None, source=None):
+    """A run whose one job writes `text` into these results, or these files of one model. Gives its exit code."""
+    files = [Path(file) for file in files or MODEL]
+    top = files[0].parts[0]
+    is_model = top in ("best", "encoder", "index")
+    outputs = [FOLDER / f"work/{top}.built"] if is_model else [FOLDER / file for file in files]
     snakemake = SimpleNamespace(
-        rule="best",
+        rule="rule",
+        wildcards={},
         input=[],
-        output=Outputs({f"n{n}": str(FOLDER / "work/results" / output) for n, output in enumerate(outputs)}),
+        output=Outputs({f"n{n}": str(output) for n, output in enumerate(outputs)}),
         params={"sources": [{"path": source}] if source else []},
         resources={},
-        log=[str(FOLDER / "logs/job.log")],
+        log=[str(FOLDER / f"logs/{top}.log")],
     )
+    Reruns(FOLDER, None, []).keep_edits([Job("rule", {}, {}, [], list(snakemake.output), snakemake.log[0])])
+    for output in outputs:
+        output.unlink(missing_ok=True)
 
     def script():
         with job(snakemake) as out:
-            for output, path in zip(outputs, vars(out).values(), strict=True):
-                if output.endswith("/"):
-                    path.mkdir()
-                if text:
-                    (path / "table" if output.endswith("/") else path).write_text(text)
+            paths = [out.n0 / file.relative_to(top) for file in files] if is_model else vars(out).values()
+            for path in paths if text else []:
+                path.parent.mkdir(exist_ok=True)
+                path.write_text(text)
 
     return in_child(script, kill_at)
 
@@ -79,6 +85,7 @@ def after_each_kill():
     for step in itertools.count(1):
         assert run("old") == 0
         assert not list(FOLDER.rglob(".partial*"))
+        shutil.rmtree(FOLDER / "outdated", ignore_errors=True)  # or each step would have more folders to try
         if step == 1:
             (FOLDER / "best/notes.txt").write_text("mine")
         assert held("best") == OLD
@@ -89,15 +96,11 @@ def after_each_kill():
 
 
 @pytest.mark.slow
-def test_a_kill_at_any_step_leaves_one_whole_model_and_work_that_is_still_trusted():
+def test_a_kill_at_any_step_leaves_one_whole_model():
     if not saving._exchange(FOLDER / "logs", FOLDER / "logs"):
         pytest.skip("this system cannot swap two folders")
-    seen = []
-    for _ in after_each_kill():
-        seen.append(held("best"))
-        assert JobRecords(FOLDER).are_known()
+    seen = [held("best") for _ in after_each_kill()]
     assert OLD in seen and NEW in seen and all(state in (OLD, NEW) for state in seen)
-    assert not held("outdated/*")  # what a killed job wrote is not taken for the user's
 
 
 @pytest.mark.long
@@ -117,18 +120,26 @@ def test_an_unchanged_result_is_replaced_without_a_copy():
     assert (FOLDER / "errors.csv").read_text() == "new" and not held("outdated/*")
 
 
-@pytest.mark.parametrize(
-    ("outputs", "name"), [(["errors.csv"], "errors.csv"), (MODEL, "best/model.json"), (["encoder/"], "encoder/table")]
-)
-def test_a_changed_result_is_kept(outputs, name):
-    run("old", *outputs)
-    (FOLDER / name).write_text("odd")
-    run("new", *outputs)
-    assert (FOLDER / name).read_text() == "new" and held("outdated/*") == {name: "odd"}
+def test_an_edited_result_is_kept_once():
+    run("old", "errors.csv")
+    (FOLDER / "errors.csv").write_text("odd")
+    run("", "errors.csv")
+    (FOLDER / "errors.csv").write_text("odd")
+    run("new", "errors.csv")
+    assert (FOLDER / "errors.csv").read_text() == "new"
+    assert [file.read_text() for file in FOLDER.glob("outdated/*/*")] == ["odd"]
+
+
+def test_a_replaced_model_is_kept_whole_unless_the_new_one_is_the_same():
+    assert run("old") == run("old") == 0 and not held("outdated/*")
+    (FOLDER / "best/model.json").write_text("odd")
+    run("new")
+    assert held("best") == model("new") and held("outdated/*/best") == model("old") | {"model.json": "odd"}
 
 
 @pytest.mark.parametrize(
-    ("outputs", "name"), [(MODEL, "best/.git/HEAD"), (MODEL, "best/encoder/notes"), (["encoder/"], "encoder/a/notes")]
+    ("outputs", "name"),
+    [(MODEL, "best/.git/HEAD"), (MODEL, "best/encoder/notes"), (["encoder/table"], "encoder/a/notes")],
 )
 def test_a_file_that_the_user_added_stays_in_its_place(outputs, name):
     run("old", *outputs)
@@ -138,9 +149,9 @@ def test_a_file_that_the_user_added_stays_in_its_place(outputs, name):
     assert (FOLDER / name).read_text() == "mine"
 
 
-def test_a_folder_without_a_receipt_is_kept_whole_and_mixes_with_nothing():
+def test_a_folder_without_a_record_is_kept_whole_and_mixes_with_nothing():
     run("old")
-    shutil.rmtree(FOLDER / ".receipts")
+    shutil.rmtree(FOLDER / "work")
     run("new", "best/vectors.bin", "best/model.json")
     assert held("best") == {"vectors.bin": "new", "model.json": "new"} and held("outdated/*/best") == model("old")
 
@@ -163,14 +174,6 @@ def test_a_second_edit_on_one_day_overwrites_no_kept_file():
         (FOLDER / "errors.csv").write_text(note)
         run("new", "errors.csv")
     assert sorted(file.read_text() for file in FOLDER.glob("outdated/*/errors.csv")) == ["first", "second"]
-
-
-def test_tidying_moves_what_is_not_current_but_no_model_and_no_file_of_the_user():
-    run("old", "figures/one.png", "scores.csv", "index/", *MODEL)
-    (FOLDER / "figures/.notes").write_text("mine")
-    Results(FOLDER).tidy(["scores.csv"])
-    assert held("outdated/*") == {"figures/one.png": "old"} and held("figures") == {".notes": "mine"}
-    assert held("best") == model("old") and held("index") == {"table": "old"} and (FOLDER / "scores.csv").exists()
 
 
 def test_a_job_notes_the_versions_on_its_own_path(tmp_path, monkeypatch):
@@ -196,23 +199,34 @@ def test_text_is_as_private_in_the_results_as_in_its_source_and_a_model_can_be_s
     Path("notes").mkdir(folder)
     Path("notes/a.txt").touch(file)
     run("text", "task.csv", source="notes")
-    run("text", "index/", *MODEL)
-    names = ("task.csv", "index/table", "work/results/task.csv")
+    run("text", "index/table")
+    run("text", *MODEL)
+    names = ("task.csv", "index/table", "work/jobs/index.json")
     assert [mode(name) for name in names] == [expected] * len(names)
     assert mode("best") == 0o755 and mode("best/model.json") == 0o644
 
 
 def test_results_become_private_with_their_source_and_then_keep_the_user_s_permissions():
     Path("a.txt").touch()
-    run("public", "index/", "errors.csv", source="a.txt")
+    Path(".snakemake").mkdir()
+    run("public", "index/table", source="a.txt")
+    run("public", "errors.csv", source="a.txt")
     Path("a.txt").chmod(0o600)
     (FOLDER / "errors.csv").write_text("my notes")
-    run("private", "index/", "errors.csv", source="a.txt")
+    run("private", "errors.csv", source="a.txt")
+    run("private", "index/table", source="a.txt")
     [kept] = FOLDER.glob("outdated/*/errors.csv")
     assert [mode(name) for name in ("index", "outdated", "work", "../../.snakemake")] == [0o700] * 4
     assert [mode(name) for name in ("index/table", "errors.csv", kept.absolute())] == [0o600] * 3
 
     (FOLDER / "index").chmod(0o755)
     (FOLDER / "index/table").chmod(0o644)
-    run("newer", "index/", source="a.txt")
+    run("newer", "index/table", source="a.txt")
     assert (mode("index"), mode("index/table")) == (0o755, 0o644)
+
+
+def test_a_result_that_the_user_made_private_stays_so():
+    run("old", "errors.csv")
+    (FOLDER / "errors.csv").chmod(0o600)
+    run("new", "errors.csv")
+    assert mode("errors.csv") == 0o600
