@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from domainvec.study import rivals  # noqa: F401 (tests name the cells of any method)
 from support import models, world
 from support.project import Project
 

@@ -12,6 +12,7 @@ from benchmarks.domains.studies import DOMAINS, finished
 from benchmarks.pieces import join_pieces
 from domainvec.paper.scores import Scores
 from domainvec.settings import load_study
+from domainvec.study import rivals  # noqa: F401 (the scores have their cells)
 from domainvec.study.provenance import PROVENANCE
 
 Facts = dict[str, Any]

@@ -6,6 +6,7 @@ from domainvec.paper.claims import claims
 from domainvec.paper.intervals import over_runs
 from domainvec.paper.neighbors import SURVEY
 from domainvec.paper.scores import Scores
+from domainvec.study import rivals  # noqa: F401 (the scores have their cells)
 from domainvec.study.provenance import PROVENANCE
 
 

@@ -12,7 +12,7 @@ from benchmarks.timing import per_second
 from domainvec.core.embedding import VectorFile
 from domainvec.encode.teacher import Teacher
 from domainvec.encode.teacher_output import TeacherOutput
-from domainvec.paper.cell import Cell
+from domainvec.paper.cell import BLEND, Cell
 from domainvec.paper.cell_scores import CELL
 from domainvec.paper.measures import MEASURE
 from domainvec.paper.scores import Scores
@@ -20,7 +20,6 @@ from domainvec.read.labels.task import Task
 from domainvec.serve.blend_model import BLEND_FORMAT, BlendModel
 from domainvec.serve.transformer import Transformer
 from domainvec.study.paths import Paths
-from domainvec.study.plan import BLEND
 
 TIMED = 300  # about so many sentences, for a transformer
 STAGES = {"spaces": "train", "alignment": "align"}  # by the folder of their outputs

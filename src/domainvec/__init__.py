@@ -121,6 +121,7 @@ def neighbors(results: str | Path, word: str, count: int = 10) -> dict[str, list
     >>> neighbors("results/clinic", "discharge", count=3)["adapted"]
     """
     from domainvec.paper.neighbors import look_up
+    from domainvec.study import rivals  # noqa: F401 (Table 3 may show ADAPTED)
 
     return look_up(Path(results).expanduser(), word, count)
 

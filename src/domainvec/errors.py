@@ -6,7 +6,7 @@ import logging
 import numbers
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,6 +21,12 @@ _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def printable(text: str) -> str:
     """Spell out, as Python does, each character that a terminal would obey rather than show."""
     return _OBEYED.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 class PrintableFormatter(logging.Formatter):

@@ -110,7 +110,11 @@ STUDY = load_study(
 )
 
 
-@pytest.mark.parametrize("cell", [cell for cell in Plan(STUDY).cells if cell.has_vectors], ids=str)
+PAPERS = ["domain-d7", "general-d7", "concat-d7", "fusion-d7-n2", "interpol-d7-l0.5"]
+CELLS, _ = Plan(STUDY).judged([*PAPERS, *Plan(STUDY).rival_grid])
+
+
+@pytest.mark.parametrize("cell", [cell for cell in CELLS if cell.has_vectors], ids=str)
 def test_every_method_builds_vectors_and_exports_the_ones_that_it_is_scored_on(cell):
     random = np.random.default_rng(0)
     spaces = {

@@ -93,7 +93,9 @@ def publish_command(folder, name, **change):
     shutil.copytree(ROOT / "workflow/studies", folder / "workflow/studies")
     run = shutil.copytree(ROOT / "results/reference/replication", folder / "results" / name)
     facts = PROVENANCE.read(run / "provenance.json")
-    PROVENANCE.write(run / "provenance.json", facts | {"config": facts["config"] | change, "stages": {}})
+    PROVENANCE.write(
+        run / "provenance.json", facts | {"config": facts["config"] | {"rivals": ["tfidf"]} | change, "stages": {}}
+    )
     (run / "report.html").touch()
     command, env = [sys.executable, "-m", "tools.publish", name], os.environ | {"PYTHONPATH": str(ROOT)}
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)

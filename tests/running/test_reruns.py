@@ -76,7 +76,7 @@ def checkout(tmp_path):
     [
         ("src/domainvec/paper/word2vec.py", "# BLAS threads", "# The threads of BLAS", {}),
         ("src/domainvec/kernels/skipgram.py", "NEGATIVES = 5", "NEGATIVES = 4", {}),  # the study uses gensim
-        ("src/domainvec/paper/equations.py", "0.98", "0.9", {"align": 1, "classify": 1} | NEW_VECTORS),
+        ("src/domainvec/paper/equations.py", "0.98", "0.9", {"align": 1, "classify": 2} | NEW_VECTORS),
         ("src/domainvec/study/page.html", "All methods", "Findings", {"report": 1}),
         ("scripts/figure1.py", "out.png, out.pdf", "out.pdf, out.png", {"figure1": 1}),
     ],
@@ -87,14 +87,25 @@ def test_changed_code_reruns_the_jobs_that_reach_it(finished, checkout, file, ol
         assert finished.would_run(env=os.environ | {"PYTHONPATH": str(checkout / "src")}) == jobs
 
 
+def test_an_edit_to_any_code_of_the_product_reruns_no_job_of_the_paper(finished, checkout):
+    """TF-IDF joins the paper's grid from outside, so its own three files are left alone."""
+    for package in ("serve", "encode", "classify", "search"):
+        for file in (checkout / "src/domainvec" / package).rglob("*.py"):
+            if file.stem not in ("tfidf", "terms", "logistic"):
+                file.write_text(f"{file.read_text()}\nEDITED = True\n")
+    env = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    assert finished.would_run("tables", "figures", env=env) == {}
+    assert finished.would_run(env=env)["blend"] == 1
+
+
 @pytest.mark.long
 def test_a_method_added_as_the_docs_say_runs_its_own_cells_and_the_summaries(finished, checkout, tmp_path_factory):
     recipe = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Adding a method")[2]
-    module, row = (textwrap.dedent(block) for block in re.findall(r"```\w+\n(.*?) *```", recipe, re.S))
-    (checkout / "src/domainvec/methods/product.py").write_text(module)
+    module, lines = (textwrap.dedent(block) for block in re.findall(r"```\w+\n(.*?) *```", recipe, re.S))
+    (checkout / "src/domainvec/study/product.py").write_text(module)
     env = os.environ | {"PYTHONPATH": str(checkout / "src")}
     project = finished.copy(tmp_path_factory.mktemp("added"), rivals=["tfidf", "product"])
-    with edited(checkout / "src/domainvec/study/rivals.py", '    "members",\n', f'    "members",\n    {row}'):
+    with edited(checkout / "src/domainvec/study/rivals.py", "__all__", f"{lines}\n__all__"):
         assert finished.would_run(env=env) == {}
         assert planned(project.run(env=env)) == {"classify": 1} | SUMMARIES
     assert "product>domain,8,f1" in project.read("tables/claims.csv")

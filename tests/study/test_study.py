@@ -54,16 +54,15 @@ def test_a_missing_file_is_named_with_its_key(tmp_path):
         locate(study(data_dir=str(tmp_path)), tmp_path)
 
 
-def test_the_defaults_are_the_papers_grid():
-    grid = Plan(study(rivals=[]))
-    assert len(grid.cells) == 3 * (3 + 10 + 9)
-    assert grid.aliases[Cell.parse("interpol-d200-l0.0")] == Cell.parse("domain-d200")
-    assert grid.aliases[Cell.parse("fusion-d300-n0")] == Cell.parse("general-d300")
+def test_an_alias_shares_the_scores_of_another_cell():
+    judged, aliases = Plan(study()).judged(["domain-d200", "interpol-d200-l0.0", "fusion-d300-n0"])
+    assert [*map(str, judged)] == ["domain-d200", "general-d300"]
+    assert aliases == {"interpol-d200-l0.0": "domain-d200", "fusion-d300-n0": "general-d300"}
 
 
 def test_pretrained_general_vectors_are_scored_once_and_leave_fusion_out():
     grid = Plan(study(general=None, general_vectors="glove.txt"), {"general": 50})
-    assert [str(cell) for cell in grid.cells if cell.method in ("general", "fusion")] == ["general-d50"]
+    assert grid.judged(["general-d100", "general-d200", "fusion-d100-n1"]) == ([Cell.parse("general-d50")], {})
     assert "needs both texts" in grid.left_out["fusion"]
     assert grid.spaces(Cell.parse("concat-d200")) == {
         "domain": Cell.parse("domain-d200"),
@@ -171,7 +170,7 @@ def test_only_a_method_that_the_study_asked_for_is_said_to_be_left_out(keys, nam
         ({}, "table1 table2 table3 claims figure1"),
         ({"repeats": []}, "table1 table3 claims figure1"),
         ({"general": None, "general_vectors": "glove.txt"}, "table1 table3 claims figure1"),
-        ({"general": None, "rivals": ["tfidf"]}, "table1 table3"),
+        ({"general": None, "rivals": [], "dims": [8]}, "table1 table3"),
         ({"task": None}, "table3"),
         ({"general": None}, ""),
     ],

@@ -14,11 +14,11 @@ from tokenizers.models import BPE, Unigram, WordPiece
 from domainvec.core.pieces import Pieces
 from domainvec.core.spelling import parse_tokeniser
 from domainvec.core.texts import Texts
+from domainvec.encode.adapted import reduction
 from domainvec.encode.base_model import place
 from domainvec.encode.token_table import read_table, table_key
 from domainvec.errors import InputError
 from domainvec.paper.cell import Cell
-from domainvec.paper.equations import reduction
 from domainvec.paper.neighbors import nearest
 from domainvec.paper.spaces import train_space
 from domainvec.read.vectors.space import Space

@@ -61,7 +61,7 @@ rule train:
         settings=study.word2vec.model_dump(exclude={"seeds"}),
         seed=study.seed,
         deterministic=study.deterministic,
-        code=lambda wildcards: digest("train.py", cell_of(wildcards).method),
+        code=cell_digest("train.py"),
     script:
         "../../scripts/train.py"
 
@@ -120,11 +120,7 @@ rule classify:
         runs=study.run_count,
         seed=study.seed,
         epochs=lambda wildcards: study.classifier.epochs if cell_of(wildcards).has_vectors else None,
-        code=lambda wildcards: digest(
-            "classify.py",
-            cell_of(wildcards).method,
-            unused=[] if cell_of(wildcards).has_vectors else ["paper.cnn"],
-        ),
+        code=cell_digest("classify.py"),
     script:
         "../../scripts/classify.py"
 

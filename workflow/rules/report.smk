@@ -1,7 +1,7 @@
 # Saved scores and counts to the answer and the page. Only the page loads a model, to explain it.
 
 from domainvec.paper.axes import LABELS, TEXT
-from domainvec.study.plan import TFIDF
+from domainvec.paper.cell import TFIDF
 
 FINDINGS = {}
 if plan.scored:

@@ -18,6 +18,18 @@ def digest(script, *methods, unused=()):
     return code_digest(PIPELINE / "scripts" / script, methods, [*unused, *other_engine])
 
 
+def cell_digest(script):
+    """Likewise for a cell's job, less the code that its method never calls. So an edit to Equation 4 retrains nothing."""
+
+    def of_cell(wildcards):
+        cell = cell_of(wildcards)
+        unused = [] if cell.spec.build else ["paper.equations"]
+        unused += [] if cell.has_vectors else ["paper.cnn"]
+        return digest(script, cell.method, unused=unused)
+
+    return of_cell
+
+
 def is_forced(folder):
     """Whether a file in this folder is named with --force or --forcerun."""
     asked = workflow.dag_settings

@@ -1,6 +1,6 @@
 # Search: index the domain's documents, and judge the index and every kind of vectors on the study's queries.
 
-from domainvec.study.plan import ENCODER
+from domainvec.paper.cell import ENCODER
 
 
 rule passages:

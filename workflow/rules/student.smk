@@ -1,6 +1,7 @@
 # The student. One learns from all the labels and is exported. A few others each hold out some folds, and are scored.
 
-from domainvec.study.plan import CASCADE, EXPORTED, STUDENT
+from domainvec.paper.cell import CASCADE, STUDENT
+from domainvec.study.plan import EXPORTED
 
 STUDENTS = WORK / "student"
 STUDENT_INPUTS = {**BLEND_INPUTS, **paths.recipes(*VECTORS)}

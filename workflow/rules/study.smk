@@ -7,7 +7,8 @@ from domainvec.read.files.locate import locate
 from domainvec.read.labels.preview import preview
 from domainvec.errors import plain_errors
 from domainvec.paper.cell import PATTERN, Cell
-from domainvec.study.plan import DIM_WITHOUT_GENERAL, Plan, follows_table, usual_runs
+from domainvec.encode.adapted import DIM_WITHOUT_GENERAL
+from domainvec.study.plan import Plan, follows_table, usual_runs
 from domainvec.study import demo
 from domainvec.study.digests import code_digest, data_digest
 from domainvec.study.paths import Paths

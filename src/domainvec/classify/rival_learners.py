@@ -1,4 +1,4 @@
-"""The methods without word vectors: the exported models, and the blend's linear members alone, with C chosen on dev."""
+"""The methods without word vectors: the exported models, and two of the blend's members alone, with C chosen on dev."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from domainvec.core.tokeniser import tokenise
 from domainvec.encode.scripts import check_scripts
 from domainvec.paper.learner import Indices, Learner
 from domainvec.paper.method import Method, Parts
-from domainvec.serve.members.linear import DistilledHead, LinearMember, TfidfHead, TransformerHead
+from domainvec.serve.members.linear import DistilledHead, LinearMember, TransformerHead
 from domainvec.serve.members.member import Embeddings
 from domainvec.serve.transformer import Transformer
 
@@ -36,10 +36,6 @@ def _alone(
     return LinearLearner(features, classes, width)
 
 
-def tfidf(texts: Sequence[str], classes: int, _: Parts) -> Learner:
-    return _alone(TfidfHead, texts, classes, lambda _: Embeddings())
-
-
 def distilled(texts: Sequence[str], classes: int, parts: Parts) -> Learner:
     from domainvec.encode.distilled_tables import DistilledTables
 
@@ -60,13 +56,6 @@ def transformer(texts: Sequence[str], classes: int, parts: Parts) -> Learner:
 
 
 METHODS = {
-    "tfidf": Method(
-        "TF-IDF",
-        "weighs words, word pairs and character n-grams by logistic regression, without vectors",
-        axes=(),
-        learner=tfidf,
-        curves=True,
-    ),
     "distilled": Method(
         "DISTILLED",
         "is a table that learned a sentence encoder's vectors of the domain text, weighed by logistic regression",

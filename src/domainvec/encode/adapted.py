@@ -3,18 +3,44 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
+from domainvec.core.arrays import Matrix
 from domainvec.core.embedding import embed
 from domainvec.encode.pruning import pruned_pieces
 from domainvec.encode.scripts import check_scripts
 from domainvec.errors import InputError
-from domainvec.paper.equations import procrustes, reduction, scale_at, shared_rows
+from domainvec.paper.equations import procrustes, shared_rows
 from domainvec.paper.method import Map, Method, Parts, Settings, Training
+from domainvec.paper.registry import register
 from domainvec.read.vectors.space import Fit, Space
 
+DIM_WITHOUT_GENERAL = 300  # the default, unless the base model's table is narrower
 START = ("base", "general")
 PULL = 0.5  # how far the trained vectors are moved back toward BASE
 UNKNOWN_SCALE = 0.1  # of the others, for the random first vector of a word that GENERAL lacks
+ROWS_AT_ONCE = 10_000
+
+
+def scale_at(dim: int) -> float:
+    """The root mean square of the entries: 0.3 at dim 100 and 0.2 at dim 300, about as word2vec leaves them."""
+    return 0.3 * (100 / dim) ** 0.37
+
+
+def reduction(rows: Matrix, counts: NDArray[np.int64], dim: int) -> Fit:
+    """Centre, keep `dim` principal components, and scale. Words weigh by the square root of their count.
+
+    Vectors with fewer than `dim` dimensions are filled up with zeros.
+    """
+    weights = np.sqrt(counts) / np.sqrt(counts).sum()
+    mean, covariance = weights.astype(np.float32) @ rows, np.zeros((rows.shape[1], rows.shape[1]))
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        centred = (rows[start : start + ROWS_AT_ONCE] - mean).astype(np.float64)
+        covariance += centred.T @ (centred * weights[start : start + ROWS_AT_ONCE, None])
+    variances, components = (array[..., ::-1][..., :dim] for array in np.linalg.eigh(covariance))
+    matrix = np.pad(components, ((0, 0), (0, dim - len(variances))))
+    matrix *= scale_at(dim) / np.sqrt(max(variances.sum(), 1e-12) / dim)
+    return {"matrix": matrix.astype(np.float32), "shift": (-mean @ matrix).astype(np.float32)}
 
 
 def train_base(training: Training) -> Space:
@@ -89,3 +115,4 @@ METHODS = {
         beats=("general", "domain", "base", "tfidf"),
     ),
 }
+register(__name__, METHODS)

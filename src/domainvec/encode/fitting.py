@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from domainvec.encode.adapted import DIM_WITHOUT_GENERAL
 from domainvec.encode.distillation import distil_encoder, distil_pairs
 from domainvec.encode.distilled_tables import DistilledTables
 from domainvec.encode.fitted import FittedVectors
@@ -29,7 +30,6 @@ from domainvec.read.text.reading import store_texts
 from domainvec.read.text.sentences import Sample
 from domainvec.read.text.shared_counts import shared_counts
 from domainvec.settings import Word2VecSettings
-from domainvec.study.plan import DIM_WITHOUT_GENERAL
 
 log = logging.getLogger(__name__)
 

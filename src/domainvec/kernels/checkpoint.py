@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from domainvec.read.vectors.space import Matrix
+from domainvec.core.arrays import Matrix
 
 log = logging.getLogger(__name__)
 

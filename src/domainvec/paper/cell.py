@@ -6,7 +6,7 @@ from itertools import zip_longest
 from domainvec.errors import InputError
 from domainvec.paper.axes import CONDITIONS, DIM, Axis, Point
 from domainvec.paper.method import Method
-from domainvec.study.rivals import METHODS
+from domainvec.paper.registry import METHODS
 
 PATTERN = r"[a-z][a-z\d_]*(-[a-z][\d.]*\d)*"
 
@@ -81,3 +81,8 @@ class Cell:
     def passes(self) -> dict[str, int]:
         """How often one epoch of word2vec reads each corpus."""
         return dict.fromkeys(self.spec.texts, 1) | dict(self.spec.passes(self.point))
+
+
+# The cells of the methods that have no axes. They join the grid from outside, but its scores may hold them.
+TFIDF, ENCODER = Cell("tfidf"), Cell("encoder")
+BLEND, STUDENT, CASCADE = Cell("blend"), Cell("student"), Cell("cascade")

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from domainvec.paper import reported as paper
+from domainvec.paper.causes import causes
 from domainvec.paper.cell import Cell
 from domainvec.paper.findings import Findings
 from domainvec.paper.intervals import Compare, Interval, Models
 from domainvec.paper.measures import MEASURES
 from domainvec.paper.method import Side
+from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Scores
-from domainvec.study.rivals import METHODS
-from domainvec.study.warnings import causes
 
 
 class Claim(NamedTuple):

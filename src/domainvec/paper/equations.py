@@ -1,4 +1,4 @@
-"""Linear maps of vectors: from one space into another, and down to the width at which they work best."""
+"""The paper's Equations 1 to 5, in its order. A word is a row, so the map W multiplies from the right."""
 
 import logging
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.read.vectors.space import Fit, Matrix, Space
+from domainvec.core.arrays import Matrix
+from domainvec.read.vectors.space import Fit, Space
 
 log = logging.getLogger(__name__)
 
@@ -14,7 +15,54 @@ Array = NDArray[Any]
 
 SGD_STEPS, SGD_BATCH, SGD_MOMENTUM = 20_000, 128, 0.98
 
-ROWS_AT_ONCE = 10_000
+
+def mix(domain: Matrix, general: Matrix, weight: float) -> Matrix:
+    """Equation 1: smooth the domain vectors with the general ones, by the weight λ."""
+    return (1 - weight) * domain + weight * general
+
+
+def carry(general: Matrix, w: Matrix) -> Matrix:
+    """Equation 2: W carries general vectors into the domain space."""
+    return general @ w
+
+
+def align(general: Space, domain: Space, method: str = "lstsq", seed: int = 0) -> Fit:
+    """Equation 3: W brings each shared word's general vector as close as it can to its domain vector."""
+    domain_rows, general_rows = shared_rows(domain, general)
+    return {"matrix": SOLVERS[method](general_rows, domain_rows, seed)}
+
+
+def interpolate(domain: Space, general: Space, w: Matrix, weight: float, words: list[str]) -> Space:
+    """Equation 4, INTERPOL: (1 − λ) × domain + λ × general × W.
+
+    A word that only one space knows takes that space's vector.
+    """
+    in_domain = np.array([word in domain for word in words], bool)
+    in_general = np.array([word in general for word in words], bool)
+    in_both = in_domain & in_general
+    carried = carry(general.rows(word for word in words if word in general), w)
+
+    result = np.empty((len(words), domain.dim), np.float32)
+    result[in_general] = carried
+    result[in_domain] = domain.rows(word for word in words if word in domain)
+    result[in_both] = mix(result[in_both], carried[in_domain[in_general]], weight)
+    return Space(words, result)
+
+
+def concatenate(domain: Space, general: Space, words: list[str]) -> Space:
+    """Equation 5, CONCAT: a word's two vectors end to end, for the words that have both."""
+    words = [word for word in words if word in domain and word in general]
+    return Space(words, np.hstack([domain.rows(words), general.rows(words)]))
+
+
+# Three ways to solve Equation 3.
+
+
+def shared_rows(first: Space, second: Space) -> tuple[Array, Array]:
+    """The rows of the words that both know, in the order of `first`."""
+    words = [word for word in first.words if word in second]
+    log.info(f"Fitting on {len(words):,} shared words")
+    return first.rows(words).astype(np.float64), second.rows(words).astype(np.float64)
 
 
 def lstsq(source: Array, target: Array, seed: int = 0) -> Array:
@@ -44,37 +92,3 @@ def procrustes(source: Array, target: Array, seed: int = 0) -> Array:
 
 
 SOLVERS = {"lstsq": lstsq, "sgd": sgd, "procrustes": procrustes}
-
-
-def shared_rows(first: Space, second: Space) -> tuple[Array, Array]:
-    """The rows of the words that both know, in the order of `first`."""
-    words = [word for word in first.words if word in second]
-    log.info(f"Fitting on {len(words):,} shared words")
-    return first.rows(words).astype(np.float64), second.rows(words).astype(np.float64)
-
-
-def align(source: Space, target: Space, method: str = "lstsq", seed: int = 0) -> Fit:
-    """The map that carries `source` into the space of `target`."""
-    target_rows, source_rows = shared_rows(target, source)
-    return {"matrix": SOLVERS[method](source_rows, target_rows, seed)}
-
-
-def scale_at(dim: int) -> float:
-    """The root mean square of the entries: 0.3 at dim 100 and 0.2 at dim 300, about as word2vec leaves them."""
-    return 0.3 * (100 / dim) ** 0.37
-
-
-def reduction(rows: Matrix, counts: NDArray[np.int64], dim: int) -> Fit:
-    """Centre, keep `dim` principal components, and scale. Words weigh by the square root of their count.
-
-    Vectors with fewer than `dim` dimensions are filled up with zeros.
-    """
-    weights = np.sqrt(counts) / np.sqrt(counts).sum()
-    mean, covariance = weights.astype(np.float32) @ rows, np.zeros((rows.shape[1], rows.shape[1]))
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        centred = (rows[start : start + ROWS_AT_ONCE] - mean).astype(np.float64)
-        covariance += centred.T @ (centred * weights[start : start + ROWS_AT_ONCE, None])
-    variances, components = (array[..., ::-1][..., :dim] for array in np.linalg.eigh(covariance))
-    matrix = np.pad(components, ((0, 0), (0, dim - len(variances))))
-    matrix *= scale_at(dim) / np.sqrt(max(variances.sum(), 1e-12) / dim)
-    return {"matrix": matrix.astype(np.float32), "shift": (-mean @ matrix).astype(np.float32)}

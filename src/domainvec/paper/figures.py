@@ -15,8 +15,8 @@ from scipy.optimize import isotonic_regression
 from domainvec.paper.cell import Cell
 from domainvec.paper.claims import Claim
 from domainvec.paper.intervals import Interval
+from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Scores
-from domainvec.study.rivals import METHODS
 
 # Okabe and Ito's colours and Tol's, and a dash each, so that lines differ for every reader and in print.
 COLOURS = (

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.decision import Labels, Probabilities
-from domainvec.paper.cell import Cell
+from domainvec.paper.cell import BLEND, STUDENT, TFIDF, Cell
 from domainvec.paper.cell_scores import CellCard, key, predictions, read_cells
 from domainvec.paper.intervals import Compare, Interval, comparison, over_sentences
 from domainvec.paper.measures import MEASURE, f1
 from domainvec.paper.scores import COLUMNS, Picks, Scores
 from domainvec.read.labels.task import Task
-from domainvec.study.plan import BLEND, STUDENT, TFIDF
 
 GUESS = Cell("guess")  # it is no method, and is in no file
 

@@ -1,17 +1,39 @@
-"""The paper's DOMAIN, GENERAL, CONCAT (its Equation 5) and FUSION (its Section 2.3)."""
+"""The paper's five methods: DOMAIN, GENERAL, CONCAT, FUSION and INTERPOL. Their arithmetic is in equations.py."""
 
-import numpy as np
-
-from domainvec.paper.axes import DIM, REPEATS
-from domainvec.paper.method import Alias, Method, Parts
+from domainvec.paper.axes import DIM, LAMBDA, REPEATS
+from domainvec.paper.equations import align, concatenate, interpolate
+from domainvec.paper.method import Alias, Map, Method, Parts, Settings, Side
 from domainvec.read.vectors.space import Space
+from domainvec.settings import Study
+
+LOW = 0.5  # the paper finds that λ up to here does better
 
 
-def join(parts: Parts, words: list[str]) -> Space:
+def build_concat(parts: Parts, words: list[str]) -> Space:
+    return concatenate(parts.spaces["domain"], parts.spaces["general"], words)
+
+
+def known_words(parts: Parts, words: list[str]) -> list[str]:
+    """The words that either space knows, or with `alignment.vocabulary: domain` only the domain's."""
+    roles = ["domain"] if parts.settings.get("vocabulary") == "domain" else ["domain", "general"]
+    return [word for word in words if any(word in parts.spaces[role] for role in roles)]
+
+
+def build_interpol(parts: Parts, words: list[str]) -> Space:
     domain, general = parts.spaces["domain"], parts.spaces["general"]
-    words = [word for word in words if word in domain and word in general]
-    return Space(words, np.hstack([domain.rows(words), general.rows(words)]))
+    return interpolate(domain, general, parts.fit["matrix"], parts.point[LAMBDA], known_words(parts, words))
 
+
+def solver(study: Study) -> Settings:
+    return {"method": study.alignment.method, "seed": study.seed}
+
+
+def vocabulary(study: Study) -> Settings:
+    return {"vocabulary": study.alignment.vocabulary}
+
+
+# The paper's W, which carries general vectors into the domain space.
+FORWARD = Map("forward", lambda spaces, settings: align(spaces["general"], spaces["domain"], **settings), solver)
 
 METHODS = {
     "domain": Method(
@@ -28,7 +50,7 @@ METHODS = {
         "joins a word's domain and general vectors end to end",
         rival=False,
         spaces=("domain", "general"),
-        build=join,
+        build=build_concat,
     ),
     "fusion": Method(
         "FUSION",
@@ -38,5 +60,24 @@ METHODS = {
         alias=Alias(REPEATS, 0, "general"),
         texts=("general", "domain"),
         passes=lambda point: {"domain": int(point[REPEATS])},
+    ),
+    "interpol": Method(
+        "INTERPOL",
+        "maps the general vectors into the domain space, and mixes them in with the weight λ",
+        axes=(DIM, LAMBDA),
+        rival=False,
+        settings=vocabulary,
+        alias=Alias(LAMBDA, 0, "domain"),
+        spaces=("domain", "general"),
+        map=FORWARD,
+        build=build_interpol,
+        beats=("general", "domain", "concat", "fusion", "reverse"),  # the last is the footnote on direction
+        claims={
+            "lambda_1>general": (Side("interpol", lambda point: point[LAMBDA] == 1), Side("general")),
+            "low_lambda>high_lambda": (
+                Side("interpol", lambda point: point[LAMBDA] <= LOW, averaged=True),
+                Side("interpol", lambda point: point[LAMBDA] > LOW, averaged=True),
+            ),
+        },
     ),
 }

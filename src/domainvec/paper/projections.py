@@ -1,13 +1,25 @@
-"""Two rivals that project CONCAT onto as many dimensions as the domain space has."""
+"""Three rivals that need only the paper's two spaces: REVERSE, which is its footnote, and two projections of CONCAT."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from domainvec.paper.equations import shared_rows
-from domainvec.paper.method import Map, Method, Parts, Settings
-from domainvec.paper.methods import join
+from domainvec.paper.axes import DIM, LAMBDA
+from domainvec.paper.equations import SOLVERS, interpolate, shared_rows
+from domainvec.paper.method import Alias, Map, Method, Parts, Settings
+from domainvec.paper.methods import build_concat, known_words, solver, vocabulary
 from domainvec.read.vectors.space import Fit, Space
+
+
+def fit_reverse(spaces: Mapping[str, Space], settings: Settings) -> Fit:
+    domain, general = shared_rows(spaces["domain"], spaces["general"])
+    return {"matrix": SOLVERS[settings["method"]](domain, general, settings["seed"])}
+
+
+def build_reverse(parts: Parts, words: list[str]) -> Space:
+    """Equation 4 with the two spaces swapped. λ still weighs the general vectors."""
+    domain, general = parts.spaces["domain"], parts.spaces["general"]
+    return interpolate(general, domain, parts.fit["matrix"], 1 - parts.point[LAMBDA], known_words(parts, words))
 
 
 def fit_svd(spaces: Mapping[str, Space], _: Settings) -> Fit:
@@ -18,7 +30,7 @@ def fit_svd(spaces: Mapping[str, Space], _: Settings) -> Fit:
 
 
 def project(parts: Parts, words: list[str]) -> Space:
-    both = join(parts, words)
+    both = build_concat(parts, words)
     return Space(both.words, (both.matrix - parts.fit["mean"]) @ parts.fit["matrix"])
 
 
@@ -39,6 +51,16 @@ def fit_cca(spaces: Mapping[str, Space], _: Settings) -> Fit:
 
 
 METHODS = {
+    "reverse": Method(
+        "REVERSE",
+        "is INTERPOL in the general space",
+        axes=(DIM, LAMBDA),
+        settings=vocabulary,
+        alias=Alias(LAMBDA, 1, "general"),
+        spaces=("domain", "general"),
+        map=Map("reverse", fit_reverse, solver),
+        build=build_reverse,
+    ),
     "svd": Method(
         "SVD",
         "is CONCAT, reduced to its principal components",

@@ -10,9 +10,9 @@ import numpy as np
 from domainvec.paper.axes import TRAINING
 from domainvec.paper.cell import Cell
 from domainvec.paper.method import Parts, Settings
+from domainvec.paper.registry import METHODS
 from domainvec.read.vectors.space import Space
 from domainvec.settings import FOLDS
-from domainvec.study.rivals import METHODS
 
 
 def files_of(cell: Cell | str, inputs: Mapping[str, Any]) -> dict[str, str]:

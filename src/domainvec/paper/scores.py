@@ -12,7 +12,7 @@ from domainvec.paper.axes import ALWAYS_LISTED, Axis
 from domainvec.paper.cell import Cell
 from domainvec.paper.cell_scores import CellCard
 from domainvec.paper.measures import MEASURE
-from domainvec.study.rivals import METHODS
+from domainvec.paper.registry import METHODS
 
 COLUMNS = ("dev_f1", "test_f1", "dev_tuned_f1", "test_tuned_f1")
 BEST = "best"

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from domainvec.paper import reported as paper
 from domainvec.paper.axes import DIM
-from domainvec.paper.cell import Cell
+from domainvec.paper.cell import BLEND, Cell
 from domainvec.paper.claims import Claim
 from domainvec.paper.findings import Findings
 from domainvec.paper.layout import Entry, Table, entries
 from domainvec.paper.neighbors import Neighbors, Survey
+from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Picks, Scores
-from domainvec.study.plan import BLEND
-from domainvec.study.rivals import METHODS
 
 TABLE1_COLUMNS = ("dev_f1", "test_f1", "test_tuned_f1")
 

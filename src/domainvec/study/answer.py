@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import TypedDict
 
-from domainvec.paper.cell import Cell
+from domainvec.errors import listed
+from domainvec.paper.causes import causes
+from domainvec.paper.cell import BLEND, CASCADE, ENCODER, STUDENT, TFIDF, Cell
 from domainvec.paper.claims import claims
 from domainvec.paper.findings import GUESS, Findings
 from domainvec.paper.intervals import POWER, Compare, Interval
@@ -14,9 +16,8 @@ from domainvec.search import retrieval
 from domainvec.search.retrieval import SearchCard
 from domainvec.serve.members import MEMBERS
 from domainvec.stored import FileFormat
-from domainvec.study.plan import BLEND, CASCADE, ENCODER, STUDENT, TFIDF, listed
 from domainvec.study.rivals import METHODS
-from domainvec.study.warnings import causes, cautions
+from domainvec.study.warnings import cautions
 
 HOPELESS = 0.5  # a gap in F1 that no two models have
 OWN = "domain"  # the vectors that anyone with domain text can have

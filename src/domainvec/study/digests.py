@@ -17,9 +17,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from domainvec.paper.registry import MODULE_OF
 from domainvec.read.files.locate import visible_files
 from domainvec.stored import sha256
-from domainvec.study.rivals import MODULE_OF
 
 PACKAGE = Path(__file__).parents[1]
 # What these decide reaches a job through its params and inputs, or does not change its result.
@@ -27,7 +27,7 @@ PACKAGE = Path(__file__).parents[1]
 NEUTRAL = (
     *("settings", "errors", "stored", "progress", "permissions", "saving"),
     *("study.job", "study.job_records", "study.models", "study.results", "study.plan", "study.rivals"),
-    *("paper.cell", "paper.method", "paper.axes"),
+    *("paper.cell", "paper.registry", "paper.method", "paper.axes"),
 )
 # The digest of each of the user's files is kept here until its inode changes.
 CACHE = Path(".snakemake/domainvec/digests")
@@ -79,7 +79,7 @@ def _code(path: Path, seen: set[str]) -> Iterator[str]:
 def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[str] = ()) -> str:
     """Of a script, the files of these methods, and all the modules that they reach, less those that are unused."""
     seen = set(unused)
-    modules = sorted({MODULE_OF[name] for name in methods})
+    modules = sorted({MODULE_OF[name].removeprefix("domainvec.") for name in methods})
     files = [script, *(PACKAGE / f"{module.replace('.', '/')}.py" for module in modules)]
     return hashlib.sha256("\n".join(code for file in files for code in _code(file, seen)).encode()).hexdigest()[:16]
 

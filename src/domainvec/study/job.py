@@ -20,6 +20,7 @@ from domainvec.permissions import Barriers, barriers, mask_for, read_mask, withh
 from domainvec.read.files.locate import visible_files
 from domainvec.saving import replace, staging
 from domainvec.stored import digests, sha256
+from domainvec.study import rivals  # noqa: F401 (a script may be given the cell of any method)
 from domainvec.study.job_records import JobRecord, JobRecords, by_output, software
 from domainvec.study.models import STAMP, WITHOUT_TEXT, install, model_of
 from domainvec.study.reruns import Job

@@ -5,14 +5,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from domainvec.errors import InputError
+from domainvec.encode.adapted import DIM_WITHOUT_GENERAL
+from domainvec.errors import InputError, listed
 from domainvec.paper.axes import DIM, LABELS, LAMBDA, TEXT, TRAINING, Axis
-from domainvec.paper.cell import Cell
+from domainvec.paper.cell import BLEND, CASCADE, ENCODER, STUDENT, TFIDF, Cell
 from domainvec.settings import FOLDS, Study
 from domainvec.study.rivals import METHODS
 
 MAX_CELLS = 2000
-DIM_WITHOUT_GENERAL = 300
 TABLE3_LAMBDA = 0.5
 UNEVALUATED_LAMBDA = 0.4  # with the smallest dim, the paper's best model
 OWN_KEYS = {"fusion": "repeats", "interpol": "lambdas"}
@@ -22,8 +22,6 @@ EXPORTED = "all"  # the student that learns from every fold
 HELD_OUT = 0.4  # of the folds, at most, by a student that is scored
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts for a score, and need one student
 CURVE_PERCENTS = (10, 25, 50, 100)
-BLEND, TFIDF, ENCODER = Cell("blend"), Cell("tfidf"), Cell("encoder")
-STUDENT, CASCADE = Cell("student"), Cell("cascade")
 
 
 def follows_table(study: Study) -> bool:
@@ -38,12 +36,6 @@ def usual_runs(study: Study, teacher: bool, labels: int, fold_count: int) -> int
 
 def _has_one_dim(study: Study) -> bool:
     return "dims" not in study.model_fields_set and not study.has("general")
-
-
-def listed(names: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _middle(values: Sequence[float]) -> float:

@@ -1,17 +1,10 @@
-"""The table of methods. A row names a module of this package, which defines its own `METHODS`."""
+"""The rivals that join the paper's grid from outside. Whatever may meet one of their cells imports this module."""
 
-from importlib import import_module
+from domainvec.classify import rival_learners, tfidf
+from domainvec.encode import adapted
+from domainvec.paper.registry import METHODS, register
 
-from domainvec.paper.method import Method
+for module in (adapted, tfidf, rival_learners):
+    register(module.__name__, module.METHODS)
 
-ROWS = (
-    "paper.methods",
-    "paper.interpol",
-    "paper.projections",
-    "encode.adapted",
-    "classify.rival_learners",
-)
-
-_BY_ROW = {row: import_module(f"domainvec.{row}").METHODS for row in ROWS}
-METHODS: dict[str, Method] = {name: method for methods in _BY_ROW.values() for name, method in methods.items()}
-MODULE_OF = {name: row for row, methods in _BY_ROW.items() for name in methods}
+__all__ = ["METHODS"]
