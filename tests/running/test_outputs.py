@@ -15,7 +15,7 @@ from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score
 
 import domainvec
-from domainvec.serve.members import MEMBERS
+from domainvec.study.answer import MEMBER_TITLES
 from domainvec.study.mistakes import SHOWN
 from support import world
 from support.project import planned
@@ -117,7 +117,7 @@ def test_evaluate_scores_the_export_on_new_labels(finished, tmp_path):
 def test_the_answer_names_the_members_of_the_export(finished):
     shares = json.loads(finished.read("best/model.json"))["shares"]
     answer = finished.read("answer.json")
-    assert {name for name in ("cnn", "mean") if MEMBERS[name].title in answer} == set(shares) - {"tfidf"}
+    assert {name for name in ("cnn", "mean") if MEMBER_TITLES[name] in answer} == set(shares) - {"tfidf"}
     assert json.loads(answer)["details"][0] in finished.output
 
 

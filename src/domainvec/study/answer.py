@@ -14,7 +14,6 @@ from domainvec.paper.scores import Scores
 from domainvec.read.labels.task import TaskCard
 from domainvec.search import retrieval
 from domainvec.search.retrieval import SearchCard
-from domainvec.serve.members import MEMBERS
 from domainvec.stored import FileFormat
 from domainvec.study.rivals import METHODS
 from domainvec.study.warnings import cautions
@@ -33,6 +32,13 @@ SEARCH_HEADLINES = {  # likewise, on the hybrid's gain over BM25
     "supported": f"Search with the folder index. It beats {KEYWORDS}.",
     "undecided": f"Search with the folder index, but it is not clearly better than {KEYWORDS}.",
     "contradicted": f"The folder index searches worse than {KEYWORDS}. Prefer BM25.",
+}
+MEMBER_TITLES = {
+    "cnn": "a CNN on word vectors",
+    "mean": "the mean of the word vectors",
+    "tfidf": "TF-IDF",
+    "distilled": "DISTILLED",
+    "encoder": "the encoder",
 }
 
 
@@ -131,7 +137,7 @@ def _against(found: Findings, method: str) -> str:
 
 
 def _members(found: Findings) -> str:
-    names = [MEMBERS[member].title for member in found.members]
+    names = [MEMBER_TITLES[member] for member in found.members]
     return f"The model is a blend {f'of {listed(names)}' if len(names) > 1 else f'that came down to {names[0]}'}."
 
 
