@@ -1,4 +1,4 @@
-"""The command `evaluate`."""
+"""The command `evaluate`, which scores a saved model on new labelled sentences."""
 
 import itertools
 import math
@@ -28,7 +28,7 @@ WAYS_OUT = {
 
 
 def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
-    """The sample, in the order of the model's classes, and the names of its classes that the model does not know."""
+    """Read the sample with its labels in the order of the model's classes, and name those that the model lacks."""
     classes = model.card["classes"]
     numbers = {spelling(name): number for number, name in enumerate(classes)}
     exact = {name: number for number, name in enumerate(classes)}  # a stored model may have two of one spelling
@@ -55,13 +55,13 @@ def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
 
 
 def _is_chance(matches: int, expected: float) -> bool:
-    """Whether chance alone gives so many at least once in a thousand times, by Poisson's law."""
+    """Say whether chance alone gives so many matches at least once in a thousand times, by Poisson's law."""
     fewer = sum(math.exp(count * math.log(expected) - expected - math.lgamma(count + 1)) for count in range(matches))
     return 1 - fewer >= 0.001
 
 
 def _new(model: Classifier, sample: Sample) -> tuple[Sample, list[str]]:
-    """The rows that the model did not learn from, and what to say about the others.
+    """Return the rows that the model did not learn from, and a note about the others.
 
     A row that matches by chance is as good as drawn at random, so to leave it out moves the score neither way.
     """
@@ -93,7 +93,7 @@ def _on_the_cutoff(found: Predictions, right: NDArray[np.bool_], precision: floa
 
 
 def _score(truth: Labels, said: Labels, classes: list[str], positive: int | None) -> str:
-    """The columns after the model's `classes` are the file's other classes."""
+    """Word the first line. In `truth` and `said`, the model's `classes` come before the file's other classes."""
     count = truth.shape[1]
     low, high = np.quantile(resampled_f1(truth, said, count, positive), [0.025, 0.975]).clip(0, 1)
     interval = f" (95% interval {low:.3f} to {high:.3f})" if high - low >= 0.001 else ""
@@ -109,14 +109,14 @@ def _score(truth: Labels, said: Labels, classes: list[str], positive: int | None
 
 
 def evaluate(folder: Path, source: Source, precision: float | None = None) -> str:
-    """The model's score on new labelled sentences, in the study's own measure, and how it does on each class."""
+    """Report the model's score in the study's own measure, and how it does on each class."""
     model = load_classifier(folder)
     model.recall(texts_in(folder.resolve().parent / "task.csv"))
     classes = model.card["classes"]
     sample, unknown = _labelled(model, source)
     if precision is not None:
         checked_precision(precision)
-        sample.unlearned(model.learned)  # which refuses a sample that was mostly learned
+        sample.unlearned(model.learned)  # This refuses a sample that was mostly learned.
     sample, notes = _new(model, sample)
     if not sample.texts:
         return " ".join([*notes, "So there is no score. Give sentences that it never had."])
