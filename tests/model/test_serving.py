@@ -19,12 +19,14 @@ from scipy.special import softmax
 from tokenizers import Tokenizer
 
 import domainvec
-from support import students, world
+from domainvec.serve.splitter import Splitter, splits_at_spaces
+from support import models, students, world
 from support.project import ROOT
 from support.students import NEW, TOPICS
 
 PAGE = (ROOT / "docs/serving.md").read_text("utf-8")
 ODD = ["", "  ", "???", "zooba", "[PAD] netba", "\x1b[31mzooba\x1b[0m netbe", "Привет 🙂", "skyba " * 3000]
+ODD += [models.full_width(text) for text in (*NEW[:3], "Zooba 42")]
 COMMAND = [str(Path(sys.executable).with_name("domainvec")), "predict"]
 
 
@@ -48,6 +50,10 @@ def test_the_three_files_alone_give_pythons_answers(best, texts):
     np.testing.assert_allclose(softmax(logits, axis=1), best.predict_proba(texts), atol=1e-5)
     assert [names.get(str(label)) for label in labels] == best.predict(texts).tolist()
     assert [label is None for label in best.predict(texts)] == [not text.strip() for text in texts]
+
+
+def test_python_still_splits_a_saved_students_texts_a_chunk_at_a_time(best):
+    assert splits_at_spaces(Splitter(Path("best/tokenizer.json").read_text("utf-8")).tokeniser)
 
 
 def test_the_http_service_answers(best):

@@ -45,6 +45,10 @@ def test_the_model_s_own_pooling_and_length_hold_and_a_plain_one_gives_the_mean(
     assert (encoder.max_tokens, plain.max_tokens, encoder([]).shape) == (20, 128, (0, 32))
 
 
+def test_full_width_letters_are_read_as_the_usual_ones(encoder):
+    np.testing.assert_allclose(encoder([*map(models.full_width, TEXTS)]), encoder(TEXTS), atol=1e-5)
+
+
 def test_a_long_text_is_the_mean_of_its_parts(encoder):
     parts = [" ".join([topic] * 16) for topic in ("zoo", "net", "sky")]
     rows = encoder([TEXTS[0], " ".join(parts), TEXTS[1]])

@@ -92,3 +92,8 @@ def write_static_encoder(folder):
     stage = {"idx": 0, "name": "0", "path": "0_StaticEmbedding", "type": "sentence_transformers.models.StaticEmbedding"}
     (folder / "modules.json").write_text(json.dumps([stage]))
     return folder
+
+
+def full_width(text):
+    """The text with its letters and digits as a Japanese keyboard writes them."""
+    return "".join(chr(ord(letter) + 0xFEE0) if letter.isalnum() else letter for letter in text)

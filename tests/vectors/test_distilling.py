@@ -107,6 +107,11 @@ def test_the_teacher_reads_no_text_twice_even_from_a_copy_of_its_folder(base, re
     assert sorted(read) == sorted(NEW) and np.array_equal(again[:20], first)
 
 
+def test_a_text_in_full_width_letters_shares_the_usual_texts_place_in_the_cache(base, read):
+    wide, usual = Teacher(base)([models.full_width(NEW[0]), NEW[0]])
+    assert read == NEW[:1] and np.array_equal(wide, usual)
+
+
 def test_another_teacher_does_not_get_the_first_ones_vectors(base, read, tmp_path):
     assert not np.allclose(Teacher(base)(NEW), Teacher(models.write_sentence_encoder(tmp_path / "cls", "cls"))(NEW))
 

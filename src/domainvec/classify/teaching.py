@@ -18,7 +18,7 @@ from domainvec.core.sharing import shared_ids
 from domainvec.core.spelling import parse_tokeniser, unknown_id
 from domainvec.encode.fitted import FittedVectors
 from domainvec.paper.lightning import quiet_lightning, take_steps
-from domainvec.serve.splitter import token_ids
+from domainvec.serve.splitter import token_ids, with_narrowing
 
 SYMBOLS = 500  # at most, that the student's tokeniser gains
 FEATURES = 256
@@ -39,7 +39,7 @@ def student_tokeniser(vectors: FittedVectors) -> str:
     lacking = [word for word, ids in zip(symbols, token_ids(description, symbols), strict=True) if unknown in ids]
     tokeniser.add_tokens(lacking[:SYMBOLS])
     tokeniser.enable_padding(pad_id=0, pad_token=tokeniser.id_to_token(0))
-    return tokeniser.to_str()
+    return with_narrowing(tokeniser.to_str())
 
 
 def _word_rows(vectors: FittedVectors, names: dict[str, int]) -> Matrix:

@@ -24,6 +24,7 @@ from domainvec.core.unspaced import SCRIPTS
 from domainvec.encode.hub import ORIGIN_FILE, TOKENISER
 from domainvec.errors import InputError
 from domainvec.progress import Progress, shown
+from domainvec.serve.splitter import readable
 from domainvec.serve.transformer import Transformer, is_e5
 from domainvec.stored import sha256
 
@@ -148,6 +149,7 @@ class Teacher:
 
     def __call__(self, texts: Sequence[str], unit: str = "sentences") -> Halves:
         """A row of length 1 for each text. It reads only those that are new to it."""
+        texts = [*map(readable, texts)]
         keys = {text: _key(text) for text in texts}
         folder, found = self._cached(set(keys.values()))
         new = sorted((text for text, key in keys.items() if key not in found), key=len)

@@ -1,6 +1,7 @@
 """The ids that a model's tokeniser gives to texts. Where it may, it splits each chunk between spaces only once."""
 
 import json
+import string
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,10 +20,28 @@ SEPARATOR = "~"
 _BY_LETTER = ("BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "StripAccents")
 _AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
 
+# These steps of a normaliser do what `narrowed` does. NFKC would change much else, such as ² and ™.
+_NARROWING = [
+    {"type": "Replace", "pattern": {"String": chr(ord(usual) + 0xFEE0)}, "content": usual}
+    for usual in string.digits + string.ascii_letters
+]
+
+
+def with_narrowing(tokeniser: str) -> str:
+    """Make a tokenizer.json fold full-width letters by itself, for the programs that do not run our Python."""
+    description = json.loads(tokeniser)
+    steps = [{"type": "Sequence", "normalizers": _NARROWING}, description["normalizer"]]
+    description["normalizer"] = {"type": "Sequence", "normalizers": [*filter(None, steps)]}
+    return json.dumps(description, ensure_ascii=False)
+
+
+def readable(text: str) -> str:
+    """Fold the full-width letters, and replace each lone surrogate, which tokenizers refuses."""
+    return narrowed(text.encode(errors="replace").decode())
+
 
 def _ids(parsed: Any, texts: Sequence[str]) -> list[list[int]]:
-    whole = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
-    return [found.ids for found in parsed.encode_batch_fast([*map(narrowed, whole)], add_special_tokens=False)]
+    return [found.ids for found in parsed.encode_batch_fast([*map(readable, texts)], add_special_tokens=False)]
 
 
 def token_ids(tokeniser: str, texts: Sequence[str]) -> list[list[int]]:
@@ -66,8 +85,9 @@ def splits_at_spaces(tokeniser: str) -> bool:
 
 class Splitter:
     def __init__(self, tokeniser: str) -> None:
-        self.tokeniser = tokeniser
-        self._parsed = parse_tokeniser(tokeniser)
+        # `readable` folds the text anyway, and these steps would slow the tokeniser by two fifths.
+        self.tokeniser = tokeniser.replace(json.dumps(_NARROWING, ensure_ascii=False), "[]")
+        self._parsed = parse_tokeniser(self.tokeniser)
         self._memo = Memo[bytes]()
 
     def __reduce__(self) -> tuple[Any, ...]:

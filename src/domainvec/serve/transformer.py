@@ -20,6 +20,7 @@ from domainvec.core.spelling import parse_tokeniser
 from domainvec.errors import InputError
 from domainvec.serve.graph import Graph
 from domainvec.serve.old_formats import without_markup
+from domainvec.serve.splitter import readable
 
 log = logging.getLogger(__name__)
 
@@ -217,18 +218,17 @@ class Transformer:
         return [part for piece in pieces for part in self._parts(piece, prompt)]
 
     def _read(self, texts: Sequence[str], prompt: str) -> Matrix:
-        texts = [text.encode(errors="replace").decode() for text in texts]  # tokenizers refuses a lone surrogate
         if not texts:
             return np.empty((0, self._dim), np.float32)
         if not self.whole:
-            texts = [*map(without_markup, texts)]
+            texts = [without_markup(text.encode(errors="replace").decode()) for text in texts]
             if long := sum(self._length(prompt + text) > self.max_tokens for text in texts):
                 log.warning(
                     f"This model's encoder reads only the first {self.max_tokens:,} tokens of a text, which cuts "
                     f"{long:,} of these short. Train the model again to read them whole."
                 )
             return self._encode(texts, prompt)
-        parts = [self._parts(text, prompt) for text in texts]
+        parts = [self._parts(readable(text), prompt) for text in texts]
         starts = np.cumsum([0, *map(len, parts[:-1])])
         sums = np.add.reduceat(self._encode([*itertools.chain(*parts)], prompt), starts)
         return unit(sums)
