@@ -14,7 +14,7 @@ rule model_file:
 
 
 rule model_folder:
-    """Likewise for a whole model."""
+    """Let a model's whole folder be a target or an input."""
     input:
         lambda wildcards: paths.stamp(wildcards.model.partition("/")[0]),
     output:

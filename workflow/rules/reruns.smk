@@ -19,7 +19,7 @@ def digest(script, *methods, unused=()):
 
 
 def cell_digest(script):
-    """Likewise for a cell's job, less the code that its method never calls. So an edit to Equation 4 retrains nothing."""
+    """The digest of a cell's job leaves out what its method never calls, so an edit to Equation 4 retrains nothing."""
 
     def of_cell(wildcards):
         cell = cell_of(wildcards)

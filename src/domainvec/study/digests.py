@@ -26,7 +26,7 @@ PACKAGE = Path(__file__).parents[1]
 # So a new key or method reruns nothing. After changing how they print a name, use --forcerun.
 NEUTRAL = (
     *("settings", "errors", "stored", "progress", "permissions", "saving"),
-    *("study.job", "study.job_records", "study.models", "study.results", "study.plan", "study.rivals"),
+    *("study.job", "study.job_records", "study.models", "study.plan", "study.rivals"),
     *("paper.cell", "paper.registry", "paper.method", "paper.axes"),
 )
 # The digest of each of the user's files is kept here until its inode changes.
@@ -77,7 +77,7 @@ def _code(path: Path, seen: set[str]) -> Iterator[str]:
 
 
 def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[str] = ()) -> str:
-    """Of a script, the files of these methods, and all the modules that they reach, less those that are unused."""
+    """Digest a script, the files of these methods, and every module that they import, except the `unused`."""
     seen = set(unused)
     modules = sorted({MODULE_OF[name].removeprefix("domainvec.") for name in methods})
     files = [script, *(PACKAGE / f"{module.replace('.', '/')}.py" for module in modules)]
@@ -85,12 +85,12 @@ def code_digest(script: Path, methods: Iterable[str] = (), unused: Collection[st
 
 
 def settings_digest(params: Mapping[str, object], inputs: Sequence[str]) -> str:
-    """Of a job's params, the digest of its code among them, and the names of its inputs."""
+    """Digest a job's params, which include the digest of its code, and the names of its inputs."""
     return hashlib.sha256(json.dumps([params, inputs], sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def _read_cache(cache: Path) -> dict[str, str]:
-    """gzip's checksum finds any damage."""
+    """A damaged cache fails gzip's checksum, and counts as empty."""
     try:
         return dict(json.loads(gzip.decompress(cache.read_bytes())))
     except (OSError, EOFError, zlib.error, ValueError, TypeError):
@@ -131,7 +131,7 @@ def _contents(source: str | Path, files: Iterable[Path]) -> dict[Path, str]:
 
 
 def data_digest(sources: Sequence[str]) -> str:
-    """Of the names and contents of the sources' files."""
+    """Digest the names and contents of the sources' files."""
     digest = hashlib.sha256()
     for source in sources:
         for path, content in _contents(source, visible_files(source)).items():

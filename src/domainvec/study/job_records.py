@@ -20,7 +20,8 @@ from domainvec.stored import FileFormat
 
 # The other libraries are imported by their own name.
 MODULES = {"scikit-learn": "sklearn", "firecrawl-anydoc": "anydoc", "pystemmer": "Stemmer"}
-CLOCK_SLACK_NS = 60 * 10**9  # a cluster's nodes may be this far ahead
+SECOND_NS = 10**9
+CLOCK_SLACK_NS = 60 * SECOND_NS  # a cluster's nodes may be this far ahead
 
 
 class Software(TypedDict):
@@ -47,7 +48,7 @@ RECORD = FileFormat[JobRecord]()
 
 
 def software() -> Software:
-    """Python, domainvec, what that requires, and those of its extras that this process has imported."""
+    """Give the versions of Python, domainvec, its requirements, and the extras that this process has imported."""
     versions = {"python": platform.python_version(), "domainvec": metadata.version("domainvec")}
     unused = []
     for line in metadata.requires("domainvec") or []:
@@ -114,10 +115,19 @@ class JobRecords:
         for record in records:
             record["finished"] -= shift
             finished = record["finished"]
-            if self._file(record["name"]).stat().st_mtime_ns == finished:
-                continue
-            for output in record["outputs"]:
-                for path in (output, f"{output}/.snakemake_timestamp"):
-                    with suppress(FileNotFoundError, NotADirectoryError):
-                        os.utime(path, ns=(finished, finished))
-            self.write(record)
+            kept_times = finished, finished - finished % SECOND_NS  # tar and some file systems keep whole seconds
+            if record["settings"] and self._file(record["name"]).stat().st_mtime_ns not in kept_times:
+                with suppress(PermissionError):  # only a file's owner may set its time
+                    _set_times(record["outputs"], finished)
+                    self.write(record)
+
+
+def _set_times(outputs: Iterable[str], nanoseconds: int) -> None:
+    for output in map(Path, outputs):
+        if (path := timed_file(output)).exists():
+            os.utime(path, ns=(nanoseconds, nanoseconds))
+
+
+def timed_file(output: Path) -> Path:
+    """The file whose time Snakemake takes for that of an output."""
+    return output / ".snakemake_timestamp" if output.is_dir() else output

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from domainvec.read.files.locate import short_hash
 from domainvec.stored import sha256
 from domainvec.study.digests import data_digest, settings_digest
-from domainvec.study.job_records import JobRecord, JobRecords, by_output, software
+from domainvec.study.job_records import JobRecord, JobRecords, by_output, software, timed_file
 from domainvec.study.models import STAMP, model_of
 from domainvec.study.outdated import is_kept, keep
 
@@ -169,8 +169,10 @@ class Reruns:
     def adopt(self, since: float) -> None:
         """After `--touch`, record the touched outputs as up to date."""
         for job in self.planned.values():
-            if all(path.exists() and _time_of(path) >= since for path in map(Path, job.output)):
+            files = [timed_file(Path(output)) for output in job.output]
+            if all(file.exists() and file.stat().st_mtime >= since for file in files):
                 record = job.record(self.records.get(job.name))
+                record["finished"] = max(file.stat().st_mtime_ns for file in files)
                 record["results"] |= {str(path): sha256(path) for path in job.results}
                 self.store.write(record)
 
@@ -201,10 +203,6 @@ class Reruns:
         for folder in {path.parent for path in stale}:
             with suppress(OSError):  # the folder is not empty
                 folder.rmdir()
-
-
-def _time_of(output: Path) -> float:
-    return (output / ".snakemake_timestamp" if output.is_dir() else output).stat().st_mtime
 
 
 def _tops(folder: Path, paths: Collection[Path]) -> str:
