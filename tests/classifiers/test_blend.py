@@ -42,7 +42,7 @@ def test_the_export_gets_the_promised_score_on_new_text(scored):
 
 def test_a_runs_mix_is_not_fitted_to_its_test_labels():
     blend = Blend(TASK, replace(SETTINGS, epochs=1))
-    held_out = [blend.hold_out(blend.embeddings(VECTORS), run) for run in range(2)]
+    held_out = [blend.hold_out(blend.members(VECTORS), run) for run in range(2)]
     flipped = Blend(replace(TASK, labels=np.where(TASK.folds == 1, 1 - TASK.labels, TASK.labels)), SETTINGS)
 
     def mixes(without):

@@ -11,7 +11,7 @@ import pytest
 
 import domainvec
 from domainvec import InputError, TextClassifier
-from domainvec.classify import export
+from domainvec.classify import blend
 from domainvec.read.vectors import writing
 from domainvec.serve.blend_model import BlendCard
 from domainvec.stored import FileFormat
@@ -110,7 +110,7 @@ def fill_the_disk(_, path):
 
 def test_a_save_that_fails_leaves_the_old_model_whole(other, folder, monkeypatch):
     before = contents(folder.parent)
-    monkeypatch.setattr(export, "write_word2vec", fill_the_disk)
+    monkeypatch.setattr(blend, "write_word2vec", fill_the_disk)
     with pytest.raises(InputError, match="disk is full"):
         other.save(folder)
     assert contents(folder.parent) == before

@@ -39,7 +39,7 @@ def test_a_study_and_text_classifier_give_the_same_model(taught, vectors, monkey
     model = TextClassifier(fitted, runs=2, epochs=12).fit(*zip(*ROWS, strict=True))
     exported = domainvec.load(taught.results / "best")
     new = world.documents(4, ["zoo", "net", "law"], 30, 5)
-    assert set(exported.members) == {"cnn", "mean", "tfidf", "distilled"}
+    assert set(exported.members.arrays) == {"cnn", "mean", "tfidf", "distilled"}
     np.testing.assert_allclose(model.predict_proba(new), exported.predict_proba(new), atol=1e-4)
 
 
@@ -51,7 +51,7 @@ def test_distilled_can_be_scored_alone(taught, tmp_path):
 
 def test_the_classifiers_table_learns_from_the_rows_without_a_label(taught):
     before = DomainVectors.from_pretrained(taught.results / "encoder")._fitted.pairs
-    after = domainvec.load(taught.results / "best").members["distilled"].embeddings.pairs
+    after = domainvec.load(taught.results / "best").members.pairs
     assert len(after.pairs) > len(before.pairs)
 
 

@@ -60,7 +60,7 @@ def test_transform_of_new_text_is_closest_to_the_teachers_vector_of_that_text(ve
 
 
 def test_a_sentence_encoder_as_the_base_model_gives_the_blend_a_distilled_member(vectors):
-    assert "distilled" in TextClassifier(vectors, epochs=1).fit(NEW[:3], TOPICS)._model.members
+    assert "distilled" in TextClassifier(vectors, epochs=1).fit(NEW[:3], TOPICS)._model.members.arrays
 
 
 def test_a_teacher_may_serve_without_a_base_model(base):
@@ -220,7 +220,7 @@ def test_the_teacher_reads_the_rows_without_a_label_also_for_vectors_that_were_s
     def likeness(rows):
         model = TextClassifier(DomainVectors.from_pretrained(tmp_path), epochs=1)
         model.fit([*NEW[:3], *rows], [*TOPICS, *[None] * len(rows)])
-        ours = model._model.members["distilled"].embeddings.pairs(new)
+        ours = model._model.members.pairs(new)
         return np.sum(ours * vectors._fitted.pair_training.projection(wanted), axis=1).mean()
 
     assert likeness(unlabelled) > likeness([]) + 0.02

@@ -1,25 +1,27 @@
 """Train the blend. Its members are fitted on each run, and mixed by what they say of the texts that were held out."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from domainvec.classify.calibration import HeldOut, calibrate
-from domainvec.classify.export import Export
 from domainvec.classify.familiarity_fitting import fit_familiarity
-from domainvec.classify.trainer import LabelTrainer, class_shares
-from domainvec.core.arrays import Matrix, rounded
+from domainvec.classify.trainer import TrainingSet, class_shares, fit_members
+from domainvec.core.arrays import Arrays, Matrix, grouped, packed, rounded
 from domainvec.core.batch import Numbers
 from domainvec.core.decision import Mix
 from domainvec.core.embedding import WordVectors
 from domainvec.core.sharing import LONG_DOCUMENT, shared_words
-from domainvec.core.texts import Texts
+from domainvec.core.texts import Learned, Texts
 from domainvec.encode.fitted import FittedVectors
+from domainvec.encode.scripts import check_scripts
 from domainvec.encode.teacher import Teacher
 from domainvec.encode.teacher_output import EncodedSentences
 from domainvec.encode.word_encoder import word_encoder
@@ -29,11 +31,15 @@ from domainvec.read.labels.task import Task
 from domainvec.read.text.quoting import quotes
 from domainvec.read.text.sentences import sample, sentences
 from domainvec.read.vectors.space import Space
+from domainvec.read.vectors.writing import write_word2vec
+from domainvec.serve.blend_model import BLEND_FORMAT, TOKENISER, WEIGHTS, BlendCard, BlendModel
+from domainvec.serve.classifier import CARD, TRANSFORMER, VECTORS
 from domainvec.serve.familiarity import Familiarity
-from domainvec.serve.members import MEMBERS
-from domainvec.serve.members.member import Embeddings, Member
+from domainvec.serve.members import Members
+from domainvec.serve.requirements import REQUIREMENTS, serving_requirements
 from domainvec.serve.transformer import Transformer
 from domainvec.settings import FOLDS
+from domainvec.stored import digests
 
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
 FAMILIAR_WORDS = 50_000  # at most, where no teacher gives the tokens
@@ -43,10 +49,33 @@ UNLABELLED_SENTENCES = 10_000  # at most, of the task's rows that have no label
 @dataclass(frozen=True)
 class BlendSettings:
     seed: int = 0
-    runs: int | None = None  # that hold out texts for the shares
-    epochs: int | None = None  # of the CNN
-    teacher: Teacher | None = None  # that of the vectors; it reads the task's rows that have no label
-    transformer: Transformer | None = None  # joins the blend
+    runs: int | None = None  # so many runs hold out texts, to which the shares are fitted
+    epochs: int | None = None  # the CNN's
+    teacher: Teacher | None = None  # the vectors' own teacher, which reads the task's rows that have no label
+    transformer: Transformer | None = None  # the base model, if it joins the blend
+
+
+@dataclass(frozen=True)
+class TrainedBlend:
+    """A blend holds here what its folder will hold."""
+
+    card: BlendCard
+    space: Space
+    arrays: Arrays
+    transformer: Transformer | None
+
+    def model(self) -> BlendModel:
+        return BlendModel(self.card, self.space, self.arrays, self.transformer)
+
+    def save(self, folder: Path) -> None:
+        """Write the blend into an empty folder."""
+        write_word2vec(self.space, folder / VECTORS)
+        np.savez(folder / WEIGHTS, allow_pickle=False, **self.arrays)
+        if self.transformer:
+            self.transformer.save(folder / TRANSFORMER)
+        more = ["sentence-transformers"] if self.transformer else []
+        (folder / REQUIREMENTS).write_text(serving_requirements(*more), encoding="utf-8")
+        BLEND_FORMAT.write(folder / CARD, {**self.card, "files": digests(folder)})
 
 
 class FoldLogits(NamedTuple):
@@ -54,11 +83,11 @@ class FoldLogits(NamedTuple):
     logits: Mapping[str, Matrix]  # by member
 
 
-HoldOut = Callable[[int], tuple[FoldLogits, FoldLogits]]  # of a run's dev fold, and of its test fold
+HoldOut = Callable[[int], tuple[FoldLogits, FoldLogits]]  # gives a run's dev fold and its test fold
 
 
 def sources_of(task: Task, texts: Texts) -> Numbers:
-    """A number for each text's document. A task knows its groups only by their folds, so those stand in for them."""
+    """Number each text's document. A task knows its groups only by their folds, so those stand in for them."""
     if task.card["split"] != "grouped":
         return task.copies
     sources = np.empty_like(task.folds)
@@ -84,7 +113,7 @@ class Blend:
 
     @cached_property
     def _unlabelled(self) -> EncodedSentences | None:
-        """A sample of the rows that have no label, less those that repeat a labelled text.
+        """The teacher reads a sample of the rows that have no label, less those that repeat a labelled text.
 
         Labelled rows take part in the draw, so that to label a row brings in no other for the teacher to read.
         """
@@ -106,61 +135,56 @@ class Blend:
         return np.array([self._transformed[text] for text in texts])
 
     def space(self, vectors: FittedVectors) -> Space:
-        """The word vectors as they are saved. Pieces give a row to each word that the labelled texts share."""
+        """Give the word vectors as they are saved. Pieces give a row to each word that the labelled texts share."""
         space = vectors.space.subset(dict.fromkeys([*vectors.space.words, *sorted(self.shared_words)]))
         if not space.pieces:
             return space
         return replace(space, pieces=replace(space.pieces, table=rounded(space.pieces.table)))
 
-    def embeddings(self, vectors: FittedVectors) -> Embeddings:
-        """As a server will see the task's texts."""
+    def members(self, vectors: FittedVectors) -> Members:
+        """Give the members before they are fitted. They see the task's texts as a server will."""
         space = self.space(vectors)
         known = replace(space, pieces=None).subset(self.texts.sentences.words)
         pairs = vectors.pairs
         if pairs and vectors.pair_training and self._unlabelled:
             pairs, _ = vectors.pair_training.run(pairs, self._unlabelled, self.settings.seed)
         transform = self._transform if self.settings.transformer else None
-        return Embeddings(self.task.multilabel, WordVectors(known, scale_of(known), space.pieces), pairs, transform)
+        return Members(self.task.multilabel, WordVectors(known, scale_of(known), space.pieces), pairs, transform)
 
-    def fit(self, names: Iterable[str], embeddings: Embeddings, run: int | None = None) -> dict[str, Member]:
-        """These members, fitted on a run's training texts, or without a run on all the texts."""
-        task, settings = self.task, self.settings
+    def _training_set(self, run: int | None) -> TrainingSet:
+        """Give a run's training texts, or without a run all the texts."""
+        task = self.task
         rows = np.arange(len(task.texts)) if run is None else task.split(run).train
-        seed = [settings.seed, 0 if run is None else run + 1]
-        trainer = LabelTrainer(
-            task.labels[rows], len(task.classes), self.sources[rows], task.weights[rows], seed, settings.epochs
-        )
         texts = self.texts.take(rows)
-        return {name: MEMBERS[name].fit(texts, embeddings, trainer) for name in names}
+        return TrainingSet(texts, task.labels[rows], len(task.classes), self.sources[rows], task.weights[rows])
+
+    def _fit(self, members: Members, names: Iterable[str], run: int | None = None) -> Members:
+        seed = [self.settings.seed, 0 if run is None else run + 1]
+        return fit_members(members, names, self._training_set(run), seed, self.settings.epochs)
 
     def familiarity(self, vectors: FittedVectors, run: int | None = None) -> Familiarity | None:
-        """Fitted on a run's training texts, or without a run on all the texts."""
-        task, encoder = self.task, vectors.distilled
+        encoder = vectors.distilled
         if not encoder:
             words = [word for word in vectors.space.words if vectors.counts.get(word)][:FAMILIAR_WORDS]
             encoder = word_encoder(
                 vectors.space.subset(dict.fromkeys([*words, *sorted(self.shared_words)])), vectors.counts
             )
-        rows = np.arange(len(task.texts)) if run is None else task.split(run).train
-        sizes = class_shares(task.labels[rows], len(task.classes), task.weights[rows]).astype(np.float32)
-        return fit_familiarity(
-            encoder, vectors.counts, self.texts.take(rows).raw, task.labels[rows], self.sources[rows], sizes
-        )
+        return fit_familiarity(encoder, vectors.counts, self._training_set(run))
 
-    def hold_out(self, embeddings: Embeddings, run: int) -> tuple[FoldLogits, FoldLogits]:
-        """What a run's members say of its dev fold, and of its test fold."""
-        members = self.fit(default_weights(embeddings), embeddings, run)
+    def hold_out(self, members: Members, run: int) -> tuple[FoldLogits, FoldLogits]:
+        """Fit a run's members, and give what they say of its dev fold and of its test fold."""
+        fitted = self._fit(members, members.defaults, run)
 
         def logits(rows: Indices) -> FoldLogits:
             texts = self.texts.take(rows)
             none = np.empty((0, len(self.task.classes)), np.float32)
-            return FoldLogits(rows, {name: one.logits(texts) if len(rows) else none for name, one in members.items()})
+            return FoldLogits(rows, {name: fitted.logits(name, texts) if len(rows) else none for name in fitted.arrays})
 
         split = self.task.split(run)
         return logits(split.dev), logits(split.test)
 
     def _folds(self, runs: int) -> dict[int, tuple[int, bool]]:
-        """Each fold that the runs hold out, with one run that does, and whether it is that run's test fold.
+        """List each fold that the runs hold out, with one run that does, and whether it is that run's test fold.
 
         A run holds out two folds, so every other run is enough. Of a given split, only dev counts.
         """
@@ -174,7 +198,7 @@ class Blend:
         return folds
 
     def held_out(self, names: Iterable[str], hold_out: HoldOut, runs: int, without: int | None = None) -> FoldLogits:
-        """The folds that the runs hold out, less the fold `without`."""
+        """Join the logits of the folds that the runs hold out, less the fold `without`."""
         task = self.task
         rows = [np.empty(0, np.intp)]
         logits = {name: [np.empty((0, len(task.classes)), np.float32)] for name in names}
@@ -192,34 +216,51 @@ class Blend:
         return FoldLogits(np.concatenate(rows), {name: np.vstack(found) for name, found in logits.items()})
 
     def mix(self, defaults: Mapping[str, float], held: FoldLogits, without: int | None = None) -> Mix:
-        """Fitted to held-out texts. The classes' sizes leave out the fold `without`."""
+        """Fit the shares and the decision to held-out texts. The classes' sizes leave out the fold `without`."""
         task = self.task
         known = task.folds != without
         sizes = class_shares(task.labels[known], len(task.classes), task.weights[known])
         held_out = HeldOut(held.logits, task.labels[held.rows], task.weights[held.rows])
         return calibrate(held_out, defaults, sizes, int(known.sum()), task.positive)
 
-    def train(self, vectors: FittedVectors) -> tuple[Export, FoldLogits]:
-        """The blend on all the labels, and what its members said of held-out texts."""
+    def _stored(self, members: Members, mix: Mix, vectors: FittedVectors) -> TrainedBlend:
+        task, space = self.task, self.space(vectors)
+        counts = Counter(itertools.chain.from_iterable(self.texts.tokens))
+        groups = dict(members.arrays)
+        if space.pieces:
+            check_scripts(space.pieces.tokeniser, counts, labelled=True)
+            groups["pieces"] = {**space.pieces.arrays(), **packed(space.pieces.table)}
+        if members.pairs:
+            check_scripts(members.pairs.tokeniser, counts, "teacher", labelled=True)
+            groups["pairs"] = members.pairs.arrays()
+        if familiarity := self.familiarity(vectors):
+            groups["familiarity"] = familiarity.arrays()
+        groups["learned"] = Learned.of(task.texts).arrays()
+        card: BlendCard = {
+            "cell": vectors.cell,
+            **mix,
+            "classes": task.classes,
+            "tokeniser": TOKENISER,
+            "unknown_scale": members.words.scale,
+            "files": {},
+        }
+        if task.values:
+            card["values"] = list(task.values)
+        return TrainedBlend(card, space, grouped(groups), self.settings.transformer)
+
+    def train(self, vectors: FittedVectors) -> tuple[TrainedBlend, FoldLogits]:
+        """Train the blend on all the labels. Also give what its members said of held-out texts."""
         task, settings = self.task, self.settings
         usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
         runs = 0 if task.card.get("labels_needed") else min(settings.runs or usual, task.fold_count)
-        embeddings = self.embeddings(vectors)
-        defaults = default_weights(embeddings)
+        members = self.members(vectors)
         with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
-            held = self.held_out(defaults, cache(partial(self.hold_out, embeddings)), runs)
-            mix = self.mix(defaults, held, 0 if runs and task.card["split"] == "given" else None)
-            members = self.fit(mix["shares"], embeddings)
-        space, familiarity = self.space(vectors), self.familiarity(vectors)
-        return Export.of(task, vectors.cell, space, embeddings, members, mix, familiarity, settings.transformer), held
+            held = self.held_out(members.defaults, cache(partial(self.hold_out, members)), runs)
+            mix = self.mix(members.defaults, held, 0 if runs and task.card["split"] == "given" else None)
+            fitted = self._fit(members, mix["shares"])
+        return self._stored(fitted, mix, vectors), held
 
 
-def default_weights(embeddings: Embeddings) -> dict[str, float]:
-    """Of the members that these embeddings allow."""
-    weights = {name: member.weight(embeddings) for name, member in MEMBERS.items()}
-    return {name: weight for name, weight in weights.items() if weight}
-
-
-def train_blend(vectors: FittedVectors, task: Task, settings: BlendSettings) -> Export:
-    """The one way from texts and labels to a blend, for a study and for `TextClassifier`."""
+def train_blend(vectors: FittedVectors, task: Task, settings: BlendSettings) -> TrainedBlend:
+    """A study and `TextClassifier` both train the blend by this call."""
     return Blend(task, settings).train(vectors)[0]

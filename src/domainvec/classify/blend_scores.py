@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from domainvec.classify.blend import Blend, default_weights
+from domainvec.classify.blend import Blend
 from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Decision, Probabilities, mixed_logits, to_probabilities
 from domainvec.encode.fitted import FittedVectors
@@ -24,14 +24,14 @@ def score_blend(blend: Blend, exported: FittedVectors, vectors_of: Callable[[int
     cells, held_out, familiarities = [], [], []
     for run in range(runs):
         vectors = vectors_of(run)
-        embeddings = blend.embeddings(vectors)
+        members = blend.members(vectors)
         cells.append(vectors.cell)
-        held_out.append(blend.hold_out(embeddings, run))
+        held_out.append(blend.hold_out(members, run))
         known = blend.familiarity(vectors, run)
         held_texts = [blend.texts.take(fold.rows) for fold in held_out[run]]
         familiarities.append([(known(texts), known.sizes) if known else None for texts in held_texts])
         progress.add()
-    defaults = default_weights(embeddings)
+    defaults = members.defaults
 
     def said(decision: Decision, logits: Matrix, familiarity: tuple[Matrix, Matrix] | None) -> Said:
         shown = flattened(logits, *familiarity, decision) if familiarity else logits

@@ -2,17 +2,16 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import regex
 
+from domainvec.classify.trainer import TrainingSet
 from domainvec.core.arrays import Matrix, unit
 from domainvec.core.batch import Batch, Numbers
-from domainvec.core.decision import Labels
 from domainvec.core.sharing import shared_ids
 from domainvec.core.spelling import unknown_id
-from domainvec.core.tokeniser import tokenise
 from domainvec.encode.pruning import spellings
 from domainvec.encode.scripts import main_scripts, scripts
 from domainvec.serve.familiarity import Fall, Familiarity, lengths, readable_shares, scores
@@ -41,18 +40,12 @@ def _traits(encoder: StaticEncoder, table: Matrix, is_known: Numbers, used: set[
     return np.column_stack([rest, whole, whole * ~is_known, readable, foreign]).astype(np.float32)
 
 
-def fit_familiarity(
-    encoder: StaticEncoder,
-    counts: Mapping[str, float],
-    texts: Sequence[str],
-    labels: Labels,
-    sources: Numbers,
-    sizes: Matrix,
-) -> Familiarity | None:
-    """`counts` has the words that the domain text shares. None if the encoder cannot read most of the labelled texts.
+def fit_familiarity(encoder: StaticEncoder, counts: Mapping[str, float], train: TrainingSet) -> Familiarity | None:
+    """Give None if the encoder cannot read most of the labelled texts.
 
-    A centroid is made only of tokens that three documents share.
+    `counts` has the words that the domain text shares. A centroid is made only of tokens that three documents share.
     """
+    texts, labels, sources = train.texts.raw, train.labels, train.sources
     batch = Batch.of(token_ids(encoder.tokeniser, texts))
     words = Batch.of(token_ids(encoder.tokeniser, [word for word, count in counts.items() if count]))
     is_known = np.isin(np.arange(len(encoder.table)), [*words.ids, *shared_ids(batch.ids, sources[batch.owners])])
@@ -63,7 +56,7 @@ def fit_familiarity(
     sums = has.T @ known
     directions = np.linalg.svd(unit(sums), full_matrices=False)[2][:DIRECTIONS].T
     table = (encoder.table @ directions).astype(np.float16).astype(np.float32)  # as it is stored
-    used = main_scripts(counts) | main_scripts(Counter(itertools.chain(*map(tokenise, texts))))
+    used = main_scripts(counts) | main_scripts(Counter(itertools.chain(*train.texts.tokens)))
     traits = _traits(encoder, table, is_known, used)
     text_traits = batch.sums(traits)
     if not (readable := float(np.median(readable_shares(text_traits)))):
@@ -80,4 +73,5 @@ def fit_familiarity(
     if len(found) >= FEWEST_SCORES:
         mean, spread = float(found.mean()), max(float(found.std()), LEAST_SPREAD)
         near, far = (Fall(depth, mean - below * spread, 1 / (width * spread)) for depth, below, width in (NEAR, FAR))
+    sizes = train.shares.astype(np.float32)
     return Familiarity(encoder.tokeniser, table, traits, unit(sums) @ directions, sizes, near, far, readable / 2)

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from domainvec.classify.blend import BlendSettings, train_blend
-from domainvec.classify.export import Export
+from domainvec.classify.blend import BlendSettings, TrainedBlend, train_blend
 from domainvec.classify.student import StudentExport, train_student
 from domainvec.classify.suggesting import suggest
 from domainvec.core.texts import checked
@@ -108,7 +107,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         labels = given_labels(y)
         task = task_from_lists(texts, labels, positive_among(y, self.positive), seed, groups, sample_weight)
         runs = None if self.runs is None else whole_number("runs", self.runs, 1, FOLDS)
-        export: Export | StudentExport
+        export: TrainedBlend | StudentExport
         if unlabelled is None:
             if self.encoder and not getattr(self.vectors, "base_model", None):
                 raise InputError("encoder=True needs vectors with a base_model.")

@@ -1,16 +1,30 @@
-"""What exports of formats 1 and 2 need, so that they predict as they did."""
+"""Open the blends of formats 1 and 2, so that they predict as they did."""
 
 import html
 import html.entities
+import itertools
 import logging
+import math
 import re
 import unicodedata
+import zipfile
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import regex
 
-from domainvec.core.arrays import Arrays
+from domainvec.core.arrays import Arrays, parse_arrays, to_lines, ungrouped
+from domainvec.core.cnn_forward import Forward
+from domainvec.core.decision import Probabilities, to_logits, to_probabilities
+from domainvec.core.texts import Texts
+from domainvec.errors import InputError
+from domainvec.serve.blend_model import BLEND_FORMAT, MISFIT, WEIGHTS, BlendModel, read_vectors
+from domainvec.serve.classifier import CARD, Predictions
+from domainvec.serve.members import Encoder
 
 log = logging.getLogger(__name__)
 
@@ -88,19 +102,60 @@ def _tokenise_2(text: str) -> list[str]:
 TOKENISERS: dict[int, Callable[[str], list[str]]] = {1: _tokenise_1, 2: _tokenise_2}
 
 
-def card_from_1(card: dict[str, Any]) -> dict[str, Any]:
-    """It is one CNN."""
+def _card_from_1(card: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 is one CNN."""
     decision = {"positive": card["positive"], "threshold": card["threshold"]}
     return card | {"decision": decision, "shares": {"cnn": 1.0}, "tokeniser": 1}
 
 
-def card_from_2(card: dict[str, Any]) -> dict[str, Any]:
-    """It has no calibration, and knows only its vectors by their digest."""
+def _card_from_2(card: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 has no calibration, and knows only its vectors by their digest."""
     return card | {"calibration": None, "files": {"vectors.bin": card["vectors_sha256"]}}
 
 
-def renamed(arrays: Arrays) -> Arrays:
-    """Format 1 has its CNN in no group, and format 2 has each CNN in a group of its own."""
-    return {
+OLD_FORMAT = replace(BLEND_FORMAT, upgrades={1: _card_from_1, 2: _card_from_2})
+
+
+def _upgraded(arrays: Arrays) -> Arrays:
+    """Format 1 has its CNN in no group. Format 2 has each CNN in a group of its own, and no n-grams."""
+    renamed = {
         re.sub(r"^cnn(?=\d)", "cnn/", key) if "/" in key else f"cnn/0/{key}": value for key, value in arrays.items()
     }
+    return {"tfidf/grams": to_lines([]), **renamed}
+
+
+class OldBlend(BlendModel):
+    """An old blend averages its members' probabilities, may have several CNNs, and labels a blank text too."""
+
+    _longest = math.inf  # its tokeniser keeps only the start of a long text
+
+    @cached_property
+    def _networks(self) -> list[Forward]:
+        each = ungrouped(self.members.arrays["cnn"]).values()
+        return [Forward(weights, self.members.words.table) for weights in each]
+
+    def _probabilities(self, name: str, texts: Texts) -> Probabilities:
+        if name == "cnn":
+            each = [network.logits(texts.sentences.words, texts.sentences.all) for network in self._networks]
+        else:
+            each = [self.members.logits(name, texts)]
+        return np.array([to_probabilities(logits, self.multilabel) for logits in each], np.float64).mean(axis=0)
+
+    def _predict(self, batch: list[str]) -> Predictions:
+        texts = Texts(batch, TOKENISERS[self.card["tokeniser"]], self._tokens)
+        weighted = [share * self._probabilities(name, texts) for name, share in self.card["shares"].items()]
+        logits = to_logits(np.sum(weighted, axis=0), self.multilabel)[:, self.order]
+        probabilities = to_probabilities(logits, self.multilabel).astype(np.float32)
+        familiarity, blank = np.ones(len(batch), np.float32), np.zeros(len(batch), bool)
+        return Predictions(logits, familiarity, probabilities, self.decision.labels(probabilities), blank)
+
+
+def read_old_blend(folder: Path, open_encoder: Callable[[Path], Encoder]) -> OldBlend:
+    card = OLD_FORMAT.read(folder / CARD)
+    vectors, encoder = read_vectors(folder, card, open_encoder)
+    try:
+        model = OldBlend(card, vectors, _upgraded(parse_arrays((folder / WEIGHTS).read_bytes())), encoder)
+        model.predict_proba([*itertools.islice(vectors.offsets, 1)])  # no digest vouches for the weights
+    except (KeyError, TypeError, ValueError, IndexError, EOFError, FileNotFoundError, zipfile.BadZipFile):
+        raise InputError(f"{folder}: {MISFIT}") from None
+    return model

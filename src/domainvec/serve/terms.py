@@ -69,8 +69,7 @@ class Terms:
 
     @classmethod
     def of(cls, arrays: Arrays) -> "Terms":
-        """Format 2 has no n-grams."""
-        return cls(from_lines(arrays["terms"]), from_lines(arrays["grams"]) if "grams" in arrays else [], arrays["idf"])
+        return cls(from_lines(arrays["terms"]), from_lines(arrays["grams"]), arrays["idf"])
 
     def arrays(self) -> Arrays:
         return {"terms": to_lines(self.words), "grams": to_lines(self.grams), "idf": self.idf}

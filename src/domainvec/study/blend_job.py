@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from domainvec import process
-from domainvec.classify.blend import Blend, BlendSettings, train_blend
+from domainvec.classify.blend import Blend, BlendSettings, TrainedBlend, train_blend
 from domainvec.classify.blend_scores import score_blend
-from domainvec.classify.export import Export
 from domainvec.encode.distilled_tables import DistilledTables
 from domainvec.encode.fitted import FittedVectors
 from domainvec.encode.fitting import vectors_from_job
@@ -41,7 +40,7 @@ class BlendJob:
         recipe = recipes[run % len(recipes)]
         return vectors_from_job(recipe, self.counts, self.files, self.params.cap, self.blend.shared_words)
 
-    def train(self) -> Export:
+    def train(self) -> TrainedBlend:
         return train_blend(self.vectors(self.cell), self.blend.task, self.blend.settings)
 
     def score(self, runs: int) -> Scored:
