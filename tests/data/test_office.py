@@ -39,6 +39,17 @@ def word(paragraph, note=""):
     )
 
 
+def open_document(body):
+    content = f"<office:document-content {ODF}><office:body><office:text>{body}</office:text></office:body>"
+    return zipped(
+        {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": f"{content}</office:document-content>"}
+    )
+
+
+COMMENT = (
+    '<office:annotation office:name="c" xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:creator>Ann</dc:creator>'
+    "<dc:date>2024-05-03T10:00:00</dc:date><text:p>Are you\nsure?</text:p></office:annotation>"
+)
 FORMS = {
     "footnote.docx": word(run("The ferry") + '<w:r><w:footnoteReference w:id="2"/></w:r>', run("sails at ten")),
     "nested.docx": word(
@@ -56,13 +67,12 @@ FORMS = {
             "<a:t>The ferry sails at ten</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:sld>",
         }
     ),
-    "a.odt": zipped(
-        {
-            "mimetype": "application/vnd.oasis.opendocument.text",
-            "content.xml": f"<office:document-content {ODF}><office:body><office:text><text:h>The ferry</text:h>"
-            "<text:list><text:list-item><text:p>sails at ten</text:p></text:list-item></text:list>"
-            "</office:text></office:body></office:document-content>",
-        }
+    "a.odt": open_document(
+        "<text:h>The ferry</text:h>"
+        "<text:list><text:list-item><text:p>sails at ten</text:p></text:list-item></text:list>"
+    ),
+    "comments.odt": open_document(
+        f'<text:p>The {COMMENT}ferry<office:annotation-end office:name="c"/> sails at{COMMENT} ten</text:p>'
     ),
     "a.epub": zipped(
         {

@@ -1,7 +1,9 @@
 """The prose of office documents, notebooks and XML files."""
 
+import io
 import json
 import re
+import zipfile
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 from typing import Any
@@ -25,12 +27,26 @@ _DOC_DELETED = re.compile(
 _DOC_STRUCK = b"\x37\x08"  # sprmCFStrike
 # The header of a .doc, whose field ccpTxbx counts the characters in text boxes.
 _DOC_WITH_TEXT_BOXES = re.compile(rb"(?s)\xec\xa5.{30}\x0e\x00.{28}\x16\x00.{36}(?!\x00{4})")
+_ODT_COMMENT = re.compile(rb"(?s)<office:annotation(\s[^>]*)?(?<!/)>.*?</office:annotation>")
+MAX_ODT_BYTES = 500_000_000  # of XML, once it is unpacked
 
 
 def _deletions_struck(content: bytes, kind: str | None) -> bytes:
     if kind == "rtf" and (b"\\deleted" in content or b"\\mvf" in content):
         return _RTF_WORD.sub(lambda word: b"\\" + _RTF_MARKS.get(word[1], word[1]), content)
     return _DOC_DELETED.sub(_DOC_STRUCK, content) if kind == "doc" else content
+
+
+def _without_comments(file: File, content: bytes) -> bytes:
+    """anydoc would join each comment of an .odt to the text, with its author and date."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy, "w") as new:
+        parts = [part for part in old.infolist() if part.filename.endswith((".xml", "mimetype"))]
+        if sum(part.file_size for part in parts) > MAX_ODT_BYTES:
+            raise Unreadable(f"{file.name} unpacks to over {MAX_ODT_BYTES // 10**6} MB. Split it.")
+        for part in parts:
+            new.writestr(part.filename, _ODT_COMMENT.sub(b"", old.read(part)))
+    return copy.getvalue()
 
 
 def _inline_text(inlines: Iterable[Any], drop_struck: bool) -> str:
@@ -66,6 +82,8 @@ def office_paragraphs(file: File) -> list[str]:
     kind = format_from_bytes(content)
     if kind == "doc" and _DOC_WITH_TEXT_BOXES.search(content):
         file.remark = "has a text box. None is read, in this or any other .doc, unless the file is saved as docx."
+    if kind == "odt":
+        content = _without_comments(file, content)
     marked = _deletions_struck(content, kind)
     try:
         document = to_document(marked)
