@@ -46,7 +46,7 @@ def test_an_added_document_is_found_by_its_words_and_by_its_meaning_also_after_a
     for changed in (index, domainvec.load(tmp_path / "first")):
         assert changed.search("quokka") == [("q", 0.5)]
         assert changed.search("zooba")[0].id == "z"
-        assert changed.search("zooka", among=["z"])[0].score > 0
+        assert dict(changed.search("zooka", 100))["z"] > 0
 
 
 def test_a_known_id_is_replaced_and_texts_without_ids_count_on(index):
@@ -87,6 +87,15 @@ def test_a_search_among_some_scores_as_if_there_were_no_others(index, query):
     assert index.search(query, among=[]) == []
     alone = index.remove([101, 102, *(at for at in range(60) if at % 4)]).search(query, 5)
     assert found == [(hit.id, pytest.approx(hit.score, abs=1e-6)) for hit in alone] != []
+
+
+def test_a_search_among_some_does_not_show_that_three_others_share_a_word():
+    index = SearchIndex().fit([*(f"{text} ondine" for text in FILLER[:3]), *FILLER[3:]])
+    others = range(3, 60)
+    assert index.transform(["ondine"]).any()
+    assert index.search("ondine", among=others) == []
+    assert index.search("zooba ondine", among=others) == index.search("zooba quokka", among=others)
+    assert len(index.search("ondine", 100, among=[0, *others])) == 58  # by its meaning, once a visible document has it
 
 
 def test_a_changed_file_replaces_itself_in_the_index_of_its_folder(vectors, tmp_path):

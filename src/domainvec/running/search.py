@@ -13,7 +13,6 @@ from domainvec.core.tokeniser import TOKEN
 from domainvec.errors import InputError, printable, whole_number
 from domainvec.read.spreadsheets import as_text, write_table
 from domainvec.search.index import CARD, MAX_COUNT, Index
-from domainvec.search.matching import term_finder
 
 WIDEST, LINES = 120, 3  # characters of a line, and the lines of a hit
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
@@ -51,8 +50,9 @@ def write_hits(results: Path, query: str, count: int, stream: TextIO) -> None:
         rows = ([as_text(str(hit.id)), f"{hit.score:.6f}", as_text(hit.place), as_text(hit.passage)] for hit in hits)
         write_table([["id", "score", "place", "passage"], *rows], stream)
         return
-    terms, find = set(index.keywords.query_terms(query)), term_finder(index.keywords.language)
+    terms = set(index.keywords.query_terms(query))
     width = max(min(shutil.get_terminal_size().columns, WIDEST) - 5, 20)
     for rank, hit in enumerate(hits, 1):
         print(printable(f"{rank}. {hit.id}  score {hit.score:.3f}  ({hit.place})"), file=stream)
-        print(_excerpt(hit.passage, lambda text: terms.intersection(find(text)), width), end="\n\n", file=stream)
+        excerpt = _excerpt(hit.passage, lambda text: terms.intersection(index.keywords.terms_of(text)), width)
+        print(excerpt, end="\n\n", file=stream)

@@ -19,7 +19,7 @@ from domainvec.core.languages import stop_words
 from domainvec.core.tokeniser import tokenise
 from domainvec.errors import InputError
 from domainvec.search.keywords import Keywords
-from domainvec.search.matching import Phrase, quoted_phrases, term_finder, unquoted_if_prose
+from domainvec.search.matching import Phrase, quoted_phrases, unquoted_if_prose
 from domainvec.search.passages import DOCUMENTS, LINES, Id, Passage, Passages
 from domainvec.serve.requirements import REQUIREMENTS, search_requirements
 from domainvec.serve.splitter import token_ids
@@ -156,10 +156,9 @@ class Index:
         """The tokeniser loses its own words that only these texts had. Gaps among public words would spell them."""
         if not (own := own_words(self.encoder)):
             return self
-        find = term_finder(self.keywords.language)
 
         def is_gone(word: str) -> bool:
-            terms = find(word)
+            terms = self.keywords.terms_of(word)
             holders = min(map(self.keywords.holding, terms), key=len, default=())
             return bool(terms) and not any(word in tokenise(self.passages[at].text) for at in holders)
 
@@ -176,17 +175,29 @@ class Index:
     def _unread(self) -> NDArray[np.intp]:
         return np.flatnonzero(~self.vectors.any(axis=1))
 
+    @cached_property
+    def _own_words(self) -> dict[int, str]:
+        return {row: word for word, row in own_words(self.encoder).items()}
+
+    def _is_hidden(self, token: int, allowed: NDArray[np.bool_]) -> bool:
+        """Whether a token is an own word that no allowed passage has. Its vector would show that others have it."""
+        terms = self.keywords.terms_of(self._own_words.get(token, ""))
+        return not all(self.keywords.is_held(term, allowed) for term in terms)
+
     def _add_meaning(self, query: str, scores: Matrix, allowed: NDArray[np.bool_] | None) -> bool:
         """To the scores of the keywords, if the vectors know some of the query's words.
 
         Of the `allowed` passages the worst gets 0, and the best the share of the words that they know.
         """
         (ids,) = token_ids(self.encoder.tokeniser, [query])
-        known = self.encoder.table[[at for at in ids if at not in self._fillers]].any(axis=1)
+        rows = self.encoder.table[ids]
+        if allowed is not None:
+            rows[[self._is_hidden(at, allowed) for at in ids]] = 0
+        known = rows[[at not in self._fillers for at in ids]].any(axis=1)
         if not (known.any() and any(map(str.isalnum, query))):  # a symbol has a vector too
             return False
         weight = int(np.count_nonzero(known)) / known.size
-        meaning = self.vectors @ unit(self.encoder.table[ids].sum(axis=0))
+        meaning = self.vectors @ unit(rows.sum(axis=0))
         seen = meaning if allowed is None else meaning[allowed]
         low, high = seen.min(), seen.max()
         meaning -= high

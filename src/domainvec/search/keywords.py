@@ -22,8 +22,8 @@ SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the
 
 
 @lru_cache
-def _query_term_finder(language: str, thread: int) -> Callable[[str], list[str]]:
-    """Kept from query to query, and apart for each thread."""
+def _term_finder_of_thread(language: str, thread: int) -> Callable[[str], list[str]]:
+    """A finder is kept from query to query. Its stemmer has state, so each thread gets its own."""
     return term_finder(language)
 
 
@@ -103,22 +103,24 @@ class Keywords:
     def holding(self, term: str) -> NDArray[np.int32]:
         return self.texts[self._span(term)]
 
+    def is_held(self, term: str, among: NDArray[np.bool_] | None = None) -> bool:
+        """Whether any text has the term, or any of those `among`."""
+        return term in self._numbers if among is None else bool(among[self.holding(term)].any())
+
+    def terms_of(self, text: str) -> list[str]:
+        return _term_finder_of_thread(self.language, threading.get_ident())(text)
+
     def _corrected(self, term: str, among: NDArray[np.bool_] | None) -> str:
         """A long word that no text has is taken for the likest term with the same first three letters."""
-
-        def is_held(term: str) -> bool:
-            return term in self._numbers if among is None else bool(among[self.holding(term)].any())
-
-        if len(term) < SHORTEST_CORRECTED or not term.isalpha() or is_held(term):
+        if len(term) < SHORTEST_CORRECTED or not term.isalpha() or self.is_held(term, among):
             return term
         near = self.terms[bisect_left(self.terms, term[:3]) : bisect_left(self.terms, term[:3] + "\uffff")]
         alike = difflib.get_close_matches(term, filter(str.isalpha, near), len(near) or 1, LIKENESS)
-        return next(filter(is_held, alike), term)
+        return next((other for other in alike if self.is_held(other, among)), term)
 
     def query_terms(self, query: str, among: NDArray[np.bool_] | None = None) -> list[str]:
         """A query of stop words alone means a name, such as IT."""
-        find = _query_term_finder(self.language, threading.get_ident())
-        return [self._corrected(term, among) for term in find(query) or find(query.upper())]
+        return [self._corrected(term, among) for term in self.terms_of(query) or self.terms_of(query.upper())]
 
     @cached_property
     def _weights(self) -> Matrix:
