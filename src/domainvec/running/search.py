@@ -25,7 +25,7 @@ def _excerpt(passage: str, matched: Callable[[str], set[str]], width: int) -> st
         return f"{BOLD}{word[0]}{PLAIN}" if matched(word[0]) else word[0]
 
     def worth(start: int) -> tuple[int, int]:
-        """Of equal excerpts, the best has the match in its middle."""
+        """Between excerpts with as many terms, the one with a match in its middle line wins."""
         return len(set().union(*found[start : start + LINES])), len(found[min(start + LINES // 2, len(found) - 1)])
 
     lines = textwrap.wrap(printable(passage), width, break_on_hyphens=False)
@@ -36,7 +36,7 @@ def _excerpt(passage: str, matched: Callable[[str], set[str]], width: int) -> st
 
 
 def write_hits(results: Path, query: str, count: int, stream: TextIO) -> None:
-    """Excerpts for a terminal, and CSV for a file or a pipe. `results` is a study's folder, or an index itself."""
+    """A terminal gets excerpts, and a file or a pipe gets CSV. `results` is a study's folder, or an index itself."""
     if not query.strip():
         raise InputError("The query is empty. Give the words to search for, in quotes.")
     folder = results if (results / CARD).is_file() else results / "index"

@@ -1,4 +1,4 @@
-"""The passages of the documents in files."""
+"""Read files as the passages of an index."""
 
 import itertools
 from collections.abc import Iterable, Iterator

@@ -2,12 +2,10 @@
 
 import io
 import itertools
-import json
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -18,9 +16,10 @@ from domainvec.core.arrays import Matrix, parse_arrays, unit
 from domainvec.core.languages import stop_words
 from domainvec.core.tokeniser import tokenise
 from domainvec.errors import InputError
+from domainvec.search import old_indexes
 from domainvec.search.keywords import Keywords
 from domainvec.search.matching import Phrase, quoted_phrases, unquoted_if_prose
-from domainvec.search.passages import DOCUMENTS, LINES, Id, Passage, Passages
+from domainvec.search.passages import DOCUMENTS, LINES, Id, Passages
 from domainvec.serve.requirements import REQUIREMENTS, search_requirements
 from domainvec.serve.splitter import token_ids
 from domainvec.serve.static_encoder import TOKENISER, StaticEncoder, own_words, without_words
@@ -35,12 +34,11 @@ class IndexCard(TypedDict):
     documents: int
     passages: int
     language: str
-    spent: int  # as in `Index`
+    spent: int  # no number below this is given as an id
     files: dict[str, str]  # the SHA-256 of each
 
 
-_UPGRADES = {1: lambda card: card, 2: lambda card: card | {"spent": 0}}
-INDEX = FileFormat[IndexCard](3, _UPGRADES, tuple(IndexCard.__annotations__), sealed=True)
+INDEX = FileFormat[IndexCard](3, old_indexes.UPGRADES, tuple(IndexCard.__annotations__), sealed=True)
 SHOWN = 80  # characters of its passage, in a printed hit
 
 
@@ -66,9 +64,9 @@ class Hit(_Pair):  # type: ignore[misc]
 
 
 def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, above: float = -np.inf) -> NDArray[np.intp]:
-    """The best passage of each of the `count` best documents, of those `above` a score. In a tie, the earlier wins."""
+    """Find the best passage of the `count` best documents that score over `above`. In a tie, the earlier wins."""
     wanted = count
-    sample = scores[::16]  # what its best reach, at least as many of all the scores reach
+    sample = scores[::16]  # its n-th best is a floor that at least n of all the scores reach
     while True:
         least = np.partition(sample, -wanted)[-wanted] if wanted < len(sample) else -np.inf
         found = np.flatnonzero(scores >= least if least > above else scores > above)
@@ -82,12 +80,6 @@ def best_passages(scores: Matrix, documents: NDArray[np.int32], count: int, abov
 def _read_files(folder: Path) -> tuple[IndexCard, dict[str, bytes]]:
     card = INDEX.read(folder / CARD)
     return card, {name: read_own(folder, name, card["files"]) for name in card["files"] if name != REQUIREMENTS}
-
-
-def _format_1_passages(lines: bytes) -> Passages:
-    passages = (Passage(**json.loads(line)) for line in lines.splitlines())
-    documents = [(name, len(list(own))) for name, own in itertools.groupby(passages, attrgetter("id"))]
-    return Passages(lines, [name for name, _ in documents], np.array([size for _, size in documents], np.int32))
 
 
 def _number_after(ids: Iterable[Id]) -> int:
@@ -109,16 +101,15 @@ class Index:
         card, files = read_whole(folder / CARD, _read_files)
         vectors = np.load(io.BytesIO(files.pop(VECTORS)))  # popped, so that the large files are not all held twice
         if DOCUMENTS in files:
-            passages = Passages.parse(files.__getitem__)
+            passages = Passages.parse(files[LINES], files[DOCUMENTS])
             keywords = Keywords.from_arrays(parse_arrays(files.pop(KEYWORDS)), card["language"])
-        else:  # format 1 has the scores of other terms, so the words are counted again
-            passages = _format_1_passages(files[LINES])
-            keywords = Keywords.of((passage.searched for passage in passages), card["language"])
+        else:
+            passages, keywords = old_indexes.passages_and_keywords(files[LINES], card["language"])
         encoder = StaticEncoder(files[TOKENISER].decode(), np.load(io.BytesIO(files[TABLE])))
         return cls(passages, keywords, encoder, vectors, card["spent"])
 
     def write(self, folder: Path) -> None:
-        """Into a new, empty folder, which the caller then moves into place."""
+        """The folder must be new and empty. The caller then moves it into place."""
         self.passages.save(folder)
         np.savez(folder / KEYWORDS, allow_pickle=False, **self.keywords.arrays())
         np.save(folder / TABLE, self.encoder.table)
@@ -135,11 +126,11 @@ class Index:
         INDEX.write(folder / CARD, card)
 
     def next_id(self) -> int:
-        """A number above all that the index has or had as ids."""
+        """Give a number above every id that the index has or had."""
         return max(self.spent, _number_after(self.passages.ids))
 
     def changed(self, removed: Collection[Id], added: "Index | None" = None) -> "Index":
-        """Without some documents, and with those of another index that has the same encoder and language."""
+        """Give a copy without the `removed` documents. Those `added` must have the same encoder and language."""
         passages, keywords, columns = self.passages, self.keywords, self.vectors.T
         kept = ~passages.named(removed)
         rows = kept[passages.documents]
@@ -185,9 +176,9 @@ class Index:
         return not all(self.keywords.is_held(term, allowed) for term in terms)
 
     def _add_meaning(self, query: str, scores: Matrix, allowed: NDArray[np.bool_] | None) -> bool:
-        """To the scores of the keywords, if the vectors know some of the query's words.
+        """Add each passage's likeness to the query to its score, and say whether the vectors know the query at all.
 
-        Of the `allowed` passages the worst gets 0, and the best the share of the words that they know.
+        The least alike of the `allowed` passages gains 0. The most alike gains the share of the words that are known.
         """
         (ids,) = token_ids(self.encoder.tokeniser, [query])
         rows = self.encoder.table[ids]
@@ -207,8 +198,9 @@ class Index:
         scores += meaning
         return True
 
-    def _quoting(self, phrases: Sequence[Phrase], scores: Matrix, found: NDArray[np.intp]) -> Iterator[int]:
-        """Of each document the best of these passages that has all the phrases, best first."""
+    def _quoting(self, phrases: Sequence[Phrase], scores: Matrix) -> Iterator[int]:
+        """Yield each document's best passage among those that have all the phrases, best first."""
+        found = np.flatnonzero(scores > -np.inf)
         for term in (term for phrase in phrases for term in phrase.terms(self.keywords.language)):
             found = found[np.isin(found, self.keywords.holding(term), kind="table")]
         seen = set()
@@ -228,15 +220,13 @@ class Index:
         scores = self.keywords.scores(query, allowed)
         scores /= scores.max() or 1
         above = -np.inf if self._add_meaning(query, scores, allowed) else 0
-        rows = None if allowed is None else np.flatnonzero(allowed)
+        if allowed is not None:
+            scores = np.where(allowed, scores, -np.inf)
         best: Iterable[int]
         if phrases := quoted_phrases(query):
-            found = self._quoting(phrases, scores, np.arange(len(scores)) if rows is None else rows)
-            best = itertools.islice(found, count)
-        elif rows is None:
-            best = best_passages(scores, documents, count, above)
+            best = itertools.islice(self._quoting(phrases, scores), count)
         else:
-            best = rows[best_passages(scores[rows], documents[rows], count, above)]
+            best = best_passages(scores, documents, count, above)
         hits = []
         for at in best:
             passage = self.passages[at]

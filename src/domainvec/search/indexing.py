@@ -22,8 +22,10 @@ _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
 def passage_vectors(transform: Callable[[list[str]], Matrix], passages: Passages) -> Matrix:
-    """Stored column by column, which is quicker to multiply by a query."""
-    vectors, done = np.empty((len(passages), transform([passages[0].text]).shape[1]), np.float32, order="F"), 0
+    """The matrix is stored column by column, which is quicker to multiply by a query."""
+    dim = transform([passages[0].text]).shape[1]
+    vectors = np.empty((len(passages), dim), np.float32, order="F")
+    done = 0
     for batch in batches(passage.searched for passage in passages):
         vectors[done : done + len(batch)] = transform(batch)
         done += len(batch)
@@ -44,7 +46,7 @@ def _unreadable(tokeniser: str, passages: Passages) -> list[int]:
 
 
 def indexed(passages: Passages, encoder: StaticEncoder, language: str) -> Index:
-    """With the encoder as it is."""
+    """Index passages without training the encoder on them."""
     keywords = Keywords.of((passage.searched for passage in passages), language)
     vectors = passage_vectors(encoder.transform, passages) if len(passages) else encoder.table[:0].copy()
     vectors[_unreadable(encoder.tokeniser, passages)] = 0

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from domainvec.core.arrays import Arrays, Matrix, from_lines, to_lines
 from domainvec.search.matching import term_finder
 
-K1, B = 1.5, 0.75  # of Lucene's formula
+K1, B = 1.5, 0.75  # the constants of BM25, in Lucene's formula
 SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the share of them that must be right
 
 
@@ -32,7 +32,7 @@ def _rarity(holders: Any, texts: int) -> Matrix:
 
 
 def _saturation(lengths: NDArray[np.int32], texts: int, total: int) -> Matrix:
-    """For texts of these lengths, in a collection of so many `texts` whose lengths add up to `total`."""
+    """`texts` and `total` are the number of texts in the whole collection, and the sum of their lengths."""
     return np.asarray(K1 * (1 - B + B * lengths * (texts / max(total, 1))), np.float32)
 
 
@@ -45,7 +45,7 @@ class Keywords:
     starts: NDArray[np.int64]
     texts: NDArray[np.int32]
     counts: NDArray[np.uint16]
-    lengths: NDArray[np.int32]  # of each text, in terms
+    lengths: NDArray[np.int32]  # how many terms each text has
 
     @classmethod
     def of(cls, texts: Iterable[str], language: str) -> "Keywords":
@@ -71,7 +71,7 @@ class Keywords:
         return {"terms": to_lines(self.terms), **numbers}
 
     def only(self, kept: NDArray[np.bool_]) -> "Keywords":
-        """These texts, and no term that only the others had."""
+        """Keep only these texts. A term that only the others had goes with them."""
         stays = kept[self.texts]
         sizes = np.add.reduceat(stays, self.starts[:-1], dtype=np.int64)
         starts = np.append(0, np.cumsum(sizes[sizes > 0]))
@@ -131,7 +131,7 @@ class Keywords:
         return np.repeat(rarity, holders) * (self.counts / (self.counts + saturation[self.texts]))
 
     def _entries(self, spans: Iterable[slice], among: NDArray[np.bool_]) -> Iterator[tuple[NDArray[np.int32], Matrix]]:
-        """For each term its texts and their weights, as if there were only those `among`."""
+        """Yield each term's texts and their weights, as if the collection held only those `among`."""
         lengths = self.lengths[among]
         size, total = len(lengths), lengths.sum()
         for span in spans:
@@ -141,7 +141,7 @@ class Keywords:
             yield texts, _rarity(len(texts), size) * (counts / (counts + saturation))
 
     def scores(self, query: str, among: NDArray[np.bool_] | None = None) -> Matrix:
-        """Of each text. It is zero for one that has none of the query's terms, or that `among` leaves out."""
+        """A text scores zero if it has none of the query's terms, or if `among` leaves it out."""
         spans = [*map(self._span, self.query_terms(query, among))]
         whole = ((self.texts[span], self._weights[span]) for span in spans)
         scores = np.zeros(len(self.lengths), np.float32)

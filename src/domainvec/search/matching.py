@@ -19,7 +19,7 @@ _SEARCHABLE = regex.compile(r"[\w\p{So}\p{Sc}]")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i"})
 _PART = regex.compile(r"(?P<number>\d+(?:\.\d+)*)|(?P<korean>\p{Hangul}+)|[^\d\p{Hangul}.\-_]+")
-_JOINT = regex.compile(r"(?<!\d)[.\-_]+|[.\-_]+(?!\d)")  # between digits it counts, or 1.3 would be 13
+_JOINT = regex.compile(r"(?<!\d)[.\-_]+|[.\-_]+(?!\d)")  # a mark between digits stays, or 1.3 would be 13
 _CAMEL_CASE = regex.compile(r"\b\w+\p{Lu}\w+")
 _HUMP = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{L})|(?<=\p{Lu}{2})(?=\p{Lu}\p{Ll}{2})")
 _CAPITALS = regex.compile(r"\b\p{Lu}{2,}\b")
@@ -36,7 +36,7 @@ def without_accents(text: str) -> str:
 
 
 def _words(token: str) -> Iterator[str]:
-    """The parts of a token such as covid-19, and then the parts joined."""
+    """Yield the parts of a token such as covid-19, and then the parts joined."""
     parts = list(_PART.finditer(token))
     for part in parts:
         if part["number"]:  # 6.8.2 is a version of 6 and of 6.8
@@ -51,7 +51,7 @@ def _words(token: str) -> Iterator[str]:
 
 
 def term_finder(language: str) -> Callable[[str], list[str]]:
-    """A function from a text to its terms. A stemmer has state, so each thread needs its own."""
+    """Make a function from a text to its terms. A stemmer has state, so each thread needs its own."""
     stem = Stemmer.Stemmer(language, 0).stemWord if language in STEMMED.values() else str
     stop = stop_words(language)
     stop_letters = {word for word in stop if len(word) == 1}
@@ -59,7 +59,7 @@ def term_finder(language: str) -> Callable[[str], list[str]]:
     @lru_cache(REMEMBERED)
     def of_token(token: str) -> tuple[str, ...]:
         """A word with accents gives a term without them too."""
-        if token.isascii() and token.isalpha():  # most are, and this is five times quicker
+        if token.isascii() and token.isalpha():  # most tokens are plain letters, and this is five times quicker
             return () if token in stop else (stem(token),)
         words = _words(token) if _SEARCHABLE.match(token) else ()
         spellings = (spelling for word in words if word not in stop for spelling in (word, without_accents(word)))
@@ -96,7 +96,7 @@ class Phrase:
         self._pattern = regex.compile(rf"{edge}(?<!\d\.(?=\d)){inner}{edge}")
 
     def terms(self, language: str) -> list[str]:
-        """Those that every text with the phrase has. "fur" may be the stop word "für", which gives none."""
+        """Give the terms that every text with the phrase has. "fur" may be the stop word "für", which has none."""
         find, stop = term_finder(language), set(map(plain, stop_words(language)))
         return [term for word in self.words if word not in stop for term in find(word)]
 

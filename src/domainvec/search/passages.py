@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 import numbers
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from domainvec.core.texts import checked
 from domainvec.errors import InputError
 
 LINES, DOCUMENTS = "passages.jsonl", "documents.json"
-LONGEST = 3000  # bytes of UTF-8, so a passage says about as much in Chinese as in English
+LONGEST = 3000  # bytes of UTF-8, so that a passage says about as much in Chinese as in English
 MAX_PASSAGES = 2_000_000
 _ENDS = [regex.compile(end, regex.REVERSE) for end in (r"[.!?؟।] |[\u3002\uff01\uff1f]", " ")]
 _WITHIN_A_FILE = regex.compile(r'(?:, sheet ".*")?, [^,/]+ \d+$')
@@ -26,7 +26,7 @@ Id = str | int
 
 
 class Passage(NamedTuple):
-    id: Id  # of its document
+    id: Id  # the id of its document
     place: str  # "papers/slabs.pdf, page 3"
     text: str
 
@@ -37,7 +37,7 @@ class Passage(NamedTuple):
 
     @property
     def file(self) -> str | None:
-        """The path of the file that it was read from. That of an archive's member goes through the archive."""
+        """The path of the file that the passage was read from. A member's path starts with that of its archive."""
         if self.is_of_a_file:
             return str(self.id)
         found = _WITHIN_A_FILE.search(self.place)
@@ -45,7 +45,7 @@ class Passage(NamedTuple):
 
     @property
     def searched(self) -> str:
-        """The text, after the name of its document if that is a file."""
+        """The text that is indexed. If the document is a file, its name comes first."""
         return f"{PurePosixPath(str(self.id)).stem.replace('_', ' ')}: {self.text}" if self.is_of_a_file else self.text
 
 
@@ -58,7 +58,7 @@ def check_count(passages: int) -> None:
 
 
 def cut(text: str) -> Iterator[str]:
-    """Parts of like length. Each ends with a sentence if one ends near there, or else with a word."""
+    """Cut a text into parts of like length. Each ends with a sentence if one ends near there, or else with a word."""
     text = " ".join(text.split())
     content = text.encode(errors="replace")
     text, start, left = content.decode(), 0, len(content)
@@ -80,7 +80,7 @@ class Passages:
         self._starts = np.append(0, np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n")) + 1)
         self.ids = ids
         self._sizes = sizes
-        self.documents = np.repeat(np.arange(len(ids), dtype=np.int32), sizes)  # the number of each passage's
+        self.documents = np.repeat(np.arange(len(ids), dtype=np.int32), sizes)  # each passage's document
 
     @classmethod
     def of(cls, documents: Iterable[Sequence[Passage]]) -> "Passages":
@@ -103,13 +103,13 @@ class Passages:
         return cls(lines, ids, np.array(sizes, np.int32))
 
     @classmethod
-    def parse(cls, read: Callable[[str], bytes]) -> "Passages":
-        documents = json.loads(read(DOCUMENTS))
-        return cls(read(LINES), documents["ids"], np.array(documents["passages"], np.int32))
+    def parse(cls, lines: bytes, documents: bytes) -> "Passages":
+        listed = json.loads(documents)
+        return cls(lines, listed["ids"], np.array(listed["passages"], np.int32))
 
     @classmethod
     def load(cls, folder: Path) -> "Passages":
-        return cls.parse(lambda name: (folder / name).read_bytes())
+        return cls.parse((folder / LINES).read_bytes(), (folder / DOCUMENTS).read_bytes())
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
@@ -117,7 +117,7 @@ class Passages:
         (folder / DOCUMENTS).write_text(json.dumps({"ids": self.ids, "passages": self._sizes.tolist()}), "utf-8")
 
     def checked(self) -> "Passages":
-        """These, if a new index can be made of them."""
+        """Refuse passages of which no index can be made."""
         if not len(self):
             raise InputError("There is nothing to search: every document is blank.")
         return self
@@ -137,11 +137,11 @@ class Passages:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """Of each document, by its id as a string, since a table gives the id 7 as "7"."""
+        """The number of each document. The key is its id as a string, since a table gives the id 7 as "7"."""
         return {str(name): number for number, name in enumerate(self.ids)}
 
     def named(self, ids: Collection[Id]) -> NDArray[np.bool_]:
-        """For each document, whether it has one of these ids."""
+        """Say of each document whether it has one of these ids."""
         named = np.zeros(len(self.ids), bool)
         named[[self.numbers[name] for name in map(str, ids) if name in self.numbers]] = True
         return named
@@ -159,7 +159,7 @@ class Passages:
         return [passage.id for passage in firsts if (file := passage.file) and is_wanted(file)]
 
     def only(self, kept: NDArray[np.bool_]) -> "Passages":
-        """Those of these documents."""
+        """Give the passages of the documents that are `kept`."""
         lines = np.frombuffer(self._lines, np.uint8)[np.repeat(kept[self.documents], np.diff(self._starts))]
         return Passages(lines.tobytes(), list(itertools.compress(self.ids, kept)), self._sizes[kept])
 
@@ -167,12 +167,12 @@ class Passages:
         return (passage.text for passage in self)
 
     def sample(self, size: int) -> list[Passage]:
-        """At most so many, at even steps."""
+        """Take up to `size` passages, at even steps."""
         return [self[at] for at in np.linspace(0, len(self), min(size, len(self)), endpoint=False).astype(int)]
 
 
 def checked_ids(ids: Any) -> list[Id]:
-    """A caller's ids. A lone string or number is one id."""
+    """A lone string or number counts as one id."""
     found: list[Id] = []
     for number, given in enumerate(ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids], 1):
         if isinstance(given, bool) or not isinstance(given, str | numbers.Integral):

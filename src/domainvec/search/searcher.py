@@ -18,7 +18,7 @@ _CHANGING = threading.Lock()  # so that no thread's change is lost; a search nev
 
 
 def passages_given(documents: Iterable[str] | str | Path, ids: Any, beside: Index | None = None) -> Passages:
-    """Of a caller's texts, or of the files at a path. They take their ids in the way of those that they go `beside`."""
+    """Cut a caller's texts, or the files at a path. They get their ids as the documents of the index `beside` did."""
     if not isinstance(documents, str | Path):
         return passages_of_texts(documents, ids, beside.next_id() if beside and ids is None else 0)
     from domainvec.read.files.locate import source_at  # a server may lack what reads files
@@ -43,7 +43,6 @@ class Searcher:
     """A search index. A change replaces `_index` in one step, so a search in another thread sees none or all of it."""
 
     def __init__(self, index: Index, folder: Path) -> None:
-        """The index was loaded from `folder`."""
         self._index = index
         self._barriers = barriers([folder / CARD])
 
