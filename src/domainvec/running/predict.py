@@ -11,7 +11,6 @@ import select
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from domainvec.core.texts import CHARACTERS_AT_ONCE, TEXTS_AT_ONCE
@@ -22,32 +21,31 @@ from domainvec.serve.classifier import Classifier
 
 log = logging.getLogger(__name__)
 
-EXPLAINED = 3  # words of a text
-OTHER_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # at which some readers end a line, as they do at a line feed
+EXPLAINED = 3  # how many of a text's words `--explain` shows
+OTHER_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # some readers end a line at these, as at a line feed
 ESCAPES = {ord(mark): json.dumps(mark).strip('"') for mark in OTHER_BREAKS}
 
 TextsToLabel = Iterable[tuple[str, list[str]]]  # each text, with its values in the columns to keep
 
 
-def _files(path: str) -> Iterator[tuple[str, os.stat_result]]:
+def _files(path: str) -> dict[str, os.stat_result]:
     if path == "-":
-        yield STANDARD_INPUT, os.fstat(sys.stdin.fileno())
-    else:
-        from domainvec.read.files.locate import hidden_in, paths
+        return {STANDARD_INPUT: os.fstat(sys.stdin.fileno())}
+    from domainvec.read.files.locate import visible_files
 
-        yield from ((str(file), file.stat()) for file in paths(path) if not hidden_in(Path(path), file))
+    return {str(file): file.stat() for file in visible_files(path)}
 
 
 def check_apart(path: str, stream: TextIO) -> None:
     """Output that goes into the input would be read in turn, without end."""
     try:
         output = os.fstat(stream.fileno())
-        files = _files(path) if stat.S_ISREG(output.st_mode) else iter(())
-        name = next((name for name, status in files if os.path.samestat(status, output)), None)
-    except OSError:  # a stream in memory, or a fault that the reader will name
+        files = _files(path) if stat.S_ISREG(output.st_mode) else {}
+    except OSError:  # the stream is in memory, or the input has a fault that the reader will name
         return
-    if name:
-        raise InputError(f"The output goes into {name}, which is being read. Send it to a file elsewhere.")
+    for name, status in files.items():
+        if os.path.samestat(status, output):
+            raise InputError(f"The output goes into {name}, which is being read. Send it to a file elsewhere.")
 
 
 class _Pipe(io.RawIOBase):
@@ -92,7 +90,6 @@ class _Pipe(io.RawIOBase):
 
 
 def _lines(pipe: _Pipe) -> TextsToLabel:
-    """Blank ones too."""
     with damage_named(STANDARD_INPUT):
         for line in io.BufferedReader(pipe):
             yield line.decode().removeprefix(BOM).strip(), []
@@ -124,7 +121,7 @@ class Columns(NamedTuple):
 
 
 class PredictionWriter:
-    """As CSV, in which a formula gets an apostrophe, or as JSON Lines, in which all text stands as it is."""
+    """Write CSV, in which a formula gets an apostrophe, or JSON Lines, in which all text stands as it is."""
 
     def __init__(
         self, model: Classifier, stream: TextIO, columns: Columns, jsonl: bool = False, cutoff: float = 0

@@ -11,7 +11,7 @@ from typing import Any
 
 from domainvec.read.files.columns import Columns, RawRow, each
 from domainvec.read.files.file import MAX_DOCUMENT_BYTES, File, Unreadable
-from domainvec.read.files.replies import is_forward, is_reply, own_words, with_quotes_marked
+from domainvec.read.files.replies import FORWARD_SUBJECT, REPLY_SUBJECT, own_words, with_quotes_marked
 
 _ENVELOPE = re.compile(rb"From (\S* .*\d:\d\d.*\d{4}|\s*$)")
 # Mail programs name a charset, and write a wider one.
@@ -66,7 +66,7 @@ def _newly_written(file: File, part: EmailMessage, replying: bool) -> str:
 
 
 def _body(file: File, part: Any, read: Callable[[File, EmailMessage], str] = _shown) -> str:
-    """What `read` gives for each part that a mail program shows, and all the text of forwarded messages."""
+    """Apply `read` to each part that a mail program shows. A forwarded message is read whole."""
     if part.get_content_type() == "message/rfc822":
         return "\n".join(f"{_header(inner, 'subject')}\n{_body(file, inner)}" for inner in part.get_payload()).strip()
     if part.is_multipart():
@@ -82,14 +82,14 @@ def _body(file: File, part: Any, read: Callable[[File, EmailMessage], str] = _sh
 def _own_body(file: File, message: EmailMessage) -> str:
     """A mail that adds nothing to what it quotes passes that on, as a forward does."""
     subject = _header(message, "subject").strip()
-    if is_forward(subject):
+    if FORWARD_SUBJECT.match(subject):
         return _body(file, message)
-    replying = is_reply(subject) or "in-reply-to" in message or "references" in message
+    replying = bool(REPLY_SUBJECT.match(subject)) or "in-reply-to" in message or "references" in message
     return _body(file, message, partial(_newly_written, replying=replying)) or _body(file, message)
 
 
 def _header(message: EmailMessage, name: str) -> str:
-    """Read as free text, which never fails, where a faulty address or date would."""
+    """Every header is parsed as a subject is, since a faulty address or date would fail otherwise."""
     value = next((value for other, value in message.raw_items() if other.casefold() == name.casefold()), "")
     return str(email.policy.default.header_fetch_parse("subject", value))
 

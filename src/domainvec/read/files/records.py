@@ -4,7 +4,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from domainvec.errors import InputError
@@ -12,21 +12,16 @@ from domainvec.read.files.columns import SAMPLE, TITLES, Columns, RawRow, each, 
 from domainvec.read.files.file import HEAD_BYTES, File
 
 Fields = dict[str, Any]
+Record = tuple[str, Fields]  # its place, and its fields
 RESPONSES = ".responses"
-SHARD = re.compile(r"-\d{5}-of-\d{5}")  # of Hugging Face's, whose numbers are classes unless the file says otherwise
+HOLDS = "domainvec:holds"  # the field for the answer, where a record asks whether its label holds
+# Hugging Face names its shards so. Their numbers are classes, unless the file says otherwise.
+SHARD = re.compile(r"-\d{5}-of-\d{5}")
 MAX_JSON_BYTES = 500_000_000  # of a file that is one JSON value, which is read whole
 
 
 class Votes(list[Any]):
-    """In place of one label: what each annotator said."""
-
-
-class Item(NamedTuple):
-    """A row's named fields, once it is known which tool wrote them."""
-
-    place: str
-    fields: Fields
-    holds: bool | None = None
+    """What each annotator said. It stands in the place of one label."""
 
 
 def chosen(value: Any) -> list[Any] | None:
@@ -72,69 +67,68 @@ def _argilla(record: Fields) -> Fields:
     return record
 
 
-def _prodigy(task: Fields) -> tuple[Fields, bool | None]:
+def _prodigy(task: Fields) -> Fields:
     if isinstance(task.get("accept"), list):  # the options that were ticked
-        return {**task, "label": Votes([task["accept"]] if task["answer"] == "accept" else [])}, None
-    return task, task["answer"] == "accept"
+        return task | {"label": Votes([task["accept"]] if task["answer"] == "accept" else [])}
+    return task | {HOLDS: task["answer"] == "accept"}
 
 
-def _spacy(document: Fields) -> tuple[Fields, bool | None]:
+def _spacy(document: Fields) -> Fields:
     scores = list(document["cats"].values())
     if len(scores) == 1 and isinstance(scores[0], int | float):  # one question, answered yes or no
-        return {**document, "label": list(document["cats"])}, scores[0] >= 0.5
-    return {**document, "label": document["cats"]}, None
+        return document | {"label": list(document["cats"]), HOLDS: scores[0] >= 0.5}
+    return document | {"label": document["cats"]}
 
 
-def _interpreted(place: str, fields: Fields) -> Item:
-    """The fields of no known tool stay as they are."""
+def _interpreted(fields: Fields) -> Fields:
+    """Tell which annotation tool wrote a record. The fields of no known tool stay as they are."""
     try:
         if isinstance(fields.get("data"), dict) and "text" not in fields:
             is_task = {"annotations", "completions"} & set(fields)
-            return Item(place, _label_studio(fields) if is_task else fields["data"] | fields)
+            return _label_studio(fields) if is_task else fields["data"] | fields
         if {"fields", "responses"} <= set(fields) or any(name.endswith(RESPONSES) for name in fields):
-            return Item(place, _argilla(fields))
-    except (AttributeError, KeyError, TypeError, ValueError):  # another program's use of these names
-        return Item(place, fields)
+            return _argilla(fields)
+    except (AttributeError, KeyError, TypeError, ValueError):  # another program may use these names
+        return fields
     if fields.get("answer") in ("accept", "reject", "ignore"):
-        return Item(place, *_prodigy(fields))
+        return _prodigy(fields)
     if isinstance(fields.get("cats"), dict) and "label" not in fields:
-        return Item(place, *_spacy(fields))
-    return Item(place, fields)
+        return _spacy(fields)
+    return fields
 
 
-def _completed(found: Sequence[Item], columns: Columns) -> Iterable[Item]:
+def _completed(found: Sequence[Record], columns: Columns) -> Iterator[Record]:
     """Give each record the columns that others have. A file's only question is its label, whatever its name."""
     label = key(columns["label"].name)
-    questions = {key(name): name for one in found for name, value in one.fields.items() if isinstance(value, Votes)}
+    questions = {key(name): name for _, fields in found for name, value in fields.items() if isinstance(value, Votes)}
     only = next(iter(questions.values())) if label == "label" and len(questions) == 1 else None
     question = only or questions.get(label.removesuffix(RESPONSES))
-    known = {key(name) for name in {name for one in found for name in one.fields}}
+    known = {key(name) for name in {name for _, fields in found for name in fields}}
     wanted = [next((n for n in (key(c.name), *c.aliases) if n in known), None) for c in each(columns) if c.required]
-    for place, fields, holds in found:
+    for place, fields in found:
         if question or fields.get("answer") == "ignore":
             said = None if fields.get("answer") == "ignore" else fields.get(question or "", fields.get(label))
             fields = {name: value for name, value in fields.items() if key(name) != label}
             fields[label] = Votes() if said is None else said
         lacking = set(filter(None, wanted)) - set(map(key, fields))
-        yield Item(place, fields | dict.fromkeys(lacking), holds if label == "label" else None)
+        yield place, fields | dict.fromkeys(lacking)
 
 
-def _records(
-    file: File, columns: Columns, items: Iterable[tuple[str, Fields]], classes: Sequence[str] | None
-) -> Iterator[RawRow]:
-    """A folder named COLUMN=VALUE gives that column to all the records in it."""
+def _raw_rows(file: File, columns: Columns, found: Iterable[Record], classes: Sequence[str] | None) -> Iterator[RawRow]:
+    """A folder named COLUMN=VALUE gives that column to all the records in it, except blank ones."""
     folders = re.findall(r"([^/=]+)=([^/]*)/", file.name)
     shared = {name: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for name, value in folders}
 
     def with_shared(fields: Fields) -> Fields:
-        """A blank row stays blank."""
         return fields and fields | {name: value for name, value in shared.items() if name not in fields}
 
-    found: Iterable[Item] = (_interpreted(place, with_shared(fields)) for place, fields in items)
+    found = ((place, _interpreted(with_shared(fields))) for place, fields in found)
     if "label" in columns:
         found = _completed(list(found), columns)
-    for place, fields, holds in found:
-        yield RawRow(place, tuple(fields), list(fields.values()), holds, classes)
+    has_own_label = "label" in columns and key(columns["label"].name) != "label"  # the answer is not about that one
+    for place, fields in found:
+        holds = fields.pop(HOLDS, None)
+        yield RawRow(place, tuple(fields), list(fields.values()), None if has_own_label else holds, classes)
 
 
 def _lines(file: File) -> Iterator[tuple[str, Any]]:
@@ -178,7 +172,7 @@ def _unwrapped(record: Fields, columns: Columns) -> dict[str, Iterable[Any]]:
     return {"": [record]}
 
 
-def _named(items: Iterator[tuple[str, Any]], columns: Columns, part: str = "") -> Iterator[tuple[str, Fields]]:
+def _named(items: Iterator[tuple[str, Any]], columns: Columns, part: str = "") -> Iterator[Record]:
     """Give names to the values of an item that is no object."""
     names: dict[int, str] | None = None
     while pair := next(items, None):
@@ -199,7 +193,7 @@ def _named(items: Iterator[tuple[str, Any]], columns: Columns, part: str = "") -
         yield place, item | {"split": part} if part else item
 
 
-def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Fields]]:
+def _objects(file: File, columns: Columns) -> Iterator[Record]:
     first, _, rest = file.opening(HEAD_BYTES).lstrip().partition("\n")
     first = first.strip()
     rest = rest.lstrip()
@@ -216,7 +210,7 @@ def _objects(file: File, columns: Columns) -> Iterator[tuple[str, Fields]]:
 
 
 def json_records(file: File, columns: Columns) -> Iterator[RawRow]:
-    return _records(file, columns, _objects(file, columns), [] if SHARD.search(file.name) else None)
+    return _raw_rows(file, columns, _objects(file, columns), [] if SHARD.search(file.name) else None)
 
 
 def _classes(file: File, metadata: Any, label: str) -> list[str] | None:
@@ -230,7 +224,7 @@ def _classes(file: File, metadata: Any, label: str) -> list[str] | None:
 
 
 def arrow(file: File, columns: Columns) -> Iterator[RawRow]:
-    """Parquet too. A column that is not wanted stays unread, since it may hold images."""
+    """Read Arrow or Parquet. A column that is not wanted stays unread, since it may hold images."""
     import pyarrow.ipc
     import pyarrow.parquet
 
@@ -255,4 +249,4 @@ def arrow(file: File, columns: Columns) -> Iterator[RawRow]:
         unread = dict.fromkeys(header)
         rows = (unread | row for batch in batches for row in batch.select(names).to_pylist())
         classes = _classes(file, schema.metadata, header[found["label"][0]]) if "label" in found else None
-        yield from _records(file, columns, ((f"{file.name}, row {n}", row) for n, row in enumerate(rows, 1)), classes)
+        yield from _raw_rows(file, columns, ((f"{file.name}, row {n}", row) for n, row in enumerate(rows, 1)), classes)

@@ -5,9 +5,9 @@ The libraries for this take Outlook's replies for forwards, or drop an answer th
 
 import re
 
-_TAGS = r"(\[[^]]*\]\s*)*"  # such as a mailing list puts before a subject
-_REPLY_SUBJECT = re.compile(_TAGS + r"(re|aw|sv|antw|odp|res|r|回复|答复|回覆)\s?[:\uff1a]", re.IGNORECASE)
-_FORWARD_SUBJECT = re.compile(_TAGS + r"(fwd?|wg|tr|rv|enc|i|vb|pd|doorst|转发|轉寄|転送)\s?[:\uff1a]", re.IGNORECASE)
+_TAGS = r"(\[[^]]*\]\s*)*"  # a mailing list puts its tag before a subject
+REPLY_SUBJECT = re.compile(_TAGS + r"(re|aw|sv|antw|odp|res|r|回复|答复|回覆)\s?[:\uff1a]", re.IGNORECASE)
+FORWARD_SUBJECT = re.compile(_TAGS + r"(fwd?|wg|tr|rv|enc|i|vb|pd|doorst|转发|轉寄|転送)\s?[:\uff1a]", re.IGNORECASE)
 _FORWARD_LINE = re.compile(
     r"(> ?)?\s*(-{2,}|begin|anfang|début|inicio|inizio).{0,25}"
     r"(forwarded|weitergeleitet|transféré|réexpédié|reenviado|inoltrato|encaminhad|doorgestuurd)",
@@ -26,14 +26,6 @@ _OLD_HEADERS = re.compile(
     r"(subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|тема|主题|件名) ?[:\uff1a]",
     re.IGNORECASE,
 )
-
-
-def is_forward(subject: str) -> bool:
-    return bool(_FORWARD_SUBJECT.match(subject))
-
-
-def is_reply(subject: str) -> bool:
-    return bool(_REPLY_SUBJECT.match(subject))
 
 
 def with_quotes_marked(page: str) -> str:
