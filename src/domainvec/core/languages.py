@@ -23,7 +23,7 @@ EVIDENT = 0.15  # the share of a text's words that a language's stop words must 
 
 
 def language_named(name: object) -> str:
-    """From an English name, or a code such as de or pt-BR."""
+    """`name` is an English name, or a code such as de or pt-BR."""
     names = STEMMED | UNSTEMMED
     code = str(name).strip().lower().replace("_", "-").partition("-")[0]
     if code not in names and code not in names.values():
@@ -41,7 +41,7 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def language_of(texts: Iterable[str]) -> str:
-    """The one whose stop words are commonest. In doubt it is English, whose rules leave other scripts alone."""
+    """Choose the language whose stop words are commonest. In doubt it is English, which leaves other scripts alone."""
     from bm25s.stopwords import STOPWORDS_EN_PLUS
 
     counts = Counter(token for text in texts for token in tokenise(text) if is_word(token))

@@ -20,7 +20,7 @@ def _pattern(letter: str, unspaced: str = "") -> regex.Pattern[str]:
 # Unlike `re`, `regex` counts combining marks as word characters, which Devanagari and Tamil need.
 LETTER = rf"[^\W{SCRIPTS}]"
 TOKEN = _pattern(LETTER, f"|{UNSPACED}")
-_ASCII_TOKEN = _pattern(r"\w")  # the same on ASCII, and faster
+_ASCII_TOKEN = _pattern(r"\w")  # on ASCII it finds the same tokens, and faster
 _WORD = regex.compile(r"\w")
 
 # NFKC would join these to their neighbours as letters or digits: 10⁶ to 106, and ™ to the name before it.
@@ -35,12 +35,12 @@ FULL_WIDTH = regex.compile("[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")  # digi
 
 
 def narrowed(text: str) -> str:
-    """With the usual digits and Latin letters for the full-width ones, which most base models do not know."""
+    """Replace full-width digits and Latin letters, which most base models do not know, by the usual ones."""
     return text if text.isascii() else FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def without_codes(text: str) -> str:
-    """As a terminal would show it."""
+    """Remove the codes for colours and links, which a terminal would not show."""
     return TERMINAL_CODE.sub("", text) if "\x1b" in text else text
 
 
@@ -58,7 +58,7 @@ def tokenise(text: str) -> list[str]:
     for chunk in without_codes(text).split():
         if not chunk.isascii():
             tokens += TOKEN.findall(fold(chunk))
-        elif chunk.isalnum():  # most are, and the pattern is four times slower
+        elif chunk.isalnum():  # most chunks are, and the pattern is four times slower
             tokens.append(chunk.lower())
         else:
             tokens += _ASCII_TOKEN.findall(chunk.lower())

@@ -50,7 +50,7 @@ def is_unspaced(token: str) -> bool:
 
 
 def rejoined(tokens: Sequence[str]) -> Sequence[str]:
-    """With each run of such characters and syllables as one string again."""
+    """Join each run of unspaced characters and syllables into one string again."""
     if max(tokens, default="") < _FIRST:
         return tokens
     runs = itertools.groupby(tokens, is_unspaced)

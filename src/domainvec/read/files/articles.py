@@ -28,7 +28,7 @@ _DOC_STRUCK = b"\x37\x08"  # sprmCFStrike
 # The header of a .doc, whose field ccpTxbx counts the characters in text boxes.
 _DOC_WITH_TEXT_BOXES = re.compile(rb"(?s)\xec\xa5.{30}\x0e\x00.{28}\x16\x00.{36}(?!\x00{4})")
 _ODT_COMMENT = re.compile(rb"(?s)<office:annotation(\s[^>]*)?(?<!/)>.*?</office:annotation>")
-MAX_ODT_BYTES = 500_000_000  # of XML, once it is unpacked
+MAX_ODT_BYTES = 500_000_000  # the limit on its XML, once that is unpacked
 
 
 def _deletions_struck(content: bytes, kind: str | None) -> bytes:
@@ -72,8 +72,8 @@ def _paragraphs(blocks: Iterable[Any], drop_struck: bool) -> Iterator[str]:
 
 
 def office_paragraphs(file: File) -> list[str]:
-    """Of Word, PowerPoint, OpenDocument, RTF or EPUB. Footnotes and endnotes come last."""
-    # Its `to_markdown` has an option to upload a file for OCR. This function has none.
+    """Read Word, PowerPoint, OpenDocument, RTF or EPUB. Footnotes and endnotes come last."""
+    # anydoc's `to_markdown` has an option to upload a file for OCR, and `to_document` has none.
     from anydoc import ConvertError, format_from_bytes, to_document
 
     if file.suffix in WORD and file.markup:

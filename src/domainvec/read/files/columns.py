@@ -35,7 +35,7 @@ class Column(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Of several, the last: a body follows its title."""
+        """The last of several names counts, since a body follows its title."""
         return self.names if isinstance(self.names, str) else self.names[-1]
 
     @property
@@ -54,7 +54,7 @@ class RawRow(NamedTuple):
     header: tuple[Any, ...]
     cells: Cells
     holds: bool | None = None  # the answer, where the row asks whether its label holds
-    classes: Sequence[str] | None = None  # where the file says that labels are class numbers: the names that it has
+    classes: Sequence[str] | None = None  # the names of the classes, if the file says that its labels number them
 
 
 class Row(NamedTuple):
@@ -62,7 +62,7 @@ class Row(NamedTuple):
 
     place: str
     values: dict[str, str]
-    label: list[Any] | dict[str, Any] | None = None  # as the file has it, where that is more than one value
+    label: list[Any] | dict[str, Any] | None = None  # the label as the file has it, if that is more than one value
     holds: bool | None = None
     classes: Sequence[str] | None = None
     unlabelled: str | None = None  # why the row is no example
@@ -94,7 +94,7 @@ def matches(header: Iterable[Any], columns: Columns) -> int:
 
 
 def reach(row: Cells) -> int:
-    """The number of its last filled cell."""
+    """The number of a row's last filled cell, counted from 1."""
     return max((at for at, cell in enumerate(row, 1) if as_string(cell)), default=0)
 
 
@@ -166,7 +166,7 @@ def is_data(rows: Sequence[Cells]) -> bool:
 
 
 def evident(rows: Sequence[Cells], columns: Columns) -> dict[str, int]:
-    """The only column of prose and the only one of a few repeated values, for the fields that the user left unset."""
+    """Guess what the user left unset: the text is the only prose, and the label the only column of a few values."""
     taken = {column.number - 1 for column in each(columns) if column.number}
     free = {at: _column(rows, at) for at in range(max(map(reach, rows))) if at not in taken}
     found = {}
@@ -179,13 +179,13 @@ def evident(rows: Sequence[Cells], columns: Columns) -> dict[str, int]:
 
 
 def without_title(rows: Sequence[Cells]) -> int:
-    """Where the table starts: a title or note above it has one cell, or fewer than half as many."""
+    """Find the table's first row. A title or note above it has at most half as many cells as most rows."""
     usual = Counter(map(reach, rows)).most_common(1)[0][0]
     return next((at for at, row in enumerate(rows[:HEADER_WITHIN]) if reach(row) > usual / 2), 0)
 
 
 def _named_header(rows: Sequence[Cells], columns: Columns) -> int | None:
-    """The row with most of the wanted names. A row of data that holds one of them is not it."""
+    """Find the row with most of the wanted names. A row of data that holds one of them does not count."""
     top = rows[:HEADER_WITHIN]
     best = max(range(len(top)), key=lambda at: (matches(top[at], columns), reach(top[at])))
     found = matches(top[best], columns)
@@ -194,7 +194,7 @@ def _named_header(rows: Sequence[Cells], columns: Columns) -> int | None:
 
 
 def _unnamed(name: str, rows: Sequence[Cells], columns: Columns, header: bool | None) -> list[str]:
-    """A header for a table that has none."""
+    """Make a header for a table that has none."""
     guessed = evident(rows, columns) if header is False or "label" in columns else {}
     numbered = {field: column for field, column in columns.items() if column.number}
     names = [""] * max(map(len, rows))
@@ -230,7 +230,7 @@ def _layout(name: str, rows: Sequence[Cells], columns: Columns, header: bool | N
 def table(
     name: str, rows: Iterator[tuple[str, Cells]], columns: Columns, header: bool | None, split: bool = True
 ) -> Iterator[RawRow]:
-    """Each row below the header, blank ones too. `split` says that a separator made the cells."""
+    """Yield each row below the header, blank ones too. `split` says that a separator made the cells."""
     top: list[tuple[str, Cells]] = []
     filled: list[int] = []
     for place, row in rows:

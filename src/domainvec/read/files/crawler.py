@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 SITES_AT_ONCE = 32
 ATTEMPTS = 3
 MAX_ROBOTS_REDIRECTS = 5
-MAX_MISSED_PAGES = 5  # in a row; then the site, or our network, may be down
+MAX_MISSED_PAGES = 5  # after this many in a row, the site or our network may be down
 MAX_REFRESH_SECONDS = 10  # a page that stays longer is meant to be read
 TOO_LARGE = 413
 AGAIN = "`fetch --forcerun crawl` tries again"
@@ -121,7 +121,7 @@ class Site:
             requested += 1
             self.progress.add()
             response = await self.fetch(url)
-            if response is None or not is_final(response.status, start):  # not logged, so the next crawl asks again
+            if response is None or not is_final(response.status, start):  # no log has it, so the next crawl retries
                 if start:
                     answer = "gives no answer" if response is None else f"answers HTTP {response.status}"
                     log.warning(f"The start page {url} {answer}. {AGAIN}.")
@@ -167,7 +167,7 @@ class Site:
         return {target: depth}
 
     async def rules(self, url: str) -> Protego:
-        """robots.txt, read as RFC 9309 says: a missing one allows everything, an unreachable one nothing.
+        """Read robots.txt as RFC 9309 says: a missing one allows everything, an unreachable one nothing.
 
         It may redirect to any host, and then still holds this site's rules.
         """

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 from domainvec.errors import NO_ROOM, InputError
 
-STANDARD_INPUT = "standard input"  # its name in messages
+STANDARD_INPUT = "standard input"  # messages call it so
 DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
-OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # by name, since a server need not have them
+OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # a server may lack these libraries, so names stand for classes
 
 
 @contextmanager

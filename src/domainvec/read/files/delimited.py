@@ -25,7 +25,7 @@ from domainvec.read.files.columns import (
 from domainvec.read.files.file import MAX_DOCUMENT_BYTES, File
 
 QUOTED = ",;\t|"  # the separators of spreadsheets, which put quotes around a cell that holds one
-UNQUOTED = ("\t", "@", "::", "|", ";", ",", " ")  # tried between a label and its text
+UNQUOTED = ("\t", "@", "::", "|", ";", ",", " ")  # one of these may stand between a label and its text
 PEEK = 1 << 20
 _FASTTEXT = re.compile(r"__label__((?:(?!__label__)\S)+)", re.IGNORECASE)
 
@@ -44,7 +44,7 @@ class Unquoted(NamedTuple):
 
 
 def _cells(lines: Sequence[str], separator: str) -> list[list[str]]:
-    """Each line by itself, which is enough to judge a separator."""
+    """Each line is split by itself, which is enough to judge a separator."""
     return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
 
 
@@ -69,7 +69,7 @@ def _with_separator(separator: str, lines: Sequence[str], columns: Columns) -> U
 
 
 def _label_beside_text(lines: Sequence[str], columns: Columns) -> Unquoted | None:
-    """A label before the first separator of each line, or after the last."""
+    """Look for a label before the first separator of each line, or after the last."""
     for separator, text in itertools.product(UNQUOTED, (1, 0)):
         layout = Unquoted(separator, 2, text)
         rows = [layout.cells(line) for line in lines]

@@ -23,7 +23,7 @@ from domainvec.settings import Source
 
 PIECE = 100_000  # characters; a longer line, as in text8, is cut between words
 ID_NAMES = ("id", "_id", "doc_id", "docid", "docno")
-# A picture or other file in Markdown. A shorter one stays, since prose quotes those, as in a report on phishing.
+# Markdown embeds a picture so. A short match stays, since prose may quote one, as a report on phishing does.
 _EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]{64,}")
 
 
@@ -34,7 +34,7 @@ class Document(NamedTuple):
     markup: str | None = None  # html or mediawiki
     id: str = ""  # "notes.csv:7"
     place: str = ""  # "notes.csv, line 7"
-    unit: str | None = None  # of a whole file, what a line of `content` is: a line, a page or a paragraph
+    unit: str | None = None  # if this is a whole file, each line of `content` is its line, page or paragraph
 
     def plain(self) -> str:
         if self.markup == "html":
@@ -77,12 +77,12 @@ def _text(file: File) -> Iterator[Document]:
         yield from (Document(row.values["text"]) for row in TABLES["bio"](file, {}))
     elif file.is_small or (file.suffix == ".md" and b";base64," in file.head):
         yield from _whole(file, [file.text.read()])
-    else:  # too large for one document, so a shard of a corpus
+    else:  # the file is too large for one document, so it is a shard of a corpus
         yield from _lines(file.name, file.text)
 
 
 def _xml(file: File) -> Iterator[Document]:
-    """An article, or a collection, whose root has many children of one name."""
+    """The file is one article, unless the children of its root share one name. Then each child is a document."""
     parts = xml_parts(file)
     if file.is_small:
         names, texts = zip(*list(parts) or [("", "")], strict=True)
@@ -116,7 +116,7 @@ def _wikiextractor(file: File) -> Iterator[Document]:
 
 
 def _xml_events(file: File) -> Iterator[Any]:
-    """As `iterparse`, but an element past the limit is refused before it is whole in memory."""
+    """`iterparse` would hold an element in memory even if it is past the limit."""
     parser, size = ElementTree.XMLPullParser(("start", "end")), 0  # type: ignore[var-annotated]
     try:
         while chunk := file.text.read(PIECE):
@@ -135,7 +135,7 @@ def _mediawiki(file: File) -> Iterator[Document]:
     _, root = next(events)
     for event, element in events:
         name = element.tag.rpartition("}")[2] if event == "end" else ""
-        if name == "revision":  # the last one counts, and a page's history can be huge
+        if name == "revision":  # the last revision counts, and a page's history can be huge
             text = element.findtext("{*}text") or ""
             element.clear()
         elif name == "page":
@@ -150,14 +150,14 @@ def text_column(file: File) -> Column:
 
 
 def id_column(file: File, usual: Sequence[str] = ID_NAMES) -> Column:
-    """The one that the source names, or else any with a usual name."""
+    """The ids are in the column that the source names, or else in any with a usual name."""
     if file.source.id:
         return Column(file.source.id, "Set the source's id key to the column's name.")
     return Column(usual[0], "", required=False, aliases=tuple(usual))
 
 
 def _record(file: File, row: Row) -> Document:
-    """Without an id of its own, the place "notes.csv, line 7" gives it the id notes.csv:7."""
+    """A row without an id gets one from its place, so "notes.csv, line 7" gives notes.csv:7."""
     name = row.values.get("id")
     if not name:
         if file.source.id and row.values["text"]:
@@ -190,7 +190,7 @@ READERS: dict[str | None, Reader[Document]] = {
 
 
 def file_documents(file: File) -> Iterator[Document]:
-    """Those that their reader gave no id are numbered. A file's only document has the file's name."""
+    """Documents without an id are numbered, but a file's only document gets the file's name."""
     found = READERS[file.format](file)
     first = list(itertools.islice(found, 1))
     if first and not first[0].id:
@@ -207,7 +207,7 @@ def file_documents(file: File) -> Iterator[Document]:
 def documents(source: Source, tally: Tally | None = None, whole_files: bool = False) -> Iterator[Document]:
     """Stream the documents of a source, leaving out blank ones.
 
-    Those of a source that is one file are its lines, pages or paragraphs, unless `whole_files` is set.
+    If the source is one file, its documents are its lines, pages or paragraphs, unless `whole_files` is set.
     """
 
     def choose(file: File) -> Reader[Document] | None:

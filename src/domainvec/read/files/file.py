@@ -75,7 +75,7 @@ class File:
     def __post_init__(self) -> None:
         self.head = self.stream.peek(HEAD_BYTES)
         self.guessed: str | None = None  # set once the file is read in a guessed encoding other than UTF-8
-        self.remark: str | None = None  # on how it is read, said once for a whole source
+        self.remark: str | None = None  # a warning on how the file is read, given once for a whole source
 
     @classmethod
     def of(cls, name: str, content: bytes, source: Source) -> "File":
@@ -83,7 +83,7 @@ class File:
 
     @property
     def is_small(self) -> bool:
-        """Whether `head` is all of it."""
+        """Whether `head` is the whole file."""
         return len(self.head) < HEAD_BYTES
 
     @cached_property
@@ -98,7 +98,7 @@ class File:
         """The encoding that the file declares or seems to have, or None if it is not text."""
         # chardet has no option against taking "BMW…" for a bitmap, so a space goes before a first word.
         sample = b" " + self.head if self.head[:2].isalnum() else self.head
-        sample = sample.replace(b"\x1b[", b" [")  # nor against taking colour codes for binary data
+        sample = sample.replace(b"\x1b[", b" [")  # chardet takes colour codes for binary data
         found = chardet.detect(sample, max_bytes=len(sample) + 1, exclude_encodings=("utf-7", "hz"))["encoding"]
         is_ascii = found and sample.isascii() and sample.decode(found, "replace") == sample.decode()
         return "utf-8" if is_ascii else found  # an accent may come after the head
@@ -113,7 +113,7 @@ class File:
 
     @cached_property
     def format(self) -> str | None:
-        """None for a file of no kind that we read."""
+        """The file's format, or None if we do not read its kind."""
         name = PurePosixPath(self.name).name
         if _DESCRIBING.fullmatch(name) or (name == "state.json" and b'"_data_files"' in self.head):
             return None
@@ -121,7 +121,7 @@ class File:
             return "office" if self.markup == "XML" else "html"
         if known := self.source.format or SUFFIXES.get(self.suffix):
             return "office" if known == "docx" else known
-        if self.suffix == ".xls" and (self.head.startswith(_OFFICE_STARTS) or self.markup):  # many others are text
+        if self.suffix == ".xls" and (self.head.startswith(_OFFICE_STARTS) or self.markup):  # any other .xls is text
             return "xlsx"
         is_old_office = self.suffix in (".doc", ".dot", ".ppt", ".pps") and self.head.startswith(_OFFICE_STARTS)
         if is_old_office or self.head.startswith(b"{\\rtf"):
@@ -177,13 +177,12 @@ class File:
         return io.TextIOWrapper(self.stream, encoding)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its number."""
         for number, line in enumerate(iter(lambda: self.text.readline(MAX_DOCUMENT_BYTES + 1), ""), 1):
             yield number, self.within_limit(line, f", line {number}")
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """For formats that are read out of order. A step back in a compressed stream would start it over."""
+        """Some formats are read out of order, and a step back in a compressed stream would start it over."""
         if self.is_small:
             yield io.BytesIO(self.head)
         elif isinstance(getattr(self.stream.raw, "raw", None), io.FileIO):

@@ -27,7 +27,7 @@ def given_source(path: str, **keys: Any) -> Source:
 def read_given(
     source: Source, choose: Callable[[File], Reader[T] | None], lenient: bool = False, pipe: Any = None
 ) -> Iterator[T]:
-    """As `read_files`, but standard input counts as a file. `pipe` stands in for that."""
+    """Call `read_files`, or read standard input as one file. `pipe` replaces standard input."""
     if source.path != STANDARD_INPUT:
         yield from read_files(source, choose, "sentences", lenient=lenient)
         return
@@ -42,7 +42,7 @@ def read_given(
 def read_texts(
     path: str, column: str | list[str] = "text", encoding: str | None = None, keep: Sequence[str] = (), pipe: Any = None
 ) -> Iterator[tuple[str, list[str]]]:
-    """The text of every line or row, blank ones too, and its values in the columns `keep`."""
+    """Yield the text of every line or row, blank ones too, and its values in the columns `keep`."""
     kept = {f"keep {at}": Column(name, "Correct the name after --keep.") for at, name in enumerate(keep)}
 
     def read(file: File) -> Iterator[tuple[str, list[str]]]:

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 AGENT = "domainvec"
 MAX_WAIT_SECONDS = 600  # a server that asks for more patience is left for a later run
-ATTEMPTS = 4  # in a row that get no further
+ATTEMPTS = 4  # a download is given up after this many in a row that get no further
 TIMEOUT_SECONDS = 60
 
 

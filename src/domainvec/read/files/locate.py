@@ -40,7 +40,7 @@ def has_files(path: str | Path) -> bool:
 
 
 def source_at(path: str | Path) -> Source:
-    """For a path that a caller gives in place of texts."""
+    """Make a source of a path that a caller gives in place of texts."""
     if not has_files(path):
         raise InputError(f"There are no files at {str(path)!r:.80}. Give a file, a folder or a list of texts.")
     return Source(path=str(Path(path).expanduser()))
@@ -78,10 +78,10 @@ class Inputs:
     """A study's sources by key, each with the path to read it from."""
 
     sources: dict[str, list[Source]]
-    downloads: dict[str, Source]  # those not at hand yet, by path
+    downloads: dict[str, Source]  # the sources that are not at hand yet, by path
     crawls: dict[str, str]  # the list of sites, by the path of the crawl's result
     to_supply: list[str]  # the lists of sites that the user has yet to write
-    imported: bool = False  # into another workflow, whose rules may make the sources
+    imported: bool = False  # whether another workflow imports ours; its rules may then make the sources
 
     def files(self, key: str) -> list[str]:
         """A key's single files, and its folders that a rule may make, for a rule to declare as its input."""
@@ -93,7 +93,7 @@ class Inputs:
         ]
 
     def watched(self, key: str) -> list[str]:
-        """A key's paths but for crawls. They get a digest, which also sees into folders and notices an older copy."""
+        """List a key's paths, except crawls. They get a digest, which sees into folders and notices an older copy."""
         own = [str(source.path) for source in self.sources[key] if source.path not in self.crawls]
         own += [source.labels for source in self.sources[key] if source.labels]
         return own + [array for source in self.sources[key] for array in _arrays(source)]
@@ -103,7 +103,7 @@ class Inputs:
         return f"You must supply {' and '.join(self.to_supply)}: the sites to crawl, with one address on each line."
 
     def dump(self, key: str) -> list[dict[str, str]]:
-        """What the reader needs. The url is left out, so that changing it reruns nothing."""
+        """Give the sources as the reader needs them. The url is left out, so that changing it reruns nothing."""
         return [source.model_dump(exclude_defaults=True, exclude={"url"}) for source in self.sources[key]]
 
 

@@ -53,7 +53,7 @@ def _is_garbled(text: str) -> bool:
 
 
 def _page_text(document: Any, number: int) -> str | None:
-    """None for a page that shows something which cannot be read."""
+    """Give None if the page shows something that cannot be read."""
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     if document.formenv:  # what was typed into a form becomes part of the page, once that is opened again

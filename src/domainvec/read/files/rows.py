@@ -29,7 +29,7 @@ def _string(place: str, field: str, value: Any) -> str:
 
 
 def _title(file: File, header: Cells, columns: Columns, found: dict[str, list[int]]) -> int | None:
-    """The column that goes before the text, unless the user chose the columns. A subject may be the label, though."""
+    """Find the column to read before the text, unless the user chose the columns. A subject may be the label."""
     used = {at for field, held in found.items() if not field.startswith("keep") for at in held}
     at = next((at for at, name in enumerate(header) if key(name) in TITLES and at not in used), None)
     if at is None or "text" not in found or file.format == "mail" or not isinstance(text := columns["text"].names, str):
@@ -112,6 +112,6 @@ def rows(file: File, columns: Columns) -> Iterator[Row]:
 
 
 def is_table(file: File) -> bool:
-    """By its format, or by keys that only a table has."""
+    """A text file is a table if its source sets a key that only a table has."""
     has_keys = bool(file.source.separator) or file.source.text_columns[-1].isdecimal()
     return file.format in TABLES or (file.format == "text" and has_keys)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 BIO_TAG = re.compile(r"O|[BIESLU]([-_].+)?", re.IGNORECASE)
-_TAG = re.compile(r"(?i:O|[BIESLU][-_].+)|[A-Z][A-Z$|_-]*|[\W_]+")  # of entities, or parts of speech
+_TAG = re.compile(r"(?i:O|[BIESLU][-_].+)|[A-Z][A-Z$|_-]*|[\W_]+")  # a tag of an entity or of a part of speech
 _COMMENT = re.compile(r"-DOCSTART-|# ?(newdoc|newpar|[\w.]+ = )")
 
 
@@ -32,7 +32,7 @@ def tagged_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[list[Token]]:
 
 
 def _even_rows(lines: Sequence[str]) -> list[list[str]]:
-    """The rows, if blank lines part them into sentences and nearly all have the same few columns."""
+    """Give no rows unless blank lines part them into sentences, and nearly all have the same few columns."""
     if any(len(line.split()) > 12 for line in lines[:5] if not line.startswith("#")):
         return []
     sentences = list(_sentences(enumerate(lines)))

@@ -31,7 +31,7 @@ def _records(file: File, start: re.Pattern[str]) -> Iterator[tuple[str, str]]:
 
 
 def _field(record: str, name: str) -> str:
-    """Up to the next tag, since topics leave theirs open. Older topics repeat what the field is."""
+    """A field ends at the next tag, since topics leave theirs open. Older topics start it with its name."""
     found = re.search(rf"<{name}>\s*(?:Number:|Topic:|Description:)?([^<]*)", record, re.IGNORECASE)
     return found[1].strip() if found else ""
 
@@ -41,7 +41,7 @@ def _row(place: str, name: str, text: str) -> Row:
 
 
 def trec_rows(file: File) -> Iterator[Row]:
-    """Of a topic, the text is its title."""
+    """A topic's text is its title."""
     for place, record in _records(file, _TREC_START):
         if record.lstrip().lower().startswith("<top>"):
             yield _row(place, _field(record, "num"), html.unescape(_field(record, "title") or _field(record, "desc")))

@@ -35,7 +35,7 @@ COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     b"\x28\xb5\x2f\xfd": _zstd,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
-NAMED = 50  # skipped files of one kind, in a warning; the log has them all
+NAMED = 50  # a warning names this many skipped files of one kind, and the log has them all
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Tally:
 
     read: int = 0
     skipped: list[str] = field(default_factory=list)
-    encodings: Counter[str] = field(default_factory=Counter)  # the files read in each guessed one, UTF-8 aside
+    encodings: Counter[str] = field(default_factory=Counter)  # how many files had each guess other than UTF-8
     remarks: set[str] = field(default_factory=set)
 
     def note(self, file: File) -> None:
@@ -62,7 +62,7 @@ Reader = Callable[[File], Iterator[T]]
 
 
 def _warn_of_strays(names: list[str]) -> None:
-    """By kind, so that a thousand pictures do not hide one document."""
+    """Each kind of file gets its own warning, so that a thousand pictures do not hide one document."""
     kinds = defaultdict(list)
     for name in names:
         kinds[PurePosixPath(name.lower()).suffix].append(name)

@@ -45,7 +45,7 @@ def _sheets(file: File) -> Iterator[Sheet]:
 
 
 def workbook(file: File, columns: Columns) -> Iterator[RawRow]:
-    """The visible sheets whose headers have most of the wanted names."""
+    """Read the visible sheets whose headers have most of the wanted names."""
 
     def fit(sheet: Sheet) -> int:
         return max(matches(row, columns) for row in itertools.islice(filter(reach, sheet.rows), HEADER_WITHIN))

@@ -103,7 +103,7 @@ def _keyed_vectors(file: File) -> Iterator[WordVector]:
 
 
 def _is_binary(file: File) -> bool:
-    """By what follows the first word. The words themselves may hold any byte."""
+    """What follows the first word decides, since the words themselves may hold any byte."""
     start = file.head[:200_000].decode("latin-1")
     if not (header := _HEADER.match(start)):
         return False
@@ -122,7 +122,7 @@ def _entries(file: File) -> Iterator[WordVector]:
         return _binary(file)
     if not (file.source.encoding or file.detected):
         raise InputError(f"{file.name} does not hold {WANTED}. If gensim saved it, set the source's format to kv.")
-    file.text.reconfigure(errors="replace")  # for a token that is cut in mid-character
+    file.text.reconfigure(errors="replace")  # a token may be cut in mid-character
     return _text(file)
 
 
@@ -146,7 +146,7 @@ def width(source: Source) -> int:
             yield fasttext.header(file).dim
         elif file.format != "kv":
             dims = [len(row) for _, row in itertools.islice(_entries(file), 1)]
-            file.guessed = None  # the import says so, once
+            file.guessed = None  # `import_vectors` warns of the encoding, so this does not
             yield from dims
         elif (at := file.head.find(b"vector_size")) >= 0:
             # The first integer after that key in the pickle. Unpickling would load every word.

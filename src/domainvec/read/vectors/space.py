@@ -24,9 +24,9 @@ Fit = dict[str, NDArray[Any]]  # a linear map's `matrix`, and for some a `mean` 
 class SpaceCard(TypedDict):
     dim: int
     words: int
-    sources: NotRequired[list[SourceCard]]  # this and `entries` are of an imported file
+    sources: NotRequired[list[SourceCard]]  # only an imported space has this and the keys below
     entries: NotRequired[int]
-    encodings: NotRequired[dict[str, int]]  # the one guessed for that file, unless UTF-8
+    encodings: NotRequired[dict[str, int]]  # the encoding that was guessed, unless it is UTF-8
 
 
 SPACE = FileFormat[SpaceCard]()
@@ -53,7 +53,7 @@ class Space:
         return self.matrix[np.fromiter(map(self.index.__getitem__, words), np.intp)]
 
     def subset(self, words: Iterable[str]) -> "Space":
-        """Those of `words` that it knows. With pieces, that is all of them."""
+        """Keep those of `words` that the space knows. A space with pieces knows them all."""
         words = [word for word in words if self.pieces or word in self]
         listed = np.array([word in self for word in words], bool)
         matrix = np.empty((len(words), self.dim), np.float32)
@@ -63,7 +63,7 @@ class Space:
         return Space(words, matrix, self.pieces)
 
     def mapped(self, fit: Fit) -> "Space":
-        """Every vector times the fit's `matrix`, plus its `shift` if it has one."""
+        """Multiply every vector by the fit's `matrix`, and add its `shift` if it has one."""
         matrix, shift = fit["matrix"], fit.get("shift", np.zeros(1, np.float32))
         pieces = self.pieces and self.pieces.mapped(matrix, shift)
         return Space(self.words, (self.matrix @ matrix + shift).astype(np.float32), pieces)

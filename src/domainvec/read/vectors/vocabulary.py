@@ -36,14 +36,14 @@ def vocabulary(folder: str, min_count: int = 1) -> list[str]:
 
 
 def word_counts(folder: str) -> dict[str, float]:
-    """Of a corpus. An imported space has only an order, so its words get the counts that Zipf's law gives them."""
+    """A corpus has counts. An imported space has only an order, so its words get theirs from Zipf's law."""
     words, counts = vocabulary(folder), Path(folder, "counts.npy")
     found = np.load(counts) if counts.exists() else IMPORTED_TOP_COUNT / np.arange(1, len(words) + 1)
     return dict(zip(words, found.tolist(), strict=False))
 
 
 def counts_to_save(folder: str) -> dict[str, float]:
-    """As `word_counts`, with 0 for each word of a corpus that three documents do not share."""
+    """A corpus's word counts as 0 unless three documents share it."""
     return shared_counts(Corpus(folder)) if Path(folder, "counts.npy").exists() else word_counts(folder)
 
 

@@ -9,7 +9,7 @@ from domainvec.saving import save_file
 
 
 def write_word2vec(space: Space, path: Path) -> None:
-    """Binary if the path ends in .bin, else text. Nine digits give back every float32."""
+    """The file is binary if its name ends in .bin, and else text. Nine digits give back every float32."""
     numbers = " ".join(["%.9g"] * space.dim)
     with path.open("wb") as stream:
         stream.write(f"{len(space.words)} {space.dim}\n".encode())
@@ -19,7 +19,7 @@ def write_word2vec(space: Space, path: Path) -> None:
 
 
 def save_word2vec(space: Space, path: Path) -> None:
-    """Whole or not at all, and in the place of nothing but other such vectors."""
+    """Write the file whole or not at all. It may replace only other word vectors."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file, or use save_pretrained.")
     if path.is_file():
