@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import regex
@@ -16,6 +16,8 @@ from domainvec.core.embedding import Sentences
 from domainvec.core.memo import Memo
 from domainvec.core.tokeniser import is_word, tokenise
 from domainvec.errors import InputError
+
+Item = TypeVar("Item")
 
 TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
 _FORWARDED = regex.compile(r"\A(?:\s*(?:rt|re|fwd?)[\s:]+(?:@[a-z\d_]+)?:?)+", regex.IGNORECASE)
@@ -53,16 +55,23 @@ def checked(texts: Any) -> Iterator[str]:
             raise InputError(f"Text {number} is {text!r:.40}, not a string.")
 
 
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in checked(texts):
-        batch.append(text)
-        size += len(text)
-        if len(batch) == TEXTS_AT_ONCE or size >= CHARACTERS_AT_ONCE:
+def batched(
+    items: Iterable[Item], size: int, most: int | None = None, size_of: Callable[[Any], int] = len
+) -> Iterator[list[Item]]:
+    """Group items in order. A batch is full once their sizes add up to `size`, or once it has the `most` items."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size_of(item)
+        if len(batch) == most or total >= size:
             yield batch
-            batch, size = [], 0
+            batch, total = [], 0
     if batch:
         yield batch
+
+
+def batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    return batched(checked(texts), CHARACTERS_AT_ONCE, TEXTS_AT_ONCE)
 
 
 def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:

@@ -1,5 +1,6 @@
 """From all that was read to the corpus that word2vec sees: filter, sample, shuffle, store."""
 
+import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,11 +10,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from domainvec.core.texts import batched
 from domainvec.core.tokeniser import tokenise
 from domainvec.errors import InputError
 from domainvec.read.text.corpus import END, Amount, Corpus, CorpusCard, Ids, append, finish
 from domainvec.read.text.duplicates import exact_duplicates, near_duplicates
-from domainvec.read.text.overlap import copies_task
+from domainvec.read.text.overlap import task_copies
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +78,8 @@ def clean(read: Corpus, steps: Steps, folder: Path, training: Sequence[str] = ()
         way_out = f"Lower corpus.min_similarity: the best score is {scores.max():.3f}."
         kept = drop("dissimilar", scores < steps.min_similarity, way_out)
     if steps.exclude_task:
-        kept = drop("task_copies", copies_task(read, kept, task), "Each copies the task; unset corpus.exclude_task.")
+        is_copy = task_copies(read, kept, task).sum(axis=1) > 0
+        kept = drop("task_copies", is_copy, "Each copies the task; unset corpus.exclude_task.")
 
     kept = np.random.default_rng(steps.seed).permutation(kept)
     words = int(sizes[kept].sum())
@@ -103,14 +106,9 @@ def clean(read: Corpus, steps: Steps, folder: Path, training: Sequence[str] = ()
 
 
 def _batches(read: Corpus, kept: NDArray[np.intp], last_words: int) -> Iterator[Ids]:
-    """The kept documents, each closed by END, and the last one cut to `last_words`."""
-    end = np.array([END], np.int32)
-    batch, size = [], 0
-    for document in kept[:-1]:
-        batch += [read[document], end]
-        size += len(batch[-2])
-        if size >= BATCH_TOKENS:
-            yield np.concatenate(batch)
-            batch, size = [], 0
+    """Give the kept documents, each closed by END, and the last one cut to `last_words`."""
     last = read[kept[-1]]
-    yield np.concatenate([*batch, last[np.cumsum(read.is_word[last]) <= last_words], end])
+    documents = itertools.chain(map(read.__getitem__, kept[:-1]), [last[np.cumsum(read.is_word[last]) <= last_words]])
+    end = np.array([END], np.int32)
+    for batch in batched(documents, BATCH_TOKENS):
+        yield np.concatenate([part for document in batch for part in (document, end)])

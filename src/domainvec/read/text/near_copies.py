@@ -11,6 +11,7 @@ from scipy import sparse
 
 from domainvec.core.tokeniser import fold, without_codes
 from domainvec.core.unspaced import SCRIPTS, UNSPACED
+from domainvec.read.text.copies import Hashes, copies, phrase_matrix, phrases
 
 Positions = NDArray[np.int64]
 
@@ -25,20 +26,6 @@ BLOCK = 5000  # texts that are compared with all others at once
 _TRIMMING = regex.compile(rf"(?:https?://|www\.)[^\s{SCRIPTS}]+|(?<![^\W{SCRIPTS}])@[^\W{SCRIPTS}]+|[<\[]/?e\d[>\]]")
 _FORWARDED = {"rt", "re", "fw", "fwd"}
 _WORD = regex.compile(rf"[a-z0-9]+|\p{{So}}|[^\W_{SCRIPTS}]+|{UNSPACED}")  # emoji count as words
-
-Hashes = NDArray[np.uint64]
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def shingles(ids: NDArray[np.integer], length: int) -> Hashes:
-    """One hash for each n-gram of `length` ids, which matches text whatever its line breaks and punctuation."""
-    values = (ids + 2).astype(np.uint64)
-    hashes = np.zeros(max(len(ids) - length + 1, 0), np.uint64)
-    for offset in range(length):
-        hashes = (hashes + values[offset : offset + len(hashes)]) * _MULTIPLIER
-        hashes ^= hashes >> np.uint64(29)
-    return hashes
 
 
 def firsts(keys: Iterable[Hashable]) -> Positions:
@@ -55,30 +42,20 @@ def _words(text: str) -> list[str]:
 
 def _pairs(words: Sequence[str]) -> Hashes:
     ids = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.int64, len(words))
-    return shingles(ids, 2)
+    return phrases(ids, 2)
 
 
 def _similar(texts: Sequence[Hashes]) -> Positions:
     """A number for each text, which it shares with those that have most of its word pairs."""
-    pairs, columns = np.unique(np.concatenate(texts), return_inverse=True)
-    starts = np.cumsum([0, *map(len, texts)])
-    held = sparse.csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(texts), len(pairs)))
-    held.sum_duplicates()
+    held = phrase_matrix(texts)
     common = np.bincount(held.indices) > np.clip(COMMON_SHARE * len(texts), *COMMON_PAIR)
-    held.data[common[held.indices]] = False
+    held.data[common[held.indices]] = 0
     held.eliminate_zeros()
-    held.data[np.arange(held.nnz) - np.repeat(held.indptr[:-1], np.diff(held.indptr)) >= SKETCH] = False
+    held.data[np.arange(held.nnz) - np.repeat(held.indptr[:-1], np.diff(held.indptr)) >= SKETCH] = 0
     held.eliminate_zeros()
 
-    held = held.astype(np.int32)
-    sizes, holders, links = np.diff(held.indptr), held.T.tocsr(), []
-    for start in range(0, len(texts), BLOCK):
-        shared = (held[start : start + BLOCK] @ holders).tocoo()
-        needed = SIMILARITY * (sizes[shared.row + start] + sizes[shared.col]) / 2
-        shared.data = shared.data >= np.maximum(needed, MIN_SHARED)
-        shared.eliminate_zeros()
-        links.append(shared)
-    return sparse.csgraph.connected_components(sparse.vstack(links), directed=False)[1]
+    links = copies(held, held, lambda one, other: np.maximum(SIMILARITY * (one + other) / 2, MIN_SHARED), BLOCK)
+    return sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 def near_copies(texts: Sequence[str]) -> Positions:
@@ -110,7 +87,7 @@ def near_copies(texts: Sequence[str]) -> Positions:
 
 def first_sources(texts: Sequence[str], documents: Positions) -> Positions:
     """For each text, the first document that has it or a near copy."""
-    copies = near_copies(texts)
+    clusters = near_copies(texts)
     first = documents.copy()
-    np.minimum.at(first, copies, documents)
-    return first[copies]
+    np.minimum.at(first, clusters, documents)
+    return first[clusters]

@@ -9,7 +9,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 
-from domainvec.core.texts import checked
+from domainvec.core.texts import batched, checked
 from domainvec.core.tokeniser import is_word, tokenise
 from domainvec.errors import InputError
 from domainvec.progress import Progress
@@ -24,17 +24,6 @@ log = logging.getLogger(__name__)
 
 BATCH_CHARACTERS = 2_000_000
 LONGEST_NAME = 255  # a lone string of this length is too little to learn from, so it is meant as a path
-
-
-def _batches(found: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in found:
-        batch.append(document)
-        size += len(document.content)
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    yield batch
 
 
 def _encode(batch: list[Document]) -> tuple[list[str], Ids]:
@@ -76,9 +65,9 @@ def _store(
     counts = np.zeros(0, np.int64)
     progress, total = Progress("tokens read"), 0
 
-    for words, ids in joblib.Parallel(threads, return_as="generator", batch_size=1)(
-        joblib.delayed(_encode)(batch) for batch in _batches(found)
-    ):
+    batches = batched(found, BATCH_CHARACTERS, size_of=lambda document: len(document.content))
+    parallel = joblib.Parallel(threads, return_as="generator", batch_size=1)
+    for words, ids in parallel(map(joblib.delayed(_encode), batches)):
         shared = np.fromiter(map(index.__getitem__, words), np.int32)
         if len(index) > len(counts):
             counts = np.pad(counts, (0, 2 * len(index) - len(counts)))
