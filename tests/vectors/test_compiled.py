@@ -1,5 +1,6 @@
 """The cache of compiled kernels."""
 
+import errno
 import importlib
 import sys
 
@@ -31,7 +32,7 @@ def run(tmp_path, monkeypatch):
         for name in ("offsets", "scaled"):
             sys.modules.pop(name, None)
         kernel = importlib.import_module("scaled").times(factor)
-        return kernel(x), bool(kernel.stats.cache_hits)
+        return kernel(x), bool(kernel.__wrapped__.stats.cache_hits)
 
     return run
 
@@ -43,13 +44,30 @@ def test_each_variant_is_compiled_once_and_kept_outside_the_package(run, tmp_pat
     assert {path.name for path in tmp_path.iterdir()} == {"cache", "scaled.py", "offsets.py"}
 
 
-def test_a_damaged_file_is_replaced(run, tmp_path):
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("length", [0, 100])
+def test_a_damaged_file_is_replaced(run, tmp_path, suffix, length):
     run(3)
-    (saved,) = tmp_path.glob("cache/domainvec/kernels/*")
-    saved.write_bytes(saved.read_bytes()[:500])
-    assert [run(3), run(3)] == [(6, False), (6, True)]
+    (saved,) = tmp_path.glob(f"cache/domainvec/kernels/*/*.{suffix}")
+    saved.write_bytes(saved.read_bytes()[:length])
+    assert [run(3), run(3), run(3)] == [(6, False), (6, False), (6, True)]
+
+
+def test_no_two_variants_share_a_file_which_two_jobs_could_write_at_once(run, tmp_path):
+    run(3)
+    run(3, factor=5)
+    assert len([*tmp_path.glob("cache/domainvec/kernels/*/*.nbi")]) == 2
 
 
 def test_a_home_that_cannot_be_written_only_costs_time(run, tmp_path):
     (tmp_path / "cache").touch()
+    (tmp_path / "__pycache__").touch()
+    assert [run(3), run(3)] == [(6, False), (6, False)]
+
+
+def test_a_full_disk_only_costs_time(run, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.replace", fail)
     assert [run(3), run(3)] == [(6, False), (6, False)]

@@ -1,15 +1,9 @@
-"""numba kernels whose machine code is kept in the user's cache folder.
+"""numba kernels whose machine code is kept in the user's cache folder. A cache that fails only costs time."""
 
-numba's own cache writes into the package, fails on a full disk, overlooks an edit to an imported module, and can
-swap two variants of a kernel that are saved at the same moment. Here each variant is one file, named by all that it
-depends on. Where that file cannot be read or written, the kernel is simply compiled again.
-"""
-
+import functools
 import hashlib
 import inspect
 import pickle
-import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,46 +11,52 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
+
+from domainvec.kernels.simd import FEATURES
+
+Kernel = Callable[..., Any]
+config: Any = numba.config
 
 
-class _Cache(NullCache):
-    def __init__(self, function: Callable[..., Any], uses: tuple[Any, ...]) -> None:
-        self.name = function.__name__
-        sources = [Path(inspect.getfile(part)).read_bytes() for part in (compiled, function, *uses)]
-        self.made_from = sources, [cell.cell_contents for cell in function.__closure__ or ()]
-
-    def _path(self, signature: Any, context: Any) -> Path:
-        facts = self.made_from, signature, context.codegen().magic_tuple(), numba.__version__, sys.version
-        folder = numba.config.CACHE_DIR or platformdirs.user_cache_dir("domainvec")  # type: ignore[attr-defined]
-        return Path(folder, "kernels", f"{self.name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}")
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            saved = pickle.loads(self._path(signature, context).read_bytes())
-        except Exception:  # unpickling a damaged file can raise anything
-            return None
-        rtsys.initialize(context)  # all that machine code needs; numba's cache would load the whole compiler
-        return CompileResult._rebuild(context, *saved)
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(OSError):
-            path = self._path(signature, result.target_context)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                Path(folder, path.name).write_bytes(dumps(result._reduce()))
-                Path(folder, path.name).replace(path)
+def _digest(function: Kernel, uses: tuple[Any, ...]) -> str:
+    sources = [Path(inspect.getfile(part)).read_bytes() for part in (compiled, function, *uses)]
+    constants = inspect.getclosurevars(function).nonlocals
+    return hashlib.sha256(repr((sources, constants, FEATURES, numba.__version__)).encode()).hexdigest()[:16]
 
 
-def compiled(*uses: Any, fastmath: bool = False) -> Callable[[Callable[..., Any]], Any]:
-    """Like `numba.njit`. `uses` are the other modules of ours whose code the kernel takes in."""
+def _cached(jit: Callable[..., Any], function: Kernel) -> Any:
+    """Give numba our cache folder for this one function. By itself it would write into the package."""
+    callers = config.CACHE_DIR
+    config.CACHE_DIR = str(Path(callers or platformdirs.user_cache_dir("domainvec"), "kernels"))
+    try:
+        return jit(function, cache=True)
+    except RuntimeError:  # numba can write to no folder
+        return jit(function)
+    finally:
+        config.CACHE_DIR = callers
 
-    def decorate(function: Callable[..., Any]) -> Any:
-        kernel: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
-        kernel._cache = _Cache(function, uses)
-        return kernel
+
+def compiled(*uses: Any, fastmath: bool = False) -> Callable[[Kernel], Kernel]:
+    """Compile a function as `numba.njit` does. `uses` are the other modules of ours whose code it takes in."""
+    jit = functools.partial(numba.njit, nogil=True, error_model="numpy", fastmath=fastmath)
+
+    def decorate(function: Kernel) -> Kernel:
+        # numba names its files after the function. Under one name, it would overlook an edit to an imported module,
+        # and could swap two variants that two jobs save at the same moment.
+        function.__qualname__ += f"_{_digest(function, uses)}"
+        kernel = _cached(jit, function)
+
+        @functools.wraps(kernel, updated=())
+        def call(*arguments: Any) -> Any:
+            nonlocal kernel
+            try:
+                return kernel(*arguments)
+            except (OSError, EOFError, pickle.UnpicklingError):  # the disk is full, or a cached file is damaged
+                with suppress(OSError):
+                    kernel.recompile()  # this empties its cache, so that the next job fills it anew
+                kernel = jit(function)
+                return kernel(*arguments)
+
+        return call
 
     return decorate

@@ -8,14 +8,25 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
+from llvmlite import binding, ir
+from numba import config, extending, types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
-LANES = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8
+
+def _features() -> str:
+    """Give the processor's features that numba compiles for, as LLVM spells them."""
+    if (chosen := config.CPU_FEATURES) is not None:  # type: ignore[attr-defined]
+        return chosen
+    try:
+        return binding.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot tell on this system
+        return ""
+
+
+FEATURES = _features()
+LANES = 16 if "+avx512f" in FEATURES else 8
 REGISTERS = 2 * LANES  # how many such values the processor holds
 CACHE_LINE = 64  # bytes
 
@@ -47,11 +58,16 @@ def row(_: Any, matrix: Any, index: Any) -> Any:
     """A row of an `aligned_zeros` matrix, indexed in lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(matrix)(context, builder, args[0])
+        array = cgutils.create_struct_proxy(matrix)(context, builder, value=args[0])
         offset = builder.mul(args[1], builder.extract_value(array.shape, 1))
         return builder.bitcast(builder.gep(array.data, [offset]), _VECTOR.as_pointer())
 
     return types.CPointer(lanes)(matrix, types.intp), emit
+
+
+def _on_stack(builder: Any, kind: Any, count: int) -> Any:
+    with builder.goto_entry_block():  # LLVM turns only this block's room into registers
+        return builder.alloca(kind, size=count)
 
 
 @intrinsic(prefer_literal=True)
@@ -59,7 +75,7 @@ def registers(_: Any, count: Any) -> Any:
     """Room for a constant number of values. LLVM keeps them in registers where it can unroll the loops over them."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once(builder, _VECTOR, size=count.literal_value)
+        return _on_stack(builder, _VECTOR, count.literal_value)
 
     return types.CPointer(lanes)(count), emit
 
@@ -69,7 +85,7 @@ def pointers(_: Any, count: Any) -> Any:
     """Room on the stack for a constant number of `row`s."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once(builder, _VECTOR.as_pointer(), size=count.literal_value)
+        return _on_stack(builder, _VECTOR.as_pointer(), count.literal_value)
 
     return types.CPointer(types.CPointer(lanes))(count), emit
 
@@ -128,9 +144,9 @@ def prefetch(_: Any, pointer: Any, index: Any) -> Any:
     """Start loading the cache line of pointer[index]."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.bitcast(builder.gep(args[0], [args[1]]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(function, [address, _INT(1), _INT(3), _INT(1)])  # for writing, keep close, data
 
     return types.void(pointer, types.intp), emit
