@@ -1,18 +1,14 @@
 """Train one space."""
 
-import shutil
-from pathlib import Path
-
 from domainvec.encode.token_table import load_table
 from domainvec.paper.cell import Cell
 from domainvec.paper.spaces import train_space
 from domainvec.read.text.corpus import Corpus
 from domainvec.read.vectors.space import Space
 from domainvec.settings import Word2VecSettings
-from domainvec.study.job import job
+from domainvec.study.job import checkpoints, job
 
-checkpoints = Path(f"{snakemake.output.space}.checkpoint")  # no output, since Snakemake deletes those before a job
-with job(snakemake) as out:
+with job(snakemake) as out, checkpoints(snakemake) as kept:
     files, params = snakemake.input, snakemake.params
     space = train_space(
         Cell.parse(snakemake.wildcards.cell),
@@ -22,7 +18,6 @@ with job(snakemake) as out:
         snakemake.threads,
         Space.load(files.start) if files.get("start") else None,
         load_table(files.table) if files.get("table") else None,
-        checkpoints,
+        kept,
     )
     space.save(out.space)
-shutil.rmtree(checkpoints, ignore_errors=True)

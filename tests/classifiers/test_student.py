@@ -119,7 +119,7 @@ def test_a_stopped_tuning_goes_on_to_the_same_weights(tmp_path, monkeypatch):
         if len(steps) == 4:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(lightning, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("domainvec.core.checkpoint.SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(lightning.Progress, "add", add)
     with pytest.raises(KeyboardInterrupt):
         tuning.tune(teacher, task, 0, tmp_path)

@@ -11,7 +11,7 @@ from support.stopping import stopped_run
 pytestmark = pytest.mark.long
 
 SPACE = "work/spaces/domain-d8"
-SAVE_EVERY_BLOCK = "from domainvec.kernels import checkpoint; checkpoint.SECONDS_BETWEEN_SAVES = 0"
+SAVE_EVERY_BLOCK = "from domainvec.core import checkpoint; checkpoint.SECONDS_BETWEEN_SAVES = 0"
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def training(tmp_path_factory):
         return SimpleNamespace(
             matrix=matrix.read_bytes() if matrix.exists() else None,
             log=project.read("logs/train/domain-d8.log"),
-            checkpoint=(project.results / f"{SPACE}.checkpoint").exists(),
+            checkpoint=any(project.results.glob("work/checkpoints/**/weights.npz")),
         )
 
     stopped_run(project, target, script="train", event="os.rename", text="weights.npz", count=3, setup=SAVE_EVERY_BLOCK)
@@ -49,6 +49,20 @@ def test_a_resumed_training_has_the_bytes_of_an_unbroken_one(training):
 
 def test_a_finished_training_removes_its_checkpoint(training):
     assert not training.resumed.checkpoint
+
+
+@pytest.mark.parametrize("change", ["seed", "text"])
+def test_a_checkpoint_of_another_training_is_not_used(tmp_path, change):
+    project = Project(tmp_path, word2vec={"engine": "numba", "epochs": 50})
+    target = f"results/tiny/{SPACE}"
+    stopped_run(project, target, script="train", event="os.rename", text="weights.npz", count=3, setup=SAVE_EVERY_BLOCK)
+    if change == "seed":
+        project.write(seed=1)
+    else:  # the words and their counts stay the same
+        lines = (tmp_path / "domain.txt").read_text().splitlines()
+        (tmp_path / "domain.txt").write_text("\n".join(reversed(lines)))
+    project.run(target)
+    assert "Resuming" not in project.read("logs/train/domain-d8.log")
 
 
 @pytest.mark.parametrize("resource", ["gpu=1", "gres=gpu:1"])

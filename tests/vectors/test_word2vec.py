@@ -6,17 +6,19 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 from gensim.models import Word2Vec
 
+from domainvec.core import checkpoint
 from domainvec.errors import InputError
-from domainvec.kernels import checkpoint, skipgram
+from domainvec.kernels import skipgram
 from domainvec.kernels.simd import aligned_zeros
 from domainvec.paper.neighbors import nearest
 from domainvec.paper.word2vec import train
-from domainvec.read.text.corpus import END, Corpus
+from domainvec.read.text.corpus import END
 from domainvec.read.text.training_text import TrainingText
 from domainvec.settings import Word2VecSettings
 from support import world
@@ -185,30 +187,18 @@ def test_a_training_that_breaks_off_twice_resumes_to_the_same_bytes(text, tmp_pa
     assert resumed.matrix.tobytes() == train(text, 20, SETTINGS, start=start).matrix.tobytes()
 
 
-@pytest.mark.parametrize("change", ["text", "dim", "settings", "seed", "start", "code", "cut", "flipped", "empty"])
-def test_a_checkpoint_of_another_training_or_a_damaged_one_is_not_used(text, tmp_path, interrupt, monkeypatch, change):
+@pytest.mark.parametrize("damage", ["cut", "flipped", "empty"])
+def test_a_damaged_checkpoint_is_not_used(text, tmp_path, interrupt, caplog, damage):
     interrupt(5)
-    arguments = {"text": text, "dim": 20, "settings": SETTINGS}
     saved = (tmp_path / "weights.npz").read_bytes()
-    if change == "text":  # the same words and counts
-        arguments["text"] = TrainingText([(Corpus(text.parts[0][0].folder), 1)], 5)
-        arguments["text"].parts[0][0].tokens = np.roll(text.parts[0][0].tokens, 1)
-    elif change == "code":
-        (tmp_path / "simd.py").write_text("LANES = 4")
-        monkeypatch.setattr(skipgram.simd, "__file__", str(tmp_path / "simd.py"))
-    elif damaged := {"cut": [saved[:9000]], "flipped": [saved[:9000], b"ruin", saved[9004:]], "empty": [b""]}.get(
-        change
-    ):
-        (tmp_path / "weights.npz").write_bytes(b"".join(damaged))
-    else:
-        start = np.ones((len(text.words), 20), np.float32)
-        others = {"dim": 19, "settings": Word2VecSettings(engine="numba", epochs=3), "seed": 1, "start": start}
-        arguments[change] = others[change]
-    assert np.array_equal(train(**arguments, checkpoints=tmp_path).matrix, train(**arguments).matrix)
+    damaged = {"cut": saved[:9000], "flipped": saved[:9000] + b"ruin" + saved[9004:], "empty": b""}
+    (tmp_path / "weights.npz").write_bytes(damaged[damage])
+    assert np.array_equal(train(text, 20, SETTINGS, checkpoints=tmp_path).matrix, train(text, 20, SETTINGS).matrix)
+    assert "The checkpoint is damaged" in caplog.text
 
 
 def test_a_checkpoint_that_cannot_be_saved_does_not_stop_the_training(text, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
-    (tmp_path / "weights.partial").symlink_to("/dev/full")
+    monkeypatch.setattr(np, "savez", lambda *_, **__: Path("/dev/full").write_bytes(b"weights"))
     assert np.array_equal(train(text, 20, SETTINGS, checkpoints=tmp_path).matrix, train(text, 20, SETTINGS).matrix)
     assert "No checkpoint was saved" in caplog.text

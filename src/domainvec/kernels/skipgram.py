@@ -5,8 +5,8 @@ It differs from gensim in one way. All the context words of a position share one
 """
 
 import functools
-import inspect
 import itertools
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,8 +17,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from domainvec.core.checkpoint import Checkpoint
 from domainvec.kernels import simd
-from domainvec.kernels.checkpoint import Checkpoint
 from domainvec.kernels.compiled import compiled
 from domainvec.kernels.simd import if_less, pointers, prefetch, registers, row, splat, totals, with_lane
 from domainvec.progress import Progress
@@ -27,7 +27,9 @@ from domainvec.read.text.training_text import TrainingText
 from domainvec.read.vectors.space import Matrix
 from domainvec.settings import Word2VecSettings
 
-# gensim's defaults
+log = logging.getLogger(__name__)
+
+# These are gensim's defaults.
 NEGATIVES = 5
 SUBSAMPLE = 1e-3
 NOISE_POWER = 0.75
@@ -178,16 +180,15 @@ def train_skipgram(
     total = sum(epochs for epochs, _ in phases) * len(text)
     seeds = random.integers(2**64, size=total, dtype=np.uint64)
 
-    def made_from() -> Iterator[Any]:
-        yield repr((dim, settings, seed, threads == 1, np.__version__)).encode()
-        yield b"" if start is None else np.ascontiguousarray(start)
-        yield from text.content()
-        yield from (
-            Path(inspect.getfile(code)).read_bytes() for code in (train_skipgram, simd, TrainingText, Checkpoint)
-        )
-
-    checkpoint = folder and Checkpoint(folder, made_from, inputs=inputs[:, :dim], outputs=outputs[:, :dim])
-    first = checkpoint.restore() if checkpoint else 0
+    checkpoint = Checkpoint(folder, "weights.npz")
+    weights: dict[str, Any] = {"inputs": inputs[:, :dim], "outputs": outputs[:, :dim]}
+    first = 0
+    if file := checkpoint.found():
+        with np.load(file) as saved:
+            first = int(saved["done"])
+            for name, matrix in weights.items():
+                matrix[:] = saved[name]
+        log.info(f"Resuming after block {first:,}")
     progress, lock = Progress("blocks", total - first), threading.Lock()
     schedule = itertools.islice(_schedule(text, phases), first, None)
     blocks = zip(range(first, total), text.endless(first), schedule, strict=False)
@@ -199,8 +200,7 @@ def train_skipgram(
                 if (taken := next(blocks, None)) is None:
                     return
                 number, block, (rate, held) = taken
-                if checkpoint:
-                    checkpoint.save_if_due(number)
+                checkpoint.save_if_due(functools.partial(np.savez, done=number, **weights))
                 progress.add()
             update(inputs, outputs, *draw(block, keep, noise, settings.window, seeds[number]), rate, steps, held)
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -10,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from domainvec import process
+from domainvec.core.checkpoint import Checkpoint
 from domainvec.progress import Progress, shown
-from domainvec.saving import save_file
 
 log = logging.getLogger(__name__)
 
-SECONDS_BETWEEN_SAVES = 120
 WORKSPACE = "CUBLAS_WORKSPACE_CONFIG"
 
 
@@ -86,15 +84,14 @@ def take_steps(
     import torch
 
     done = 0
-    checkpoint = checkpoints / f"{name}.pt" if checkpoints else None
+    checkpoint = Checkpoint(checkpoints, f"{name}.pt")
     network.to(device).train()
-    if checkpoint and checkpoint.is_file():
-        done, weights, moments = torch.load(checkpoint, weights_only=True)
+    if file := checkpoint.found():
+        done, weights, moments = torch.load(file, weights_only=True)
         network.load_state_dict(weights)
         network.optimiser.load_state_dict(moments)
         log.info(f"Resuming after step {done:,}")
     progress = Progress(f"steps of {name}", count - done)
-    saved = time.monotonic()
 
     def steps() -> Iterator[Any]:
         yield from map(step_of, range(done, count))
@@ -104,14 +101,12 @@ def take_steps(
         reseed = torch.default_generator.manual_seed if device == "cpu" else torch.manual_seed
         reseed(seed + done + progress.done)
 
+    def write(path: Path) -> None:
+        torch.save((done + progress.done, network.state_dict(), network.optimiser.state_dict()), path)
+
     def after(*_: Any) -> None:
-        nonlocal saved
         progress.add()
-        wait = SECONDS_BETWEEN_SAVES / (4 if progress.done == progress.total else 1)
-        if checkpoint and time.monotonic() - saved >= wait:
-            state = done + progress.done, network.state_dict(), network.optimiser.state_dict()
-            save_file(checkpoint, lambda new: torch.save(state, new))
-            saved = time.monotonic()
+        checkpoint.save_if_due(write, is_last=progress.done == progress.total)
 
     if done < count:
         with torch.random.fork_rng(None if device.startswith("cuda") else []), shown(progress):

@@ -70,8 +70,8 @@ def train(
 ) -> Space:
     """`start` has a first vector for each of `text.words`. An extra epoch holds them while the outputs catch up.
 
-    The numba engine saves its progress in the folder `checkpoints`, and resumes from there. The caller removes
-    that folder once the vectors are safe.
+    The numba engine saves its progress in the folder `checkpoints`, and resumes from there. That folder must
+    belong to this text and these settings.
     """
     log.info(f"{len(text.words):,} words, {text.counts.sum():,} tokens per epoch, {threads} thread(s)")
     if settings.engine == "gensim":

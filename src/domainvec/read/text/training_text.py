@@ -52,11 +52,6 @@ class TrainingText:
         while True:
             yield from self.blocks()
 
-    def content(self) -> Iterator[Ids | bytes]:
-        """All that decides the blocks, for a digest."""
-        for (corpus, repeats), ids in zip(self.parts, self._ids, strict=True):
-            yield from (corpus.tokens, ids, b"%d" % repeats)
-
     def _starts(self, part: int) -> range:
         return range(0, len(self.parts[part][0].tokens), BLOCK)
 
