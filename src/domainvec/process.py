@@ -6,17 +6,9 @@ import importlib
 import logging
 import sys
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 log = logging.getLogger(__name__)
-
-# Lightning imports two modules for metrics and compiled models, which we have none of. They take longer than torch
-# itself, since they bring in SciPy, Matplotlib, SymPy and, where it is installed, transformers.
-STAND_INS: dict[str, dict[str, object]] = {
-    "torchmetrics": {"Metric": type("Metric", (), {}), "MetricCollection": type("MetricCollection", (), {})},
-    "torch._dynamo": {"OptimizedModule": type("OptimizedModule", (), {}), "disable": lambda code, *_, **__: code},
-}
 
 
 @dataclass
@@ -53,27 +45,10 @@ def device() -> str:
     return "cuda" if _role.wants_gpu else "cpu"
 
 
-def _import_with_stand_ins() -> None:
-    """Only Lightning gets them. Any later import finds the real modules."""
-    importlib.import_module("torch")
-    absent = [name for name in STAND_INS if name not in sys.modules]
-    for name in absent:
-        sys.modules[name] = ModuleType(name)
-        vars(sys.modules[name]).update(STAND_INS[name])
-    try:
-        importlib.import_module("pytorch_lightning")
-    except (ImportError, AttributeError) as error:
-        log.info(f"This Lightning needs more than the stand-ins, so it starts slowly: {error}")
-        absent += [name for name in sys.modules if name.startswith(("pytorch_lightning", "lightning_fabric"))]
-    finally:
-        for name in absent:
-            del sys.modules[name]
-
-
 def import_lightning() -> None:
     if _role.is_job and "pytorch_lightning" not in sys.modules:
         gc.disable()  # what imports make lives to the end, so the collector would search it in vain
-        _import_with_stand_ins()
+        importlib.import_module("pytorch_lightning")
         gc.freeze()
         gc.enable()
     importlib.import_module("pytorch_lightning")

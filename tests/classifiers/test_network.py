@@ -185,17 +185,16 @@ from domainvec.paper.cnn_training import fit
 from support import steps
 sentences, labels = steps.task(60)
 fit(steps.table(4), sentences, np.arange(60), labels, 3, 1, [0], lambda _, weights: print(weights["bias"].tolist()))
-print(*sorted({{"torchmetrics", "torch._dynamo", "transformers", "matplotlib", "sympy"}} & set(sys.modules)))
-import torch._dynamo
-print(torch._dynamo.OptimizedModule.__module__)
+import gc
+print(gc.isenabled())
 """
 
 
-def test_a_job_trains_the_same_without_lightnings_slow_imports_which_stay_available():
+def test_a_job_trains_the_same_as_a_caller_and_still_collects_its_garbage():
     biases = []
     train(lambda _, weights: biases.append(str(weights["bias"].tolist())))
     output = subprocess.check_output([sys.executable, "-c", JOB.format(path=sys.path)], text=True)
-    assert output.splitlines() == [biases[0], "", "torch._dynamo.eval_frame"]
+    assert output.splitlines() == [biases[0], "True"]
 
 
 @pytest.mark.parametrize(
