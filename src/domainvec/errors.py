@@ -24,13 +24,13 @@ def printable(text: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
+    """Join names as in "a, b and c"."""
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 
 
 class PrintableFormatter(logging.Formatter):
-    """For warnings, which quote labels and the names of files."""
+    """A formatter that makes warnings safe for a terminal, since they quote labels and the names of files."""
 
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
@@ -44,7 +44,7 @@ class InputError(Exception):
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
-    """A caller's argument, checked."""
+    """Check that a caller's argument is a whole number within the limits."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         raise InputError(f"{name} should be a whole number from {least} to {most:,}, but is {value!r}.")
     return int(value)
@@ -63,7 +63,7 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 
 def _flush() -> None:
-    """A short output meets a full disk only now."""
+    """Flush the standard output, since a short output meets a full disk only then."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -74,7 +74,7 @@ def _flush() -> None:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """`sys.exit` gives one line, where an exception would give Snakemake's traceback."""
+    """End the program with one line on bad input or a full disk, where an exception would give a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks λ is no error either
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-# In a folder that has been made private. From then on, its permissions are the user's to change.
+# This file marks a folder that has been made private. From then on, its permissions are the user's to change.
 PRIVATE = ".private"
 
 # The files and folders that keep other users from a text, each with the group that it lets in, if any.
@@ -25,7 +25,7 @@ def barriers(files: Iterable[Path]) -> Barriers:
 
 
 def mask_for(folder: Path, found: Barriers) -> int:
-    """The permissions to withhold in a folder, as a umask. A barrier that the folder lies behind needs none."""
+    """Give the permissions to withhold in a folder, as a umask. A barrier that the folder lies behind needs none."""
     folder = folder.resolve()
     groups = {group for path, group in found.items() if path not in folder.parents}
     if not groups:
@@ -34,7 +34,7 @@ def mask_for(folder: Path, found: Barriers) -> int:
 
 
 def read_mask(folder: Path) -> int:
-    """What has been withheld in a folder so far."""
+    """Give the permissions that have been withheld in a folder so far."""
     try:
         return int((folder / PRIVATE).read_text(encoding="ascii"), 8)
     except FileNotFoundError:

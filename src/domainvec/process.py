@@ -21,7 +21,7 @@ _role = _Role()
 
 
 def asks_for_gpu(resources: Any) -> bool:
-    """Whether a job's resources hold a GPU, in any of the three ways that Snakemake's Slurm plugin has."""
+    """Tell whether a job's resources hold a GPU, in any of the three ways that Snakemake's Slurm plugin has."""
     name, *rest = str(resources.get("gres") or "").split(":")  # such as gpu, gpu:2 or gpu:a100:1
     has_gres = name == "gpu" and rest[-1:] != ["0"]
     return has_gres or bool(resources.get("gpu") or resources.get("gpu_model"))
@@ -34,7 +34,7 @@ def become_job(wants_gpu: bool) -> None:
 
 
 def device() -> str:
-    """The CPU, unless this is a job that asks for a GPU."""
+    """Choose the CPU, unless this process is a job that asks for a GPU."""
     if not _role.wants_gpu:
         return "cpu"
     import torch

@@ -13,7 +13,7 @@ SECONDS_BETWEEN_LINES = 10
 
 
 class Progress:
-    """Logs how much is done, and the time left if the total is known."""
+    """A counter that logs how much is done, and the time left if the total is known."""
 
     def __init__(self, unit: str, total: int | None = None) -> None:
         self.unit, self.total, self.done = unit, total, 0
@@ -37,7 +37,7 @@ class Progress:
 
 @contextmanager
 def shown(progress: Progress) -> Iterator[Progress]:
-    """Also as a bar, if there is a terminal."""
+    """Show the progress as a bar too, if there is a terminal."""
     from tqdm.auto import tqdm
 
     title = progress.unit[0].upper() + progress.unit[1:]

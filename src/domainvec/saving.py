@@ -26,7 +26,7 @@ def _clear(scratch: Path, place: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[bool]:
-    """Wait for a folder's lock, which no process outlives. Gives whether it is still there by then."""
+    """Wait for a folder's lock, which no process outlives. Give whether the folder is still there by then."""
     try:
         handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     except FileNotFoundError:
@@ -66,7 +66,7 @@ def staging(place: Path, within: Path | None = None) -> Iterator[Path]:
 
 
 def files_in(path: Path) -> list[str]:
-    """By their path within a folder, hidden ones and links too. A single file is "."."""
+    """List a folder's files by their paths within it, with hidden ones and links. A single file is listed as "."."""
     if not path.is_dir():
         return ["."] if os.path.lexists(path) else []
     found = (file for file in path.rglob("*") if file.is_symlink() or not file.is_dir())
@@ -74,7 +74,7 @@ def files_in(path: Path) -> list[str]:
 
 
 def flush(path: Path) -> None:
-    """Some file systems report a full disk only now, and a power cut must not leave a named but empty file."""
+    """Write files through to the disk. Only then may a full disk show, and a power cut cannot leave them empty."""
     for name in files_in(path):
         with (path / name).open("rb") as stream:
             os.fsync(stream.fileno())
@@ -150,7 +150,7 @@ def _has(file: Path, digest: str) -> bool:
 
 
 def _saved_files(folder: Path, card: str) -> set[str]:
-    """The files that an earlier save left in a folder, as it left them."""
+    """Name the files that an earlier save left in a folder, and that nobody has changed since."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         content = json.loads((folder / card).read_bytes())
         if "files" in content:
@@ -176,7 +176,7 @@ def _refuse_to_overwrite(folder: Path, new: Path, saved: Collection[str]) -> Non
 
 
 def _can_swap(folder: Path) -> bool:
-    """The working folder and a mounted one must stay, and so must one that holds no earlier save."""
+    """The working folder and a mounted one cannot be swapped, and neither can one that holds no earlier save."""
     if not folder.exists():
         return True
     is_fixed = Path.cwd().is_relative_to(folder) or folder.is_mount() or not os.access(folder.parent, os.W_OK)

@@ -19,7 +19,7 @@ def _seal(content: Mapping[str, Any]) -> str:
 
 
 def is_unchanged(content: Mapping[str, Any]) -> bool:
-    """Whether the JSON of a sealed file is as it was written."""
+    """Tell whether the JSON of a sealed file is as it was written."""
     return content.get(SEAL) == _seal(content)
 
 
@@ -42,7 +42,7 @@ class FileFormat(Generic[Content]):
 
     version: int = 1
     upgrades: Mapping[int, Callable[[Any], Any]] = field(default_factory=dict)  # from each older version to the next
-    keys: Collection[str] = ()  # that every file of the kind has, once it is upgraded
+    keys: Collection[str] = ()  # every file of the kind has these, once it is upgraded
     sealed: bool = False  # it has a digest of itself, so that `is_unchanged` can tell an edit
 
     def write(self, path: Path, content: Content) -> None:
@@ -72,12 +72,12 @@ def sha256(path: Path) -> str:
 
 
 def digests(folder: Path) -> dict[str, str]:
-    """Of every file below a folder, by its path there. A card keeps them, to know its own files."""
+    """Give the SHA-256 of every file below a folder, by its path there. A card keeps them, to know its own files."""
     return {file.relative_to(folder).as_posix(): sha256(file) for file in sorted(folder.rglob("*")) if file.is_file()}
 
 
 def read_own(folder: Path, name: str, files: Mapping[str, str]) -> bytes:
-    """The content of a file, if it is the one whose digest its card has in `files`."""
+    """Read a model's file, and refuse it unless its card has its digest in `files`."""
     if not (folder / name).is_file():
         raise InputError(f"{folder} has no {name}. Copy the whole folder again.")
     content = (folder / name).read_bytes()

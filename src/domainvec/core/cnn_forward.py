@@ -1,4 +1,4 @@
-"""Kim's CNN, forward only. In classifiers/, cnn_torch.py has its oracle, and cnn_kernels.py the filters' layout.
+"""Kim's CNN, forward only. paper/cnn_torch.py has its oracle, and kernels/cnn_kernels.py the filters' layout.
 
 The vectors are static, so a word is projected once onto each tap, and a window's score is a sum of projections.
 """
@@ -26,7 +26,10 @@ def output(weights: Weights) -> Head:
 
 
 def _best_windows(projected: Matrix, ids: Numbers) -> Iterator[Matrix]:
-    """For each width. `ids` has a column per sentence, and `projected` a row per word and tap, and then zeros."""
+    """Give the best window's score for each sentence and filter, one width after another.
+
+    `ids` has a column per sentence. `projected` has a row per word and tap, and then rows of zeros.
+    """
     blanks, tap = max(WIDTHS) - 1, 0
     padded = np.full((len(ids) + 2 * blanks, ids.shape[1]), -1)
     padded[blanks:-blanks] = ids
@@ -44,7 +47,7 @@ def _best_windows(projected: Matrix, ids: Numbers) -> Iterator[Matrix]:
 
 
 class Forward:
-    """One CNN. `table` gives the vectors of words."""
+    """A trained CNN in NumPy alone. `table` gives the vectors of words."""
 
     def __init__(self, weights: Weights, table: Callable[[Sequence[str]], Matrix]) -> None:
         self.weights, self.table, self._memo = weights, table, Memo[bytes](MEMO_BYTES)

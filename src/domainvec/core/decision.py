@@ -27,7 +27,10 @@ def to_logits(probabilities: Probabilities, multilabel: bool) -> NDArray[Any]:
 
 
 def label_probabilities(probabilities: Probabilities, labels: Labels) -> NDArray[Any]:
-    """Of each text's label: of several the least sure, and with none the chance that the likeliest is absent."""
+    """Give the probability of each text's label.
+
+    With several labels, the least sure one counts. With none, it is the chance that the likeliest one is absent.
+    """
     if labels.ndim == 1:
         return probabilities[np.arange(len(labels)), labels]
     least = np.where(labels == 1, probabilities, 1).min(axis=1)
@@ -36,7 +39,7 @@ def label_probabilities(probabilities: Probabilities, labels: Labels) -> NDArray
 
 @dataclass(frozen=True)
 class Decision:
-    """The likeliest class, unless one of the last three fields says otherwise."""
+    """The rule that picks labels. It takes the likeliest class, unless one of the last three fields is set."""
 
     positive: int | None = None
     threshold: float | None = None  # of the positive class, where there are two
@@ -44,7 +47,7 @@ class Decision:
     thresholds: list[float] | None = None  # of each label, where a sentence can have several
 
     def reordered(self, order: list[int]) -> "Decision":
-        """The same rule, for the classes in that order."""
+        """Give the same rule for the classes in another order."""
         return replace(
             self,
             positive=None if self.positive is None else order.index(self.positive),
@@ -61,7 +64,7 @@ class Decision:
         return (probabilities if self.weights is None else probabilities * self.weights).argmax(axis=1)
 
     def shifts(self, classes: int) -> NDArray[np.float64]:
-        """The same rule, to add to the logits: the largest then wins, or with several labels each from 0 on."""
+        """Give the rule as numbers to add to the logits. The largest wins, or with several labels each from 0 on."""
         if self.thresholds is not None:
             return -to_logits(np.array(self.thresholds), multilabel=True)
         if self.positive is not None and self.threshold is not None:
@@ -69,7 +72,7 @@ class Decision:
         return np.log(self.weights or np.ones(classes))
 
     def margins(self, logits: NDArray[Any]) -> NDArray[Any]:
-        """How far each text's logits are from giving another answer."""
+        """Measure how far each text's logits are from giving another answer."""
         shifted = logits + self.shifts(logits.shape[1])
         if self.thresholds is not None:
             return np.abs(shifted).min(axis=1)

@@ -44,12 +44,12 @@ class Sentences:
 
 
 def by_spelling(word: str, dim: int, scale: float) -> Matrix:
-    """A random vector that is the same wherever the word occurs."""
+    """Draw a random vector that is the same wherever the word occurs."""
     return np.random.default_rng(zlib.crc32(word.encode())).normal(0, scale, dim).astype(np.float32)
 
 
 def embed(words: Sequence[str], vectors: Vectors, scale: float, pieces: Pieces | None = None) -> Matrix:
-    """A row per word. An unknown word gets its vector from its pieces, or else a random one."""
+    """Make a table with a row per word. An unknown word gets its vector from its pieces, or else a random one."""
     table = np.empty((len(words), vectors.dim), np.float32)
     known = np.array([word in vectors for word in words], bool)
     table[known] = vectors.rows(word for word, found in zip(words, known, strict=True) if found)
@@ -63,7 +63,7 @@ class WordVectors:
     """A vector for any word."""
 
     known: Vectors
-    scale: float  # of the random ones
+    scale: float  # the size of an entry in the random vector of an unknown word
     pieces: Pieces | None = None
     _memo: Memo[bytes] = field(default_factory=Memo, init=False, repr=False)
 

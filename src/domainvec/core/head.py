@@ -18,7 +18,7 @@ class Head(NamedTuple):
         return cls(arrays["coefficients"], arrays["intercepts"])
 
     def __call__(self, features: Any) -> Matrix:
-        """The logits of a matrix of features, dense or sparse."""
+        """Give the logits of a matrix of features, dense or sparse."""
         return features @ self.coefficients + self.intercepts
 
 
@@ -27,7 +27,7 @@ class Sparse(NamedTuple):
 
     values: Matrix
     columns: NDArray[np.int64]
-    starts: NDArray[np.int64]  # of each row, and then the end of the last
+    starts: NDArray[np.int64]  # where each row starts, and then where the last one ends
     width: int
 
     def __matmul__(self, matrix: Matrix) -> Matrix:

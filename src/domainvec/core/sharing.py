@@ -12,7 +12,7 @@ LONG_DOCUMENT = 4000  # tokens; a longer document counts once for every so many
 
 
 def shared_ids(ids: Numbers, sources: Numbers) -> Numbers:
-    """Those that three sources have, in order. `sources` has a number for each id, which near copies share."""
+    """Give the ids that three sources have, in order. `sources` has a number for each id, which near copies share."""
     order = np.lexsort((sources, ids))
     ids = ids[order]
     is_new = (np.diff(ids, prepend=-1) != 0) | (np.diff(sources[order], prepend=-1) != 0)
@@ -21,7 +21,7 @@ def shared_ids(ids: Numbers, sources: Numbers) -> Numbers:
 
 
 def shared_words(texts: Iterable[Iterable[str]], sources: Iterable[int]) -> set[str]:
-    """Likewise for the words of texts, with a source for each text."""
+    """Give the words that three sources have. `sources` has a number for each text."""
     holders = defaultdict[str, set[int]](set)
     for words, source in zip(texts, sources, strict=True):
         for word in words:

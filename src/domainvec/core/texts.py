@@ -24,14 +24,14 @@ _FORWARDED = regex.compile(r"\A(?:\s*(?:rt|re|fwd?)[\s:]+(?:@[a-z\d_]+)?:?)+", r
 
 
 def is_missing(value: Any) -> bool:
-    """None, NaN or pandas.NA."""
+    """Tell whether a value is None, NaN or pandas.NA."""
     if isinstance(value, float | np.floating):
         return bool(np.isnan(value))
     return value is None or type(value).__name__ == "NAType"
 
 
 def column(given: Any, name: str) -> Iterable[Any]:
-    """The values of any iterable, or of a table of one column. Messages call them `name`."""
+    """Give the values of any iterable, or of a table of one column. Messages call them `name`."""
     if isinstance(given, Mapping):
         raise InputError(f"The {name} are a dict. Give a list, such as its values.")
     shape: Sequence[int] = getattr(given, "shape", ())
@@ -45,7 +45,7 @@ def column(given: Any, name: str) -> Iterable[Any]:
 
 
 def checked(texts: Any) -> Iterator[str]:
-    """A caller's texts. A lone string is one text, and a missing value is a blank one."""
+    """Check a caller's texts. A lone string is one text, and a missing value is a blank one."""
     for number, text in enumerate([texts] if isinstance(texts, str) else column(texts, "texts"), 1):
         if isinstance(text, str):
             yield text
@@ -75,7 +75,7 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:
-    """32 bits of a hash of each text's words. That is enough to confirm a guess at a text, so they are never saved.
+    """Hash each text's words to 32 bits. That is enough to confirm a guess at a text, so they are never saved.
 
     A retweet or a reply's subject has the fingerprint of its original.
     """
@@ -92,7 +92,7 @@ class Learned(NamedTuple):
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Learned":
-        """So short that any other text matches once in 128 to 256 times, which hides the right guess among many."""
+        """Keep so few bits that any other text matches once in 128 to 256 times, which hides a right guess."""
         whole = np.unique(fingerprints(texts))
         bits = min((128 * len(whole) - 1).bit_length(), 32)
         return cls(np.unique(whole & np.uint32(2**bits - 1)), bits)
@@ -114,7 +114,7 @@ class Learned(NamedTuple):
 
     @property
     def chance(self) -> float:
-        """That a new text matches."""
+        """The probability that a new text matches by accident."""
         return len(self.fingerprints) / 2**self.bits
 
     def matches(self, texts: Iterable[str]) -> NDArray[np.bool_]:
@@ -143,7 +143,7 @@ class Texts:
 
     @cached_property
     def chunks(self) -> Sentences:
-        """What stands between spaces. A terminal's code may hold a space, so a text with one stays whole."""
+        """The texts, split at spaces. A terminal's code may hold a space, so a text with one stays whole."""
         return Sentences([text] if "\x1b" in text else text.split(" ") for text in self.raw)
 
     @cached_property

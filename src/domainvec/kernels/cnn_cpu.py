@@ -38,7 +38,7 @@ def _activate(logits: Matrix, multilabel: bool) -> Probabilities:
 def probabilities(
     weights: Weights, table: Matrix, sentences: Sentences, which: NDArray[np.intp], multilabel: bool = False
 ) -> Probabilities:
-    """What the network gives without dropout."""
+    """Give the network's probabilities for the sentences `which`, without dropout."""
     result = np.empty((len(which), len(weights["output.bias"])), np.float32)
     groups = np.cumsum([len(sentences.ids[at]) + len(weights["bias"]) for at in which]) // NUMBERS_AT_ONCE
     for group in np.unique(groups):
@@ -63,7 +63,7 @@ def _adam(
 
 
 class Descent:
-    """Trains `weights` in place."""
+    """Adam on the CNN. It changes `weights` in place."""
 
     def __init__(self, table: Matrix, weights: Weights) -> None:
         self.table, self.weights, self.steps = aligned_zeros(*table.shape), weights, 0
@@ -72,7 +72,10 @@ class Descent:
         self.of_filters = aligned_zeros(*weights["filters"].shape)
 
     def gradients(self, step: Step) -> Weights:
-        """Of the mean cross-entropy, which is binary if the labels are a matrix. Those of the filters are padded."""
+        """Give the gradients of the mean cross-entropy, which is binary for a matrix of labels.
+
+        The filters' gradient is padded to whole lanes.
+        """
         pooled = Pooled(self.table, self.weights["filters"], step.batch)
         hidden = np.maximum(pooled.scores + self.weights["bias"], 0) * step.dropout
         errors = _activate(output(self.weights)(hidden), step.labels.ndim == 2)

@@ -30,7 +30,7 @@ BLANKS = max(WIDTHS) - 1
 MAX_TILE = 8  # words that are projected together
 SUMS = 7  # registers of a gradient's row that are summed together
 
-# For each filter its width, and the row of its first tap. Copies of the last one fill the last register.
+# These are each filter's width, and the row of its first tap. Copies of the last filter fill the last register.
 _FILTERS = [(width, sum(WIDTHS[:at]) * FILTERS + f) for at, width in enumerate(WIDTHS) for f in range(FILTERS)]
 WIDTH_OF, FIRST_TAP = np.array(_FILTERS + _FILTERS[-1:] * (-len(_FILTERS) % LANES)).T.copy()
 
@@ -58,7 +58,7 @@ def _pack(ids: Places, lengths: Places, vocabulary: int) -> tuple[Places, Places
 
 @functools.cache
 def _forward(width: int) -> Callable[..., None]:
-    """For the registers whose widest filter has this width. As a constant, it lets the loops over the taps unroll."""
+    """Compile the pass for the registers whose widest filter has this width. A constant lets its loops unroll."""
     tile = min((simd.REGISTERS - width - 1) // width, MAX_TILE)
     cells, blocks = tile * width, np.flatnonzero(WIDTH_OF.reshape(-1, LANES).max(axis=1) == width)
 
@@ -75,7 +75,10 @@ def _forward(width: int) -> Callable[..., None]:
         turned: Matrix,
         projected: Matrix,
     ) -> None:
-        """For each sentence and filter, the `best` score and where its window `starts`. The last two are scratch."""
+        """Write each sentence's `best` score for each filter, and where that window `starts`.
+
+        `turned` and `projected` are scratch.
+        """
         sums, dim = registers(cells), filters.shape[1]
         for block in blocks:
             widths, rows = splat(0), FIRST_TAP[block * LANES :]

@@ -46,7 +46,7 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 
 def aligned_zeros(rows: int, columns: int) -> NDArray[np.float32]:
-    """A matrix that `row` can read: it starts on a cache line, and its rows are padded to whole lanes."""
+    """Make a matrix that `row` can read: it starts on a cache line, and its rows are padded to whole lanes."""
     width = -(-columns // LANES) * LANES
     memory = np.zeros(rows * width + CACHE_LINE, np.float32)
     start = -memory.ctypes.data % CACHE_LINE // 4
@@ -55,7 +55,7 @@ def aligned_zeros(rows: int, columns: int) -> NDArray[np.float32]:
 
 @intrinsic
 def row(_: Any, matrix: Any, index: Any) -> Any:
-    """A row of an `aligned_zeros` matrix, indexed in lanes."""
+    """Point to a row of an `aligned_zeros` matrix. The pointer is indexed in lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         array = cgutils.create_struct_proxy(matrix)(context, builder, value=args[0])
@@ -72,7 +72,7 @@ def _on_stack(builder: Any, kind: Any, count: int) -> Any:
 
 @intrinsic(prefer_literal=True)
 def registers(_: Any, count: Any) -> Any:
-    """Room for a constant number of values. LLVM keeps them in registers where it can unroll the loops over them."""
+    """Make room for a constant number of values. LLVM keeps them in registers where it can unroll their loops."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _on_stack(builder, _VECTOR, count.literal_value)
@@ -82,7 +82,7 @@ def registers(_: Any, count: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def pointers(_: Any, count: Any) -> Any:
-    """Room on the stack for a constant number of `row`s."""
+    """Make room on the stack for a constant number of `row`s."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _on_stack(builder, _VECTOR.as_pointer(), count.literal_value)
@@ -97,20 +97,20 @@ def _splat(builder: Any, number: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, number: Any) -> Any:
-    """A number in every lane."""
+    """Put a number in every lane."""
     return lanes(types.float32), lambda _, builder, __, args: _splat(builder, args[0])
 
 
 @intrinsic
 def with_lane(_: Any, values: Any, lane: Any, number: Any) -> Any:
-    """`values` with a number in one of its lanes."""
+    """Copy `values`, and put a number in one lane of the copy."""
     signature = lanes(lanes, types.int32, types.float32)
     return signature, lambda _, builder, __, args: builder.insert_element(args[0], args[2], args[1])
 
 
 @intrinsic
 def if_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """In each lane, `then if left < right else otherwise`."""
+    """In each lane, choose `then if left < right else otherwise`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *args[:2]), *args[2:])
@@ -153,7 +153,7 @@ def prefetch(_: Any, pointer: Any, index: Any) -> Any:
 
 
 def _define(instruction: str, *operators: Callable[[Any, Any], Any]) -> None:
-    """Arithmetic in each lane. A plain number on the right counts for every lane."""
+    """Make operators work on each lane. A plain number on the right counts for every lane."""
 
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:

@@ -110,7 +110,7 @@ def kernel(width: int, window: int) -> Callable[..., None]:
 
 @numba.njit(inline="always")
 def _below(limit: int, seed: np.uint64, count: int) -> int:
-    """Number `count` of the seed's SplitMix64 sequence, brought below `limit`."""
+    """Give number `count` of the seed's SplitMix64 sequence, brought below `limit`."""
     bits = seed + np.uint64(count) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -119,7 +119,7 @@ def _below(limit: int, seed: np.uint64, count: int) -> int:
 
 @compiled()
 def draw(block: Ids, keep: NDArray[np.float32], noise: Ids, window: int, seed: np.uint64) -> tuple[Ids, Ids, Ids]:
-    """All that is random in a block: the words that are kept, their targets, and how far each window reaches.
+    """Draw all that is random in a block: the words that are kept, their targets, and how far each window reaches.
 
     `noise` is shuffled, so a position's negatives can be neighbours in it, which costs one cache miss and not five.
     """
@@ -139,20 +139,20 @@ def draw(block: Ids, keep: NDArray[np.float32], noise: Ids, window: int, seed: n
 
 
 def keep_probabilities(counts: NDArray[np.int64]) -> NDArray[np.float32]:
-    """gensim's subsampling of frequent words. The last entry is for END, which is always kept."""
+    """Give each word's chance to survive gensim's subsampling. The last entry is for END, which is always kept."""
     ratio = SUBSAMPLE * counts.sum() / counts
     return np.append(np.minimum(np.sqrt(ratio) + ratio, 1), 1).astype(np.float32)
 
 
 def noise_table(counts: NDArray[np.int64]) -> Ids:
-    """Word ids, each as often as it should be drawn as a negative."""
+    """List the word ids, each as often as it should be drawn as a negative."""
     weights = np.cumsum(counts**NOISE_POWER)
     slots = np.rint(weights / weights[-1] * NOISE_SLOTS_PER_WORD * len(counts)).astype(np.int64)
     return np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(slots, prepend=0))
 
 
 def _schedule(text: TrainingText, phases: list[tuple[int, bool]]) -> Iterator[tuple[np.float32, bool]]:
-    """For each block, the learning rate and whether the inputs are held."""
+    """Give each block's learning rate, and whether the inputs are held."""
     for epochs, held in phases:
         for done in range(epochs * len(text)):
             yield np.float32(FIRST_RATE - (FIRST_RATE - LAST_RATE) * done / (epochs * len(text))), held

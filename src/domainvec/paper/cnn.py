@@ -18,12 +18,12 @@ FREQUENT, OFTEN = 100, 5  # a frequent word is among so many of the task's commo
 
 
 def scale_of(space: Space) -> float:
-    """The root mean square of the entries, which the random vectors of unknown words imitate."""
+    """Give the root mean square of a space's entries, which the random vectors of unknown words imitate."""
     return float(np.sqrt(np.mean(np.square(space.matrix, dtype=np.float64)))) if space.words else 0.25
 
 
 def coverage_of(sentences: Sentences, space: Space) -> Coverage:
-    """How much of the sentences the space knows."""
+    """Measure how much of the sentences the space knows."""
     words = sentences.words
     known = np.array([word in space for word in words])
     if pieces := space.pieces:  # a word that the tokeniser lacks counts only if it was trained

@@ -18,12 +18,12 @@ STEPS_PER_TURN = 10
 
 
 def _taps(filters: Tensor) -> tuple[Tensor, ...]:
-    """For each width, its filters as (tap, filter, dim)."""
+    """Split the filters by width, each part as (tap, filter, dim)."""
     return filters.view(sum(WIDTHS), FILTERS, -1).split(list(WIDTHS))
 
 
 def plain_pool(table: Tensor, filters: Tensor, batch: Batch) -> Tensor:
-    """`conv1d` over a batch padded to its longest sentence, and each filter's max."""
+    """Run `conv1d` over a batch that is padded to its longest sentence, and take each filter's max."""
     ids, lengths = (torch.from_numpy(array).to(table.device) for array in batch)
     inside = torch.arange(max(int(batch.lengths.max()), 1), device=table.device) < lengths[:, None]
     padded = table.new_zeros(*inside.shape, table.shape[1])
@@ -37,7 +37,7 @@ def plain_pool(table: Tensor, filters: Tensor, batch: Batch) -> Tensor:
 
 
 class KimCNN(pl.LightningModule):
-    """In torch's own layers: the definition of the model, and the form that a GPU runs."""
+    """The CNN in torch's own layers. It defines the model, and is the form that a GPU runs."""
 
     table: Tensor
 
@@ -61,7 +61,7 @@ class KimCNN(pl.LightningModule):
         return functional.cross_entropy(logits, labels)
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
-        return batch  # numpy arrays, which Lightning would search for tensors on every step
+        return batch  # it holds NumPy arrays, which Lightning would search for tensors on every step
 
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
         return torch.optim.Adam(self.parameters(), LEARNING_RATE, DECAYS, EPSILON, fused=True)
@@ -71,7 +71,7 @@ class KimCNN(pl.LightningModule):
 
 
 class FastCNN(KimCNN):
-    """The same steps, taken by `Descent` in the parameters' own memory."""
+    """The CNN for the CPU. `Descent` takes the steps of `KimCNN`, in the parameters' own memory."""
 
     def __init__(self, table: Matrix, classes: int) -> None:
         super().__init__(table, classes)

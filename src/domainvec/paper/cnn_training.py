@@ -52,7 +52,7 @@ class Batches:
 
 
 def run(model: Any, batches: Batches, epochs: int, after_epoch: AfterEpoch, device: str = "cpu") -> None:
-    """Lightning's loop over a `KimCNN`."""
+    """Train a `KimCNN`, and report its weights after each epoch."""
 
     def report(trainer: Any, _: Any) -> None:
         after_epoch(trainer.current_epoch + 1, model.weights())

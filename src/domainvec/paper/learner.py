@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from domainvec.core.decision import Labels, Probabilities
 
-Indices = NDArray[np.intp]  # into the task's texts
+Indices = NDArray[np.intp]  # positions in the task's texts
 Predictor = Callable[[Indices], Probabilities]
 OnPredictor = Callable[[float, Predictor], None]
 

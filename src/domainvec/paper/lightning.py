@@ -54,7 +54,7 @@ def _keeping_settings(device: str) -> Iterator[None]:
 
 
 def train(model: Any, batches: Any, epochs: int, device: str, **callbacks: Any) -> None:
-    """`callbacks` are functions under the names of Lightning's hooks."""
+    """Run Lightning's loop. `callbacks` are functions under the names of Lightning's hooks."""
     kind, _, number = device.partition(":")
     with quiet_lightning(), _keeping_settings(device) if kind == "cuda" else nullcontext():
         import pytorch_lightning as pl

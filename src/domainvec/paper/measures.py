@@ -13,7 +13,7 @@ PRIOR_POWERS = (0.5, 1.0, 0.0, -0.5)
 
 
 def _counts(truth: Labels, predicted: Labels, classes: int) -> tuple[Labels, Labels]:
-    """For each class, the hits, and the sentences that have it plus those that were given it."""
+    """Count each class's hits, and the sentences that have it plus those that were given it."""
     if truth.ndim == 2:
         return (truth & predicted).sum(axis=0), (truth + predicted).sum(axis=0)
     hits = np.bincount(truth[truth == predicted], minlength=classes)
@@ -26,7 +26,7 @@ def f1_per_class(truth: Labels, predicted: Labels, classes: int) -> NDArray[np.f
 
 
 def f1(truth: Labels, predicted: Labels, classes: int, positive: int | None) -> float:
-    """The F1 of the positive class, or else the mean over the classes that some sentence has or was given."""
+    """Give the F1 of the positive class, or else the mean over the classes that some sentence has or was given."""
     hits, cases = _counts(truth, predicted, classes)
     scores = 2 * hits / np.maximum(cases, 1)
     if positive is not None:
@@ -37,9 +37,9 @@ def f1(truth: Labels, predicted: Labels, classes: int, positive: int | None) -> 
 def resampled_f1(
     truth: Labels, predicted: Labels, classes: int, positive: int | None, seed: int = 0
 ) -> NDArray[np.float64]:
-    """A bootstrap over the sentences, with the same samples for every model, which pairs them.
+    """Bootstrap the F1 over the sentences. Every model gets the same samples, which pairs their scores.
 
-    It is centred on the score itself, since resampling thins out rare classes and so lowers their F1.
+    The result is centred on the score itself, since resampling thins out rare classes and so lowers their F1.
     """
     random = np.random.default_rng(seed)
     samples = (random.integers(len(truth), size=len(truth)) for _ in range(RESAMPLES))
@@ -48,7 +48,7 @@ def resampled_f1(
 
 
 def best_threshold(is_positive: NDArray[np.bool_], probability: Probabilities) -> float:
-    """The threshold with the best F1, halfway between the two probabilities that it separates."""
+    """Find the threshold with the best F1. It lies halfway between the two probabilities that it separates."""
     order = np.argsort(-probability, kind="stable")
     ranked = probability[order].astype(np.float64)
     scores = 2 * np.cumsum(is_positive[order]) / (np.arange(1, len(ranked) + 1) + is_positive.sum())
@@ -58,14 +58,14 @@ def best_threshold(is_positive: NDArray[np.bool_], probability: Probabilities) -
 
 
 def plain_decision(classes: int, positive: int | None, multilabel: bool) -> Decision:
-    """The likeliest class, or every label that is more likely than not."""
+    """Make the decision that takes the likeliest class, or every label that is more likely than not."""
     return Decision(thresholds=[0.5] * classes) if multilabel else Decision(positive)
 
 
 def decide(
     measure: str, truth: Labels, probabilities: Probabilities, positive: int | None, training: Labels
 ) -> Decision:
-    """The decision that a measure allows, fitted to these dev sentences. `training` has the training labels."""
+    """Fit the decision that a measure allows to these dev sentences. `training` has the training labels."""
     classes = probabilities.shape[1]
     if measure == "f1":
         return plain_decision(classes, positive, truth.ndim == 2)

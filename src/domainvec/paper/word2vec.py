@@ -1,4 +1,4 @@
-"""Train word2vec on a mixture, with gensim or with the numba engine."""
+"""Train word2vec, with gensim or with the numba engine."""
 
 import logging
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class _Sentences:
-    """A mixture as gensim wants it: lists of words, again for each epoch."""
+    """The training text as gensim wants it: lists of words, again for each epoch."""
 
     def __init__(self, text: TrainingText, epochs: int) -> None:
         self.text, self.words = text, np.array(text.words, object)

@@ -18,11 +18,11 @@ from domainvec.study.lock import StudyLock
 GROUPS = ("all", "fetch", "tables", "figures", "vectors", "curves", "index")
 TARGETS = (*GROUPS, "table1", "table2", "table3", "figure1")
 UNCOUNTED = (*GROUPS, "model_file", "model_folder", "supply")  # the rules that run nothing
-# Snakemake's options whose values may look like targets or study files.
+# The values of these options of Snakemake may look like targets or study files.
 TAKE_TARGETS = ("--until", "-U", "--forcerun", "-R", "--omit-from", "-O", "--prioritize", "-P", "--allowed-rules")
 TAKE_ONE = ("--cores", "-c", "--jobs", "-j", "--directory", "-d", "--report")
 SET_CORES = ("--cores", "-c", "--jobs", "-j")
-# Options that ask for Snakemake's own words, or for something other than running jobs.
+# These options ask for Snakemake's own words, or for something other than running jobs.
 OWN_OUTPUT = re.compile(
     r"-[fFk]*[npqtlSDhv]|--(dry|touch|verbose|quiet|print|debug|show-|logger|lint|list|report|help|version|generate-"
     r"|dag|d3dag|rulegraph|filegraph|summary|detailed-|archive|unlock|delete-|cleanup-|conda-c|container|immediate-)"
@@ -33,7 +33,7 @@ WHICH = '#!/bin/sh\ncommand -v "$1"\n'
 
 
 def snakemake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The study files, and Snakemake's arguments. Targets go first, since some options swallow what follows."""
+    """Give the study files, and Snakemake's arguments. Targets go first, since some options swallow what follows."""
     studies: list[str] = []
     targets: list[str] = []
     rest: list[str] = []
@@ -76,7 +76,7 @@ def _working_folder(arguments: Sequence[str]) -> Path:
 
 
 def environment(folder: Path) -> dict[str, str]:
-    """The variables for a run in `folder`. It also takes the caches, if the home cannot."""
+    """Give the variables for a run in `folder`. The caches go there too, if the home cannot be written."""
     with writing_to(folder):
         _try_writing(folder / ".snakemake")
     variables = dict(os.environ)
@@ -110,9 +110,8 @@ def _start_again_if_asked() -> None:
 
 
 def run(arguments: Sequence[str]) -> None:
-    from domainvec.settings.study_file import (
-        check_study_files,  # a server imports this module, and lacks what that needs
-    )
+    # A server imports this module too, and lacks the libraries that the settings need.
+    from domainvec.settings.study_file import check_study_files
 
     studies, arguments = snakemake_arguments(arguments)
     check_study_files(studies)

@@ -27,7 +27,7 @@ FRAMES = ".frames"  # in the results; hidden, so that no run takes its files for
 
 
 def _as_json(value: Any) -> Any:
-    """What a notebook's dict may hold besides JSON's own types."""
+    """Convert the values that a notebook's dict may hold besides JSON's own types."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, range):
@@ -47,7 +47,7 @@ def _as_lines(key: str, frame: "pd.DataFrame") -> bytes:
 
 
 def _without_frames(study: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Path, bytes]]:
-    """The study as JSON holds it, with a file's path in the place of each DataFrame, and the content of those files."""
+    """Put a file's path in the place of each DataFrame. Give that study as JSON's types, and the files' content."""
     files: dict[Path, bytes] = {}
     settings = {}
     folder = Path("results", str(study.get("name")), FRAMES)

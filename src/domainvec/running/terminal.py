@@ -33,23 +33,26 @@ from domainvec.study.lock import StudyLock
 
 JOBS_SHOWN = 8
 QUIET_SECONDS = 300  # off a terminal, a job that ends after so long a silence gets a line
-# Snakemake's own words that tell the user nothing new.
+# These messages of Snakemake tell the user nothing new. If it rewords one, the user only sees a line more.
 NEEDLESS = re.compile(
     "CalledProcessError|Exiting because a job|At least one job|Error in group|Trying to restart|DAG was created"
 )
-# Snakemake's greeting, and what each running job prints on Ctrl-C.
+# This finds Snakemake's greeting, and what each running job prints on Ctrl-C.
 NEEDLESS_OUTPUT = re.compile(
     rb"^Using .* default command line arguments\.\n"
     rb"|^(?:(?:Process .*:\n)?Traceback .*\n(?: .*\n)*)?KeyboardInterrupt\n",
     re.MULTILINE,
 )
 
-# A copy of the real standard error, which `take_over` then points at a file.
+# The bar is drawn on this copy of the standard error, since `take_over` points the original at a file.
 screen = os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding, errors="replace")
 
 
 def take_over() -> str:
-    """Hold back all output until the process ends, so that it does not tear the bar. Gives the plugin's name."""
+    """Hold back all output until the process ends, and give the plugin's name.
+
+    Jobs write to Snakemake's own file descriptors and not to its loggers, so their warnings would tear the bar.
+    """
     for number in (1, 2):
         held = tempfile.TemporaryFile()  # noqa: SIM115
         # These run in reverse, and after the workflow's last words: first the warnings, then the answer.
@@ -112,7 +115,7 @@ class LogHandler(LogHandlerBase):
         self.study = ""
         self.where = "on the cluster"
         self.answer_in: Path | None = None  # the results, if the run's targets include the answer
-        self.planned: Counter[str] = Counter()  # the jobs by rule, as the next
+        self.planned: Counter[str] = Counter()  # this and `done` count the jobs of each rule
         self.done: Counter[str] = Counter()
         self.running: dict[int, RunningJob] = {}
         self.began = self.told = time.monotonic()
@@ -190,7 +193,7 @@ class LogHandler(LogHandlerBase):
             self.console.print(f"{_since(self.began)} {news}: {self._progress()}", soft_wrap=True)
 
     def _failed(self, number: int, rule: str, logs: list[str]) -> None:
-        """Told at once, since the other jobs may go on for hours."""
+        """Report a failed job at once, since the other jobs may go on for hours."""
         job = self.running.pop(number, None)
         see = f" See {', '.join(logs)}." if logs else ""
         self.console.print(f"The job {job.label if job else rule} failed.{see}", style="red", soft_wrap=True)

@@ -25,7 +25,7 @@ PERCENTILES = (0, 5, 10, 25, 50, 75, 90, 95, 100)
 
 
 def similarities(corpus: Corpus, among: NDArray[np.intp], sentences: Sequence[str]) -> NDArray[np.float64]:
-    """The paper's filter: the TF-IDF cosine between each document in `among` and all the sentences together."""
+    """Score each document in `among` as the paper's filter does: by its TF-IDF cosine to all the sentences together."""
     frequency = np.zeros(len(corpus.words))
     for document in among:
         frequency[np.unique(corpus.word_ids(document))] += 1

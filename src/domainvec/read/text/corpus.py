@@ -68,7 +68,7 @@ class Corpus:
         return np.fromiter(map(is_word, self.words), bool)
 
     def share(self, percent: float) -> "Corpus":
-        """The start of the text, which is a random sample of it, since documents are stored shuffled."""
+        """Take the start of the text. That is a random sample of it, since documents are stored shuffled."""
         part = copy.copy(self)
         part.tokens = self.tokens[: round(len(self.tokens) * percent / 100)]
         part.ends = self.ends[self.ends <= len(part.tokens)]
@@ -76,7 +76,7 @@ class Corpus:
         return part
 
     def word_ids(self, document: int) -> Ids:
-        """A document without its punctuation."""
+        """Give a document without its punctuation."""
         ids = self[document]
         return ids[self.is_word[ids]]
 

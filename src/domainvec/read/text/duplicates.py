@@ -22,13 +22,13 @@ def _first_with_same(keys: NDArray) -> NDArray[np.intp]:
 
 
 def exact_duplicates(corpus: Corpus, among: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """For each document in `among`, whether an earlier one has the same tokens."""
+    """Tell for each document in `among` whether an earlier one has the same tokens."""
     digests = np.fromiter((hashlib.blake2b(corpus[at].tobytes(), digest_size=16).digest() for at in among), "S16")
     return _first_with_same(digests) != np.arange(len(among))
 
 
 def near_duplicates(corpus: Corpus, among: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """For each document in `among`, whether a kept, earlier one shares most of its phrases.
+    """Tell for each document in `among` whether a kept, earlier one shares most of its phrases.
 
     A corpus is too large for a `phrase_matrix`, so MinHash proposes the pairs to compare. The true similarity decides,
     so chance never costs a document.

@@ -22,14 +22,14 @@ SKETCH = 128  # a longer text is known by this many of its word pairs, those wit
 COMMON_SHARE, COMMON_PAIR, COMMON_CLUSTER = 0.2, (5, 50), 20
 BLOCK = 5000  # texts that are compared with all others at once
 
-# Links, names and entity markers. In a script without spaces, the text goes on right after them.
+# This finds links, names and entity markers. In a script without spaces, the text goes on right after them.
 _TRIMMING = regex.compile(rf"(?:https?://|www\.)[^\s{SCRIPTS}]+|(?<![^\W{SCRIPTS}])@[^\W{SCRIPTS}]+|[<\[]/?e\d[>\]]")
 _FORWARDED = {"rt", "re", "fw", "fwd"}
 _WORD = regex.compile(rf"[a-z0-9]+|\p{{So}}|[^\W_{SCRIPTS}]+|{UNSPACED}")  # emoji count as words
 
 
 def firsts(keys: Iterable[Hashable]) -> Positions:
-    """For each key, the position of the first that equals it."""
+    """Give, for each key, the position of the first that equals it."""
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(key, at) for at, key in enumerate(keys)], np.int64)
 
@@ -46,7 +46,7 @@ def _pairs(words: Sequence[str]) -> Hashes:
 
 
 def _similar(texts: Sequence[Hashes]) -> Positions:
-    """A number for each text, which it shares with those that have most of its word pairs."""
+    """Number the texts, so that those with most of their word pairs in common have the same number."""
     held = phrase_matrix(texts)
     common = np.bincount(held.indices) > np.clip(COMMON_SHARE * len(texts), *COMMON_PAIR)
     held.data[common[held.indices]] = 0
@@ -59,7 +59,7 @@ def _similar(texts: Sequence[Hashes]) -> Positions:
 
 
 def near_copies(texts: Sequence[str]) -> Positions:
-    """For each text, the position of the first text of its cluster.
+    """Give, for each text, the position of the first text of its cluster.
 
     Texts are near copies if they have the same words, whatever their punctuation, links, @names and "RT". Longer ones
     also are if they share most of their word pairs. A cluster that would hold much of the list is a template, so its
@@ -86,7 +86,7 @@ def near_copies(texts: Sequence[str]) -> Positions:
 
 
 def first_sources(texts: Sequence[str], documents: Positions) -> Positions:
-    """For each text, the first document that has it or a near copy."""
+    """Give, for each text, the first document that has it or a near copy."""
     clusters = near_copies(texts)
     first = documents.copy()
     np.minimum.at(first, clusters, documents)

@@ -20,7 +20,7 @@ def _indicators(numbers: NDArray[np.int64], width: int) -> sparse.csr_array:
 
 
 def quotes(sample: Sequence[str], texts: Sequence[str]) -> sparse.csr_array:
-    """A row per sentence of the sample, and a column per text.
+    """Tell which sentences of the sample (the rows) quote which texts (the columns).
 
     An entry is true for a near copy of the text or of one of its sentences, and where the two share half of the
     shorter one's phrases.

@@ -27,7 +27,7 @@ LONGEST_NAME = 255  # a lone string of this length is too little to learn from, 
 
 
 def _encode(batch: list[Document]) -> tuple[list[str], Ids]:
-    """A batch's own vocabulary, and its documents as ids into that."""
+    """Give a batch's own vocabulary, and its documents as ids into that."""
     index: dict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     for document in batch:
@@ -46,14 +46,14 @@ def read_corpus(sources: Sequence[Source], folder: Path, threads: int = 1) -> No
 
 
 def texts_given(given: Iterable[str] | Path) -> Iterator[str]:
-    """A caller's texts, or the documents at a path. A lone string is one text only if it is long and names no file."""
+    """Give a caller's texts, or the documents at a path. A lone string is a text if it is long and names no file."""
     if isinstance(given, Path) or (isinstance(given, str) and (len(given) <= LONGEST_NAME or has_files(given))):
         return (document.plain() for document in documents(source_at(given)))
     return checked(given)
 
 
 def store_texts(texts: Iterable[str], name: str, folder: Path) -> None:
-    """Likewise for texts in memory, which messages call `name`."""
+    """Store texts from memory in `folder`. Messages call them `name`."""
     _store(map(Document, texts), name, [{"name": name, "files": 0, "bytes": 0, "sha256": ""}], Tally(), folder, 1)
 
 

@@ -36,7 +36,7 @@ def _cut(part: str) -> list[str]:
 
 
 def sentences(text: str) -> list[str]:
-    """Those that have a word. Headings and other scraps are left out, unless the text has nothing else."""
+    """Split a text into sentences that have a word. Headings and other scraps are left out, unless they are all."""
     text = without_codes(text.encode(errors="replace").decode())
     parts = (" ".join(part.split()) for part in ([text] if _letters(text) <= WHOLE else _BREAK.split(text)))
     found = [piece for part in parts for piece in _cut(part) if _WORD.search(piece)]
@@ -44,7 +44,7 @@ def sentences(text: str) -> list[str]:
 
 
 def passages(text: str, usual: int, longest: int) -> list[str]:
-    """A text of up to `longest` characters as it is. A longer one in runs of sentences, of about the `usual` length."""
+    """Cut a text of more than `longest` characters into runs of sentences, each of about the `usual` length."""
     if len(text) <= longest:
         return [" ".join(text.encode(errors="replace").decode().split())] if _WORD.search(text) else []
     found: list[str] = []
@@ -64,7 +64,7 @@ class Sample:
 
     def __init__(self, seed: int = 0, size: int = SAMPLE, split: Callable[[str], list[str]] = sentences) -> None:
         self.salt, self.size, self.split = b"%d" % seed, size, split
-        self.draws: dict[str, tuple[int, int]] = {}  # the lowest of each sentence, and the first text that has it
+        self.draws: dict[str, tuple[int, int]] = {}  # each sentence's lowest draw, and the first text that has it
 
     def passing(self, texts: Iterable[str]) -> Iterator[str]:
         """Draw from the texts, and hand them on."""
@@ -83,7 +83,7 @@ class Sample:
             yield text
 
     def drawn(self) -> dict[str, int]:
-        """Each sentence with the number of its text. The parts of a very long text have numbers of their own."""
+        """Give each sentence with the number of its text. The parts of a very long text have numbers of their own."""
         return {found: self.draws[found][1] for found in heapq.nsmallest(self.size, self.draws, self.draws.__getitem__)}
 
 

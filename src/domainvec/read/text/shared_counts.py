@@ -21,10 +21,10 @@ def _middle(corpus: Corpus, ids: Ids) -> str:
 
 
 def shared_counts(corpus: Corpus) -> dict[str, float]:
-    """How often the corpus has each word, with 0 for a word that three documents do not share."""
+    """Count how often the corpus has each word, with 0 for a word that three documents do not share."""
     from domainvec.read.text.near_copies import near_copies  # slow to import, and the Snakefile imports this module
 
-    places = np.where(corpus.counts >= DOCUMENTS, WITNESSES, 0)  # that each word has left for its witnesses
+    places = np.where(corpus.counts >= DOCUMENTS, WITNESSES, 0)  # how many more witnesses each word can take
     texts, witnessed = [], []
     for document in corpus:
         for part in np.array_split(document, max(len(document) // LONG_DOCUMENT, 1)):

@@ -34,11 +34,11 @@ class TrainingText:
         self._ids = [np.array([*(index.get(w, RARE) for w in corpus.words), END], np.int32) for corpus, _ in parts]
 
     def __len__(self) -> int:
-        """The number of blocks in an epoch."""
+        """Count the blocks of an epoch."""
         return sum(self._length(part) for part in range(len(self.parts)))
 
     def blocks(self, first: int = 0) -> Iterator[Ids]:
-        """One epoch from its block `first`, as ids into `words` with END between documents.
+        """Give one epoch from its block `first`, as ids into `words` with END between documents.
 
         The corpora are stored shuffled, so taking from each at an even pace is like shuffling them together.
         """
@@ -47,7 +47,7 @@ class TrainingText:
             yield ids[ids != RARE]
 
     def endless(self, first: int) -> Iterator[Ids]:
-        """Epoch after epoch, less the `first` blocks."""
+        """Give epoch after epoch, less the `first` blocks."""
         yield from self.blocks(first % len(self))
         while True:
             yield from self.blocks()
