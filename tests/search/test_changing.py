@@ -98,6 +98,12 @@ def test_a_search_among_some_does_not_show_that_three_others_share_a_word():
     assert len(index.search("ondine", 100, among=[0, *others])) == 58  # by its meaning, once a visible document has it
 
 
+def test_two_documents_of_nearly_one_meaning_score_alike_even_if_they_are_alone(index):
+    index.add(["zooba " * 200, "zooba " * 200 + "netba"], ids=["a", "b"])
+    first, second = index.search("zooba", among=["a", "b"])
+    assert first.score - second.score < 0.05
+
+
 def test_a_changed_file_replaces_itself_in_the_index_of_its_folder(vectors, tmp_path):
     path = write(tmp_path, {"a.txt": FILLER[0], "b.pdf": pdf("quokka")})
     index = SearchIndex(vectors).fit(tmp_path)
