@@ -14,7 +14,7 @@ from benchmarks.domains.studies import PAPER
 from benchmarks.few_labels.settings import LABELS, LABELS_WITH_E5, TITLES
 from benchmarks.judged import COLLECTIONS
 from domainvec.paper.figures import canvas, save
-from domainvec.paper.layout import Entry, Table, entries
+from domainvec.paper.layout import Table, bold_if
 
 OURS, THEIRS = "#0072B2", "#D55E00"
 NAMES = {"hwu64": "HWU64", "clinc150": "CLINC150", "scifact": "SciFact", "cranfield": "Cranfield", "med": "MED"}
@@ -39,8 +39,8 @@ def _means(path: Path, keys: list[str]) -> pd.DataFrame:
     return pd.read_csv(path).pivot_table("score", keys, "method")
 
 
-def _scores(row: pd.Series) -> list[Entry]:
-    return [Entry("–" if np.isnan(score) else f"{score:.3f}", score == row.max()) for score in row]
+def _scores(row: pd.Series) -> list[str]:
+    return ["–" if np.isnan(score) else bold_if(score == row.max(), f"{score:.3f}") for score in row]
 
 
 def _records(means: pd.DataFrame) -> dict[str, Any]:
@@ -53,8 +53,8 @@ def _few_labels(folder: Path, settings: list[tuple[str, int]], methods: Iterable
     return means.loc[settings, [method for method in methods if method in means]]
 
 
-def _score_rows(means: pd.DataFrame) -> list[list[Entry]]:
-    return [[*entries(NAMES.get(name, name), f"{labels:,}"), *_scores(row)] for (name, labels), row in means.iterrows()]
+def _score_rows(means: pd.DataFrame) -> list[list[str]]:
+    return [[NAMES.get(name, name), f"{labels:,}", *_scores(row)] for (name, labels), row in means.iterrows()]
 
 
 def _at_200(folder: Path) -> pd.DataFrame:
@@ -78,8 +78,8 @@ def students(folder: Path) -> Table:
         ["Task", "Labels", *map(TITLES.get, means)],
         [
             _score_rows(means),
-            [[*entries("mean", 200), *_scores(overall["score"])]],
-            [entries(title, 200, *map(_two_digits, overall[column])) for title, column in costs.items()],
+            [["mean", 200, *_scores(overall["score"])]],
+            [[title, 200, *map(_two_digits, overall[column])] for title, column in costs.items()],
         ],
         **_records(means),
     )
@@ -90,7 +90,7 @@ def few_labels(folder: Path) -> Table:
     return Table(
         "Test accuracy on the intents, and test macro F1 on the others. The best of each row is bold.",
         ["Task", "Labels", *map(TITLES.get, means)],
-        [_score_rows(means), [[*entries("mean", ""), *_scores(means.mean(skipna=False))]]],
+        [_score_rows(means), [["mean", "", *_scores(means.mean(skipna=False))]]],
         **_records(means),
     )
 
@@ -98,7 +98,7 @@ def few_labels(folder: Path) -> Table:
 def no_class(folder: Path) -> Table:
     found = pd.read_csv(folder / "no_class.csv")
     rows = [
-        entries(
+        (
             KNOWN[row.dataset],
             row.method,
             f"{row.auroc:.3f}",
@@ -122,8 +122,7 @@ def search(folder: Path) -> Table:
     columns = {NAMES[name]: row for name, row in means.iterrows()} | {"mean": means.mean()}
     shown = [dict(zip(column.index, _scores(column), strict=True)) for column in columns.values()]
     blocks = (
-        [[Entry(title), *(own[name] for own in shown)] for name, title in kind.items() if name in means]
-        for kind in SEARCHERS
+        [[title, *(own[name] for own in shown)] for name, title in kind.items() if name in means] for kind in SEARCHERS
     )
     caption = "nDCG@10. The best of each column is bold."
     return Table(caption, ["Method", *columns], [*filter(None, blocks)], **_records(means))
@@ -138,7 +137,7 @@ def languages(folder: Path) -> Table:
         ["Task", "Labels", "BLEND", "character TF-IDF", "The export, MB"],
         [
             [
-                [*entries(LANGUAGES[name], f"{labels:,}"), *_scores(row), Entry(f"{sizes[name, labels]:.0f}")]
+                [LANGUAGES[name], f"{labels:,}", *_scores(row), f"{sizes[name, labels]:.0f}"]
                 for (name, labels), row in means.iterrows()
             ]
         ],

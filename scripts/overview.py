@@ -8,6 +8,7 @@ from domainvec.study.mistakes import write_errors
 
 with job(snakemake) as out:
     found = Findings.load(snakemake.input, snakemake.params.trainings)
-    overview.table(found).write(out.table)
-    save(overview.picture(found), out.figure)
+    table, figure = overview.of_task(found)
+    table.write(out.table)
+    save(figure, out.figure)
     write_errors(found, out.errors)

@@ -6,6 +6,6 @@ from domainvec.study import overview
 from domainvec.study.job import job
 
 with job(snakemake) as out:
-    card = SEARCH.read(snakemake.input.card)
-    overview.search_table(card).write(out.table)
-    save(overview.search_picture(card), out.figure)
+    table, figure = overview.of_search(SEARCH.read(snakemake.input.card))
+    table.write(out.table)
+    save(figure, out.figure)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from benchmarks.lambda_one import FILE, GENERAL
 from domainvec.paper.axes import LAMBDA
 from domainvec.paper.intervals import Interval, corrected_t
-from domainvec.paper.layout import Entry, Table, entries, markdown
+from domainvec.paper.layout import Table, bold_if, markdown
 from domainvec.paper.measures import MEASURES
 from tools.published import Published
 
@@ -44,8 +44,8 @@ CHECKS = {
 }
 
 
-def gap_entry(gap: Interval, more: str = "") -> Entry:
-    return Entry(f"{gap.difference:+z.3f} ± {gap.high - gap.difference:.3f}{more}", bold=gap.verdict != "undecided")
+def gap_entry(gap: Interval, more: str = "") -> str:
+    return bold_if(gap.verdict != "undecided", f"{gap.difference:+z.3f} ± {gap.high - gap.difference:.3f}{more}")
 
 
 def checks(replication: Published) -> str:
@@ -59,7 +59,7 @@ def checks(replication: Published) -> str:
         return scores.of(scores.choose(cells, measure), f"test_{measure}")
 
     rows = [
-        [*entries(study, name), *(gap_entry(corrected_t(tested(first, m) - tested(second, m))) for m in MEASURES)]
+        [study, name, *(gap_entry(corrected_t(tested(first, m) - tested(second, m))) for m in MEASURES)]
         for study, pairs in CHECKS.items()
         for name, (first, second) in pairs.items()
     ]
@@ -71,9 +71,9 @@ def lambda_one(replication: Published) -> str:
     found = json.loads((replication.folder / FILE).read_text())
     plain, (largest, smallest) = found["forms"]["GENERAL"], found["singular_values"]
     rows = [
-        entries(name, f"{form['spread']:.2f}", form["directions"], f"{np.mean(form['test_f1']):.3f}")
+        [name, f"{form['spread']:.2f}", form["directions"], f"{np.mean(form['test_f1']):.3f}"]
         + [
-            Entry("") if form is plain else gap_entry(corrected_t(np.subtract(form[f"test_{m}"], plain[f"test_{m}"])))
+            "" if form is plain else gap_entry(corrected_t(np.subtract(form[f"test_{m}"], plain[f"test_{m}"])))
             for m in MEASURES
         ]
         for name, form in found["forms"].items()

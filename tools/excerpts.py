@@ -7,7 +7,8 @@ from domainvec.paper import reported as paper
 from domainvec.paper import tables
 from domainvec.paper.claims import Claim
 from domainvec.paper.intervals import corrected_t, over_runs
-from domainvec.paper.layout import Entry, Table, entries, markdown
+from domainvec.paper.layout import Table, bold_if, markdown
+from domainvec.paper.scores import Scores
 from domainvec.study import page
 from domainvec.study.answer import on_vectors
 from domainvec.study.rivals import METHODS
@@ -15,26 +16,30 @@ from tools.checks import checks, gap_entry, lambda_one
 from tools.published import Published
 
 
+def _papers(scores: Scores, dim: int) -> list[tables.Line]:
+    return [line for line in tables.lines(scores, dim) if not line.cell.spec.rival]
+
+
 def headline(study: Published) -> str:
     scores, rows = study.scores, {}
     for dim in scores.dims:
-        lines = [*tables.lines(scores, dim, rivals=False), *tables.lines(scores, None, rivals=True)]
-        best = max(line.values["test_f1"].mean() for line in lines if not line.cell.spec.rival)
-        for line in lines:
-            method, ours = line.cell.spec, line.values["test_f1"].mean()
+        lines = _papers(scores, dim)
+        best = max(line.mean("test_f1") for line in lines)
+        for line in (*lines, *tables.lines(scores, None)):
+            method, ours = line.cell.spec, line.mean("test_f1")
             theirs = "" if method.rival else f" ({paper.TABLE1[dim][line.cell.method].test:.3f})"
-            row = rows.setdefault(method.title, entries(f"Rival: {method.title}" if method.rival else method.title))
-            row.append(Entry(f"{ours:.3f}{theirs}", bold=ours == best))
+            row = rows.setdefault(method.title, [f"Rival: {method.title}" if method.rival else method.title])
+            row.append(bold_if(ours == best, f"{ours:.3f}{theirs}"))
     caption = f"Test F1, as the mean of {scores.runs} runs. The paper's single run is in brackets."
     return markdown(Table(caption, ["Model", *(f"dim {dim}" for dim in scores.dims)], [[*rows.values()]]))
 
 
 def table1(study: Published) -> str:
     ours = tables.table1(study.scores)
-    lines = [line for dim in study.scores.dims[::-1] for line in tables.lines(study.scores, dim, rivals=False)]
+    lines = [line for dim in study.scores.dims[::-1] for line in _papers(study.scores, dim)]
     results = [paper.TABLE1[line.dim][line.cell.method] for line in lines]
-    theirs = [entries(f"{result.dev:.4f}", f"{result.test:.4f}", result.choice or "") for result in results]
-    theirs += [entries("", "", "")] * (len(ours.rows) - len(theirs))  # the rivals
+    theirs = [[f"{result.dev:.4f}", f"{result.test:.4f}", result.choice or ""] for result in results]
+    theirs += [["", "", ""]] * (len(ours.rows) - len(theirs))  # the rivals
     rows = [[*row, *more] for row, more in zip(ours.rows, theirs, strict=True)]
     return markdown(replace(ours, header=[*ours.header, "Paper: dev", "test", "λ or N"], blocks=[rows]))
 
@@ -44,7 +49,7 @@ def table2(study: Published) -> str:
     if ours.header[1:] != [*map(str, paper.REPEATS)]:
         raise ValueError("The study's repeats are not the paper's.")
     theirs = [
-        [Entry(f"Paper: dim={dim}"), *(Entry(f"{value:.4f}", value == max(row)) for value in row)]
+        [f"Paper: dim={dim}", *(bold_if(value == max(row), f"{value:.4f}") for value in row)]
         for dim, row in paper.TABLE2.items()
     ]
     return markdown(replace(ours, blocks=[*ours.blocks, theirs]))
@@ -53,22 +58,22 @@ def table2(study: Published) -> str:
 def table3(study: Published) -> str:
     ours = tables.table3(study.survey["cell"], study.survey["words"])
     theirs = zip(*(paper.TABLE3[name].split() for name in paper.TABLE3), strict=True)
-    rows = [[*row, *entries(*words)] for row, words in zip(ours.rows, theirs, strict=True)]
+    rows = [[*row, *words] for row, words in zip(ours.rows, theirs, strict=True)]
     header = [*ours.header, *(f"Paper: {METHODS[name].title}" for name in paper.TABLE3)]
     return markdown(replace(ours, header=header, blocks=[rows]))
 
 
 def verdicts(study: Published) -> str:
-    def entry(claim: Claim | None) -> Entry:
+    def entry(claim: Claim | None) -> str:
         if claim is None:
-            return Entry("")
+            return ""
         theirs = "" if claim.paper is None else f" ({claim.paper:+.3f})"
         return gap_entry(claim.interval, f", {claim.interval.verdict}{theirs}")
 
     shown = (claim for claim in study.claims if (claim.measure, claim.rival) == ("f1", False))
     found = {(claim.name, claim.dim): claim for claim in shown}
     dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
-    rows = [[Entry(name), *(entry(found.get((name, dim))) for dim in dims)] for name in names]
+    rows = [[name, *(entry(found.get((name, dim))) for dim in dims)] for name in names]
     caption = "Difference in test F1, with its 95% interval."
     if any(claim.paper for claim in found.values()):
         caption += " The paper's difference is in brackets."
@@ -80,15 +85,14 @@ def beside_replication(study: Published) -> str:
     small, rows = study.beside("replication"), []
     paired = study.pairs_with(small)
     for dim in study.scores.dims:
-        lines = (line for rivals in (False, True) for line in tables.lines(small.scores, dim, rivals))
-        before = {line.cell.method: line.values for line in lines if line.cell.dim == dim}
-        for line in (line for rivals in (False, True) for line in tables.lines(study.scores, dim, rivals)):
-            row, old = entries(dim, line.model), before.get(line.cell.method)
+        before = {line.cell.method: line.values for line in tables.lines(small.scores, dim) if line.cell.dim == dim}
+        for line in tables.lines(study.scores, dim):
+            row, old = [str(dim), line.model], before.get(line.cell.method)
             for column in ("test_f1", "test_tuned_f1"):
                 new = line.values[column]
-                row.append(Entry(f"{new.mean():.3f}"))
+                row.append(f"{new.mean():.3f}")
                 if paired:
-                    row.append(gap_entry(corrected_t(new - old[column])) if old else Entry(""))
+                    row.append(gap_entry(corrected_t(new - old[column])) if old else "")
             rows.append(row)
     if not paired:
         return markdown(Table("Test F1 with all the text.", ["dim", "Model", "Test", "Test, tuned"], [rows]))
@@ -98,7 +102,7 @@ def beside_replication(study: Published) -> str:
 
 def times(study: Published) -> str:
     pieces = {", ".join(map(str, piece["dims"])): page.times(piece["stages"]) for piece in study.facts["pieces"]}
-    blocks = [[[Entry(dims), *row] for row in table.rows] for dims, table in pieces.items()]
+    blocks = [[[dims, *row] for row in table.rows] for dims, table in pieces.items()]
     first = next(iter(pieces.values()))
     return markdown(replace(first, header=["dim", *first.header], blocks=blocks) if len(pieces) > 1 else first)
 

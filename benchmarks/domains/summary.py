@@ -14,7 +14,7 @@ from benchmarks.domains.studies import OUTSIDE, PAPER, PUBLISHED, finished
 from benchmarks.pieces import join_pieces
 from domainvec.paper.figures import save
 from domainvec.paper.intervals import Interval
-from domainvec.paper.layout import Entry, Table, entries
+from domainvec.paper.layout import Table, bold_if
 from domainvec.study.provenance import PROVENANCE
 from domainvec.study.rivals import METHODS
 
@@ -46,19 +46,16 @@ def _half(found: Interval) -> str:
 def scores(benchmark: Benchmark) -> Table:
     estimates = benchmark.estimates
 
-    def entry(estimate: Estimate, method: str) -> Entry:
+    def entry(estimate: Estimate, method: str) -> str:
         level = estimate.level(method)
-        return Entry(f"{level.difference:.3f} {_half(level)}", bold=estimate.means.idxmax() == method)
+        return bold_if(estimate.means.idxmax() == method, f"{level.difference:.3f} {_half(level)}")
 
     families = [methods for methods, *_ in FAMILIES.values()]
     levels = {(m, d): estimate.level(m) for methods in families for m in methods for d, estimate in estimates.items()}
     return Table(
         "Tuned test F1 with its 95% interval. The best of each column is bold.",
         ["Method", *estimates],
-        [
-            [[Entry(TITLES[m]), *(entry(each, m) for each in estimates.values())] for m in methods]
-            for methods in families
-        ],
+        [[[TITLES[m], *(entry(each, m) for each in estimates.values())] for m in methods] for methods in families],
         columns=("method", "domain", "test_tuned_f1", "low", "high"),
         records=[(*key, level.difference, level.low, level.high) for key, level in levels.items()],
     )
@@ -74,11 +71,11 @@ def gaps(benchmark: Benchmark) -> Table:
     ]
     found = {pair: {d: each.gap(*pair) for d, each in estimates.items()} for block in blocks for pair in block}
 
-    def row(pair: tuple[str, str]) -> list[Entry]:
+    def row(pair: tuple[str, str]) -> list[str]:
         own = (
-            Entry(f"{gap.difference:+z.3f} {_half(gap)}", gap.verdict != "undecided") for gap in found[pair].values()
+            bold_if(gap.verdict != "undecided", f"{gap.difference:+z.3f} {_half(gap)}") for gap in found[pair].values()
         )
-        return [Entry(" over ".join(map(TITLES.__getitem__, pair))), *own]
+        return [" over ".join(map(TITLES.__getitem__, pair)), *own]
 
     return Table(
         "Paired differences in tuned test F1. Those whose 95% interval leaves out zero are bold.",
@@ -99,7 +96,7 @@ def costs(benchmark: Benchmark) -> Table:
     return Table(
         "The cost on one core, as the median of the domains.",
         ["Method", "Training the vectors, s", "Training and tuning ten classifiers, s", "Sentences predicted a second"],
-        [[entries(TITLES[m], *map(rounded, medians.loc[m])) for m in methods] for methods, *_ in FAMILIES.values()],
+        [[[TITLES[m], *map(rounded, medians.loc[m])] for m in methods] for methods, *_ in FAMILIES.values()],
         columns=("method", *medians.columns),
         records=medians.astype(object).where(medians.notna(), None).to_records().tolist(),
     )
@@ -113,7 +110,7 @@ def official(benchmark: Benchmark) -> Table:
         theirs, own = PUBLISHED[domain], found[found["dataset"] == domain]
         shown = {row.method: f"{row.score:.3f} ({row.low:.3f} to {row.high:.3f})" for row in own.itertuples()}
         measured = (shown.get(method, "–") for method in methods)
-        rows.append(entries(theirs.task, theirs.measure, *measured, theirs.scores, theirs.source))
+        rows.append([theirs.task, theirs.measure, *measured, theirs.scores, theirs.source])
     return Table(
         "Scores on each task's official test set, with their 95% intervals, beside published ones.",
         ["Task", "Measure", *map(TITLES.__getitem__, methods), "Published", "Source"],
@@ -132,7 +129,7 @@ def data(benchmark: Benchmark) -> Table:
     return Table(
         "The tasks, and the domain text that each study kept.",
         ["Domain", "Task", "Sentences", "Classes", "Words of domain text"],
-        [[entries(*record[:2], *(f"{count:,}" for count in record[2:])) for record in records]],
+        [[[*record[:2], *(f"{count:,}" for count in record[2:])] for record in records]],
         columns=("domain", "task", "sentences", "classes", "domain_words"),
         records=records,
     )

@@ -29,7 +29,7 @@ def _path(given: str) -> Path:
 
 def _encoding(given: str) -> str:
     try:
-        "a".encode(given)  # which also refuses a codec that is not for text, such as base64
+        "a".encode(given)  # This also refuses a codec that is not for text, such as base64.
     except LookupError:
         raise InputError(f'There is no encoding "{given}". Try utf-8 or cp1252.') from None
     return given
@@ -50,7 +50,7 @@ def neighbors(options: argparse.Namespace) -> None:
 
     found = domainvec.neighbors(options.results, options.word, options.count)
     cell = SURVEY.read(options.results / "neighbors.json")["cell"]
-    print(terminal(table3(cell, {options.word: found})).removeprefix("Table 3: "))
+    print(terminal(table3(cell, {options.word: found}, number="")))
 
 
 def predict(options: argparse.Namespace) -> None:
@@ -142,7 +142,7 @@ def _parser() -> argparse.ArgumentParser:
 
 @contextmanager
 def _packages_named() -> Iterator[None]:
-    """A server's install lacks most packages."""
+    """Say which package to install when an import fails, since a server's install lacks most of them."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -155,6 +155,6 @@ def main() -> None:
     with plain_errors(), _packages_named():
         if sys.argv[1:2] == ["run"] and not {"-h", "--help"} & set(sys.argv):
             run(sys.argv[2:])
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly in `| head`
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly in `| head`.
         options = _parser().parse_args()
         options.action(options)

@@ -56,9 +56,15 @@ def test_the_answer_is_the_same_without_tfidf_among_the_rivals():
 
 
 def test_the_answers_scores_stand_in_the_table_of_methods():
-    rows = overview.table(findings(TASK, GOOD, {"tfidf": POOR}, unlisted=["tfidf"])).records
-    scores = {method: f"{score:.3f}" for method, score, *_ in rows}
+    table, _ = overview.of_task(findings(TASK, GOOD, {"tfidf": POOR}, unlisted=["tfidf"]))
+    scores = {method: f"{score:.3f}" for method, score, *_ in table.records}
     assert (scores["blend"], scores["tfidf"]) == (pooled_f1(GOOD), pooled_f1(POOR))
+
+
+def test_the_table_of_methods_gives_the_exported_models_lead_over_each_other():
+    table, _ = overview.of_task(findings(TASK, GOOD, {"tfidf": POOR}))
+    leads = {record[0]: record[table.columns.index("blend_lead")] for record in table.records}
+    assert leads["tfidf"] == pytest.approx(float(pooled_f1(GOOD)) - float(pooled_f1(POOR)), abs=0.001)
 
 
 def test_guessing_scores_as_always_giving_the_positive_class():

@@ -57,7 +57,7 @@ SEVERAL = [[1, 0], [1, 1], [0, 1], [1, 1]], [[0.97, 0.4], [0.99, 0.85], [0.15, 0
 
 @pytest.mark.parametrize("planted", [ONE_LABEL, SEVERAL], ids=["one label", "several labels"])
 def test_each_cutoff_has_the_share_kept_and_the_share_of_those_that_are_right(planted):
-    table = {row[0].text: (row[1].text, row[2].text) for row in cutoffs(small(*planted)).rows}
+    table = {cutoff: (kept, right) for cutoff, kept, right, *_ in cutoffs(small(*planted))}
     assert table == {
         **dict.fromkeys(["any", "0.50"], ("100.0%", "50.0%")),
         **dict.fromkeys(["0.60", "0.70", "0.80"], ("75.0%", "66.7%")),

@@ -46,6 +46,30 @@ def test_markup_in_a_mistake_stays_text(shown):
     assert AWKWARD in shown.text_content() and not shown.xpath("//script | //b")
 
 
+def test_markup_in_a_class_a_word_or_the_name_of_a_file_stays_text():
+    labels = np.arange(300) // 10 % 9
+    task = task_of(labels, classes={f"{AWKWARD}{number}": 30 for number in range(9)})
+    task.card["sources"] = [{"name": AWKWARD, "bytes": 1, "sha256": "0"}]
+    found = findings(task, model(labels, 0.8), vectors=False)
+    shifted = [{"word": AWKWARD, "cosine": 0.1, "domain": [AWKWARD], "general": []}]
+    survey = {"cell": "domain-d8", "words": {AWKWARD: {"domain": [(AWKWARD, 0.5)]}}, "shifted": shifted}
+    shown = html.fromstring(Report(answer(found), facts_of(task.card), survey, found).page())
+    captions = [figure.findtext("figcaption") for figure in shown.iter("figure") if AWKWARD in figure.text_content()]
+    assert {"The commonest", "Frequent words", "Nearest neighbours,", "Each class.", "Inputs."} <= {
+        " ".join(caption.split()[:2]) for caption in captions
+    }
+    assert not shown.xpath("//script | //b")
+
+
+def test_the_papers_scores_stand_beside_the_studys():
+    labels = drawn(2, 200)
+    found = findings(task_of(labels), model(labels, 0.9), {"domain-d100": np.eye(2)[labels]}, vectors=False)
+    report = report_of(found)
+    report.facts["config"]["compare_with_paper"] = True
+    entries = html.fromstring(report.page()).xpath("//figure[contains(figcaption, 'beside')]//td/text()")
+    assert entries == ["100", "DOMAIN", "1.0000", "0.5934", "1.0000", "0.5685"]
+
+
 def test_a_long_mistake_is_shortened(shown):
     assert 0 < shown.text_content().count("长") <= LONGEST
 

@@ -14,7 +14,7 @@ from domainvec.paper.cell import Cell
 from domainvec.paper.claims import claims
 from domainvec.paper.figures import figure1
 from domainvec.paper.intervals import over_runs
-from domainvec.paper.layout import markdown
+from domainvec.paper.layout import Bold, Underlined, markdown
 from domainvec.paper.tables import claims_table, table1, table2, table3
 from support.scores import planted
 
@@ -38,29 +38,29 @@ def grid(noise=0.0):
 
 def test_table_1_chooses_above_zero_and_marks_the_best_of_the_papers_methods():
     rows = table1(grid()).rows
-    assert [row[1].text for row in rows[:5]] == ["DOMAIN", "GENERAL", "CONCAT", "FUSION (N = 15)", "INTERPOL (λ = 0.4)"]
-    assert [row[0].text for row in rows if row[3].bold] == ["300", "200", "100"]
-    assert [(row[0].text, row[3].text) for row in rows if row[3].underlined] == [("100", "0.7000 ± 0.000")]
-    assert [row[1].text for row in rows[15:]] == [*["Rival: SVD"] * 3, "Rival: TF-IDF"]
+    assert [row[1] for row in rows[:5]] == ["DOMAIN", "GENERAL", "CONCAT", "FUSION (N = 15)", "INTERPOL (λ = 0.4)"]
+    assert [row[0] for row in rows if isinstance(row[3], Bold)] == [300, 200, 100]
+    assert [(row[0], row[3]) for row in rows if isinstance(row[3], Underlined)] == [(100, "0.7000 ± 0.000")]
+    assert [row[1] for row in rows[15:]] == [*["Rival: SVD"] * 3, "Rival: TF-IDF"]
 
 
 def test_table_1_scores_each_runs_own_choice_and_shows_the_lower_median():
     scores = planted({"domain-d8": 0, "interpol-d8-l0.2": 0.5, "interpol-d8-l0.8": 0.3}, runs=2, noise=0)
     scores.values[Cell.parse("interpol-d8-l0.8")]["dev_f1"][:] = [0.9, 0.1]
-    assert [entry.text for entry in table1(scores).rows[1][1:4]] == [
-        "INTERPOL (λ = 0.2)",
-        "0.7000 ± 0.283",
-        "0.4000 ± 0.141",
-    ]
+    assert table1(scores).rows[1][1:4] == ["INTERPOL (λ = 0.2)", "0.7000 ± 0.283", "0.4000 ± 0.141"]
+
+
+def test_the_tuned_column_of_table_1_chooses_by_the_tuned_score_on_dev():
+    scores = planted({"domain-d8": 0, "interpol-d8-l0.2": 0.5, "interpol-d8-l0.8": 0.3}, runs=1, noise=0)
+    scores.values[Cell.parse("interpol-d8-l0.8")]["dev_tuned_f1"][:] = 0.9
+    assert table1(scores).rows[1][1:] == ["INTERPOL (λ = 0.2)", "0.5000", "0.5000", "0.3000"]
 
 
 def test_table_2_has_the_papers_percent_domain_row():
     shares, *dims = table2(grid(), WORDS).rows
-    assert (
-        " ".join(entry.text for entry in shares)
-        == "% domain 0 6.27 18.82 31.37 62.73 94.10 125.46 156.83 313.66 627.31"
-    )
-    assert [[n for n, entry in zip(REPEATS, row[1:], strict=True) if entry.bold] for row in dims] == [[15]] * 3
+    assert " ".join(shares) == "% domain 0 6.27 18.82 31.37 62.73 94.10 125.46 156.83 313.66 627.31"
+    bold = [[n for n, entry in zip(REPEATS, row[1:], strict=True) if isinstance(entry, Bold)] for row in dims]
+    assert bold == [[15]] * 3
 
 
 def test_figure_1_draws_lambda_and_the_papers_other_methods_as_lines():

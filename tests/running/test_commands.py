@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 
 import domainvec
 from domainvec.errors import InputError, printable
-from domainvec.paper.layout import Table, entries, markdown, terminal
+from domainvec.paper.layout import Table, markdown, terminal
 from domainvec.running.evaluate import evaluate
 from domainvec.running.predict import Columns, PredictionWriter
 from domainvec.serve.requirements import FOR_MODELS, serving_requirements
@@ -220,7 +220,7 @@ def test_an_error_spells_out_codes():
 
 @pytest.mark.parametrize("form", [terminal, markdown])
 def test_a_table_spells_out_codes(form):
-    text = form(Table(RED, [RED], [[entries(RED)]]))
+    text = form(Table(RED, [RED], [[[RED]]]))
     assert "\x1b" not in text and text.count("x1b") == 3
 
 

@@ -8,22 +8,22 @@ from numpy.typing import NDArray
 from domainvec.paper.findings import GUESS, Findings
 from domainvec.paper.intervals import LEVEL
 
-HOPELESS_PER_FOLD = 2  # sentences of a class, among a run's dev or test sentences
-HARDLY_KNOWN = 0.1  # of the task's distinct tokens
+HOPELESS_PER_FOLD = 2  # A test with fewer sentences of the positive class is too small to judge by.
+HARDLY_KNOWN = 0.1  # The vectors must know this share of the task's distinct tokens.
 FEW_DISTINCT = 100
 SHUFFLES = 1000
-CHANCE = (1 - LEVEL) / 2  # what an interval leaves out on one side, so that shuffles ask no more proof than it does
+CHANCE = (1 - LEVEL) / 2  # An interval leaves this out on one side, and the shuffles ask for no more proof.
 
 
 def per_fold(found: Findings, fold: str) -> NDArray[np.int64]:
-    """The sentences of each class in the dev or test fold, with a row per run."""
+    """Count the sentences of each class in the dev or test fold, with a row per run."""
     task = found.task
     folds = (task.labels[getattr(task.split(run), fold)] for run in found.distinct_runs)
     return np.array([y.sum(axis=0) if task.multilabel else np.bincount(y, minlength=len(task.classes)) for y in folds])
 
 
 def _by_chance(found: Findings) -> float:
-    """How often the model's labels, dealt out to the sentences at random, would score as well."""
+    """Estimate how often the model's labels, dealt out to the sentences at random, would score as well."""
     truth, predicted = found.tested
     random = np.random.default_rng(0)
     real = found.f1(truth, predicted)
@@ -57,7 +57,7 @@ def _on_guessing(found: Findings) -> Iterator[str]:
 
 
 def causes(found: Findings) -> Iterator[str]:
-    """Each reason to trust none of the scores. The most telling comes first."""
+    """Give each reason to trust none of the scores. The most telling comes first."""
     task = found.task
     total = len(task.texts)
     known = max(coverage["words"] for card in found.cells.values() if (coverage := card["coverage"]))

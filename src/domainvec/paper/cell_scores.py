@@ -22,12 +22,12 @@ class CellCard(TypedDict):
     coverage: Coverage | None
     classes: list[str]
     runs: list[RunCard]
-    students: NotRequired[int]  # that the runs share. This key and the next two are of the student and the cascade.
-    learned_from: NotRequired[float]  # the share of the labels
-    per_second: NotRequired[float]  # held-out texts, on one core
+    students: NotRequired[int]  # how many the runs share; only the student and the cascade have this and the next two
+    learned_from: NotRequired[float]  # the share of the labels that it was trained on
+    per_second: NotRequired[float]  # the held-out texts that it labels in a second, on one core
 
 
-CELL = FileFormat[CellCard](2, {1: dict})  # the two differ only in a blend's key `export`, which nothing reads
+CELL = FileFormat[CellCard](2, {1: dict})  # Formats 1 and 2 differ only in a blend's key `export`, which nothing reads.
 
 
 def key(run: int, measure: str, fold: str) -> str:

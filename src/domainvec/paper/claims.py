@@ -1,7 +1,7 @@
 """The comparisons that a study can support or contradict: the paper's findings, and each rival's."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from domainvec.paper import reported as paper
@@ -21,18 +21,12 @@ class Claim(NamedTuple):
     measure: str
     interval: Interval
     paper: float | None  # the paper's own difference
-    rival: bool  # it is a rival's claim, not the paper's
+    rival: bool  # whether the claim is a rival's, and not the paper's
 
 
-class _Pair(NamedTuple):
-    name: str
-    first: Models
-    second: Models
-    paper: float | None
-    rival: bool
+def _claims_at(scores: Scores, compare: Compare, dim: int, measure: str, with_paper: bool) -> list[Claim]:
+    found = []
 
-
-def _pairs(scores: Scores, dim: int, measure: str) -> Iterator[_Pair]:
     def chosen(cells: list[Cell]) -> Models:
         return [scores.choose(cells, measure)] if cells else []
 
@@ -40,39 +34,34 @@ def _pairs(scores: Scores, dim: int, measure: str) -> Iterator[_Pair]:
         cells = [cell for cell in scores.candidates(side.method, dim) if side.where(cell.point)]
         return [[cell] * scores.runs for cell in cells] if side.averaged else chosen(cells)
 
-    def of_methods(rival: bool) -> Iterator[_Pair]:
-        for name, method in METHODS.items():
-            if method.rival == rival:
-                for other in method.beats:
-                    gap = paper.method_gap(dim, name, other)
-                    yield _Pair(f"{name}>{other}", models(Side(name)), models(Side(other)), gap, rival)
-                for claim, (first, second) in method.claims.items():
-                    yield _Pair(claim, models(first), models(second), None, rival)
-
     def best_at(dim: int) -> Models:
         return chosen([cell for name, m in METHODS.items() if not m.rival for cell in scores.candidates(name, dim)])
 
-    yield from of_methods(rival=False)
+    def add(name: str, first: Models, second: Models, theirs: float | None, rival: bool) -> None:
+        if first and second:
+            theirs = theirs if with_paper and measure == "f1" else None  # The paper reports `f1` alone.
+            found.append(Claim(name, dim, measure, compare(first, second, measure), theirs, rival))
+
+    for name, method in METHODS.items():
+        for other in method.beats:
+            theirs = paper.method_gap(dim, name, other)
+            add(f"{name}>{other}", models(Side(name)), models(Side(other)), theirs, method.rival)
+        for claim, (first, second) in method.claims.items():
+            add(claim, models(first), models(second), None, method.rival)
     if dim != (smallest := scores.dims[0]):
-        yield _Pair(f"d{smallest}>d{dim}", best_at(smallest), best_at(dim), paper.dim_gap(smallest, dim), False)
-    yield from of_methods(rival=True)
+        add(f"d{smallest}>d{dim}", best_at(smallest), best_at(dim), paper.dim_gap(smallest, dim), rival=False)
+    return sorted(found, key=lambda claim: claim.rival)
 
 
 def claims(scores: Scores, compare: Compare, with_paper: bool = False) -> list[Claim]:
-    """Every claim whose two sides are in the study. The paper reports `f1` alone."""
-    return [
-        Claim(
-            name, dim, measure, compare(first, second, measure), gap if with_paper and measure == "f1" else None, rival
-        )
-        for dim in scores.dims
-        for measure in MEASURES
-        for name, first, second, gap, rival in _pairs(scores, dim, measure)
-        if first and second
-    ]
+    """Test every claim whose two sides are in the study, at each dim and under each measure."""
+    settings = product(scores.dims, MEASURES)
+    return [claim for dim, measure in settings for claim in _claims_at(scores, compare, dim, measure, with_paper)]
 
 
 def study_claims(found: Findings, with_paper: bool = False) -> list[Claim]:
-    """A study that measured nothing decides none: its models differ only in how often they give each label."""
+    """A study that measured nothing decides no claim, since its models differ only in how often they give a label."""
     found = found.of_grid()
-    tested, decides = claims(found.scores, found.compare, with_paper), not any(causes(found))
+    decides = not any(causes(found))
+    tested = claims(found.scores, found.compare, with_paper)
     return [claim._replace(interval=replace(claim.interval, decides=decides)) for claim in tested]

@@ -18,27 +18,12 @@ from domainvec.paper.intervals import Interval
 from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Scores
 
-# Okabe and Ito's colours and Tol's, and a dash each, so that lines differ for every reader and in print.
-COLOURS = (
-    "#D55E00",
-    "#555555",
-    "#009E73",
-    "#CC79A7",
-    "#0072B2",
-    "#E69F00",
-    "#56B4E9",
-    "#999933",
-    "#44AA99",
-    "#332288",
-    "#000000",
-    "#117733",
-    "#AA4499",
-    "#882255",
-    "#CC6677",
-    "#6699CC",
-)
+# Each method has a colour from these two palettes and a dash, so that lines differ for every reader and in print.
+OKABE_AND_ITO = ("#D55E00", "#555555", "#009E73", "#CC79A7", "#0072B2", "#E69F00", "#56B4E9")
+TOL = ("#999933", "#44AA99", "#332288", "#000000", "#117733", "#AA4499", "#882255", "#CC6677", "#6699CC")
+COLOURS = OKABE_AND_ITO + TOL
 DASHES = ("--", ":", "-.", (0, (7, 2, 1, 2, 1, 2)), "-", (0, (9, 3)), (0, (2, 1)))
-LABEL_HEIGHT = 0.06  # of the axes
+LABEL_HEIGHT = 0.06  # as a share of the axes' height
 VERDICTS = {"supported": ("#0072B2", "o"), "undecided": ("#777777", "s"), "contradicted": ("#D55E00", "v")}
 
 
@@ -59,7 +44,7 @@ def _label_lines(axes: Axes, ends: Sequence[tuple[float, str, str]]) -> None:
     low, high = axes.get_ylim()
     ends = sorted(ends)
     gaps = LABEL_HEIGHT * np.arange(len(ends))
-    # The heights nearest to the lines' own at which no two labels overlap.
+    # Find the heights nearest to the lines' own at which no two labels overlap.
     heights = isotonic_regression([(end - low) / (high - low) for end, _, _ in ends] - gaps).x + gaps
     for (end, name, colour), height in zip(ends, heights, strict=True):
         leader = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "relpos": (0, 0.5), "shrinkB": 0}
@@ -77,7 +62,7 @@ def _label_lines(axes: Axes, ends: Sequence[tuple[float, str, str]]) -> None:
 
 
 def sweep(scores: Scores, method: str, dim: int, rivals: bool = True) -> Figure:
-    """A method's dev F1 along the first axis of its own. Each other method is a line, at its best mean."""
+    """Draw a method's dev F1 along the first axis of its own. Each other method is a line, at its best mean."""
 
     def dev(cell: Cell) -> float:
         return float(scores.values[cell]["dev_f1"].mean())
@@ -114,43 +99,51 @@ def sweep(scores: Scores, method: str, dim: int, rivals: bool = True) -> Figure:
 
 
 def figure1(scores: Scores) -> Figure:
-    """INTERPOL against λ at the largest dim, beside the paper's four other methods."""
+    """Draw INTERPOL against λ at the largest dim, beside the paper's four other methods."""
     return sweep(scores, "interpol", scores.dims[-1], rivals=False)
 
 
-def claims_figure(claims: Sequence[Claim], limit: float) -> Figure:
-    """The claims of one dim and measure."""
-    figure, axes = canvas(1.3 + 0.24 * len(claims))
-    for row, claim in enumerate(claims):
-        colour, marker = VERDICTS[claim.interval.verdict]
-        axes.plot([claim.interval.low, claim.interval.high], [row, row], color=colour)
-        axes.plot(claim.interval.difference, row, marker, color=colour, markersize=5, label=claim.interval.verdict)
-        if claim.paper is not None:
-            axes.plot(claim.paper, row, "x", color="black", label="the paper")
-    axes.axvline(0, color="black", linewidth=0.7)
-    axes.set_yticks(range(len(claims)), [claim.name.replace(">", " > ") for claim in claims], fontsize=9)
-    axes.set(xlim=(-limit, limit), ylim=(len(claims) - 0.4, -0.6), xlabel="Difference in test F1")
-    axes.set_title(f"dim = {claims[0].dim}, {claims[0].measure}")
-    handles = {line.get_label(): line for line in axes.lines if line.get_marker() != "None"}  # one for each kind
-    figure.legend(handles=handles.values(), loc="outside lower center", ncols=4, frameon=False, fontsize=9)
-    return figure
+def _draw_intervals(axes: Axes, rows: Sequence[tuple[str, Interval, str, str]]) -> None:
+    """Draw the intervals one below the other. Each row has a name, an interval, a colour and a marker."""
+    for height, (_, interval, colour, marker) in enumerate(rows):
+        axes.plot([interval.low, interval.high], [height, height], color=colour)
+        axes.plot(interval.difference, height, marker, color=colour, label=interval.verdict)
+    axes.set_yticks(range(len(rows)), [name for name, *_ in rows])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+
+
+def claims_figures(claims: Sequence[Claim]) -> dict[str, Figure]:
+    """Draw the claims of each dim and measure, all on one scale. The keys describe the figures."""
+    limit = 1.1 * max(max(-claim.interval.low, claim.interval.high, abs(claim.paper or 0)) for claim in claims)
+    figures = {}
+    for dim, measure in dict.fromkeys((claim.dim, claim.measure) for claim in claims):
+        shown = [claim for claim in claims if (claim.dim, claim.measure) == (dim, measure)]
+        figure, axes = canvas(1.3 + 0.24 * len(shown))
+        _draw_intervals(axes, [(c.name.replace(">", " > "), c.interval, *VERDICTS[c.interval.verdict]) for c in shown])
+        for height, claim in enumerate(shown):
+            if claim.paper is not None:
+                axes.plot(claim.paper, height, "x", color="black", label="the paper")
+        axes.axvline(0, color="black", linewidth=0.7)
+        axes.tick_params(axis="y", labelsize=9)
+        axes.set(xlim=(-limit, limit), xlabel="Difference in test F1", title=f"dim = {dim}, {measure}")
+        handles = {line.get_label(): line for line in axes.lines if line.get_marker() != "None"}  # one for each kind
+        figure.legend(handles=handles.values(), loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+        figures[f"dim {dim}, {measure}"] = figure
+    return figures
 
 
 def intervals_figure(levels: Sequence[tuple[str, Interval]], measure: str, baseline: str) -> Figure:
-    """A row for each method, by its title. The first is ours, and stands out."""
+    """Draw each method's score beside its title. The first method is ours, and stands out."""
     figure, axes = canvas(0.9 + 0.3 * len(levels))
-    for row, (title, level) in enumerate(levels):
-        colour = "#0072B2" if row == 0 else "#999999" if title == baseline else "#333333"
-        axes.plot([level.low, level.high], [row, row], color=colour)
-        axes.plot(level.difference, row, "o", color=colour)
-    axes.set_yticks(range(len(levels)), [title for title, _ in levels])
-    axes.set(ylim=(len(levels) - 0.4, -0.6), xlabel=f"{measure}, with its 95% interval")
+    colours = {baseline: "#999999", levels[0][0]: "#0072B2"}
+    _draw_intervals(axes, [(title, level, colours.get(title, "#333333"), "o") for title, level in levels])
+    axes.set_xlabel(f"{measure}, with its 95% interval")
     axes.grid(axis="x", color="#e4e7eb")
     return figure
 
 
 def save(figure: Figure, paths: Sequence[Path]) -> None:
-    with matplotlib.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # Publishers refuse Type 3 fonts.
         for path in paths:
             figure.savefig(path, dpi=200, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
 

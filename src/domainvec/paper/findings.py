@@ -17,7 +17,7 @@ from domainvec.paper.measures import MEASURE, f1
 from domainvec.paper.scores import COLUMNS, Picks, Scores
 from domainvec.read.labels.task import Task
 
-GUESS = Cell("guess")  # it is no method, and is in no file
+GUESS = Cell("guess")  # Guessing is no method, and is in no file.
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,21 @@ class Findings:
     cells: Mapping[Cell, CellCard]
     task: Task
     trainings: int = 1
-    probabilities: Mapping[str, Probabilities] = field(default_factory=dict)  # the exported model's
-    members: Collection[str] = ()  # of the exported model, if that is the blend
+    probabilities: Mapping[str, Probabilities] = field(
+        default_factory=dict
+    )  # what the exported model gave on each fold
+    members: Collection[str] = ()  # the blend's members, if the blend is exported
     exported: Cell = BLEND
 
     @classmethod
     def load(cls, files: Any, trainings: int, members: Collection[str] = ()) -> "Findings":
-        """From a job's inputs."""
+        """Read the findings from a job's input files."""
         with np.load(files.probabilities) as arrays:
             probabilities = dict(arrays)
         task = Task.load(files.table, files.card)
         exported = Cell(Path(files.probabilities).stem)
-        return cls(
-            Scores.read(files.scores), read_cells(files.cells), task, trainings, probabilities, members, exported
-        )
+        scores = Scores.read(files.scores)
+        return cls(scores, read_cells(files.cells), task, trainings, probabilities, members, exported)
 
     @cached_property
     def compared(self) -> Scores:
@@ -48,7 +49,7 @@ class Findings:
         return Scores.ordered({**Scores.collect(baseline, {}).values, **self.scores.values})
 
     def of_grid(self) -> "Findings":
-        """Without the exported models. The best word vectors stand in for them."""
+        """Leave the exported models out, and let the best word vectors stand in for them."""
         cells = {cell: card for cell, card in self.cells.items() if not cell.spec.blends}
         return Findings(self.scores, cells, self.task, self.trainings, exported=self.scores.recommended())
 
@@ -59,6 +60,11 @@ class Findings:
         if task.multilabel:
             return np.ones(len(task.classes), np.int64)
         return np.array(np.bincount(task.labels).argmax() if task.positive is None else task.positive)
+
+    @property
+    def guessing(self) -> str:
+        """The guess in words, which follow "always"."""
+        return "giving every label" if self.task.multilabel else f"guessing “{self.task.classes[self.guess]}”"
 
     def f1(self, truth: Labels, predicted: Labels) -> float:
         return f1(truth, predicted, len(self.task.classes), self.task.positive)
@@ -73,10 +79,10 @@ class Findings:
 
     @cached_property
     def compare(self) -> Compare:
-        """By the mean of the runs' scores, as the paper's tables do."""
+        """The function that compares two models by the mean of their runs' scores, as the paper's tables do."""
         guessed = [self.f1(self._truth(run), self._predicted(GUESS, run)) for run in range(self.scores.runs)]
         scores = Scores({**self.compared.values, GUESS: dict.fromkeys(COLUMNS, np.array(guessed))})
-        if STUDENT in self.cells and self.cells[STUDENT]["students"] == 1:  # so the runs do not differ as models do
+        if STUDENT in self.cells and self.cells[STUDENT]["students"] == 1:  # The runs then share one model.
             return over_sentences(scores, self._predicted, self.task, self.trainings)
         return comparison(scores, self._predicted, self.task, self.trainings)
 
@@ -85,15 +91,15 @@ class Findings:
         return self.f1(self.task.labels[self.tested_rows], predicted)
 
     def pooled(self, first: Picks, second: Picks | None = None) -> Interval:
-        """The F1 of all test folds together, less that of `second`. The interval is as wide as that of the runs' mean.
+        """Give the F1 of `first` on all test folds together, less that of `second`.
 
-        That mean itself is too low where a fold has few sentences of a class.
+        The runs' mean is too low where a fold has few sentences of a class, so it only sets the interval's width.
         """
         found = self.compare([first], [second] if second else [], MEASURE)
         if len(self.distinct_runs) == 1:
             return found
         value = self._pooled_f1(first) - (self._pooled_f1(second) if second else 0)
-        half = max(found.high - found.difference, found.difference - found.low)  # one side may have been cut at ±1
+        half = max(found.high - found.difference, found.difference - found.low)  # One side may have been cut at ±1.
         return replace(found, difference=value, low=max(value - half, -1), high=min(value + half, 1))
 
     def picks(self, method: str) -> Picks:
@@ -103,6 +109,7 @@ class Findings:
         return self.compared.choose(self.compared.candidates(method), MEASURE)
 
     def level(self, method: str) -> Interval:
+        """Give a method's own F1, with its interval."""
         found = self.pooled(self.picks(method))
         return replace(found, low=max(found.low, 0))
 
@@ -127,7 +134,7 @@ class Findings:
 
     @cached_property
     def tested_probabilities(self) -> Probabilities:
-        """For each tested sentence, those of a model that did not learn from it."""
+        """Each tested sentence's probabilities, from a model that did not learn from it."""
         return np.vstack([self.probabilities[key(run, MEASURE, "test")] for run in self.distinct_runs])
 
     @cached_property

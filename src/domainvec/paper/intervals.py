@@ -18,7 +18,7 @@ from domainvec.settings import FOLDS
 
 LEVEL, POWER = 0.95, 0.8
 TEST_TO_TRAIN = 1 / (FOLDS - 2)
-NARROWEST = 0.001  # half the width of an interval, at least; it is printed to three decimals
+NARROWEST = 0.001  # An interval is printed to three decimals, so half its width is at least this.
 
 Models = Sequence[Picks]  # one model, or several whose scores are averaged
 Predicted = Callable[[Cell, int, str], Labels]  # the test labels that a cell gave, in a run and under a measure
@@ -33,7 +33,7 @@ class Interval:
     decides: bool = True  # False in a study that measured nothing
 
     def __str__(self) -> str:
-        """As a difference is shown in a table."""
+        """Spell the difference and its interval for a table."""
         return f"{self.difference:+z.3f} ({self.span})"
 
     @property
@@ -51,8 +51,8 @@ Compare = Callable[[Models, Models, str], Interval]
 
 
 def _detectable_errors(degrees: int) -> float:
-    """The true gap, in standard errors, at which a t interval leaves out zero POWER of the time."""
-    return float(nctdtrinc(degrees, 1 - POWER, stdtrit(degrees, (1 + LEVEL) / 2)))  # of the noncentral t
+    """Give the true gap, in standard errors, at which a t interval leaves out zero POWER of the time."""
+    return float(nctdtrinc(degrees, 1 - POWER, stdtrit(degrees, (1 + LEVEL) / 2)))  # inverts the noncentral t
 
 
 def _interval(difference: float, low: float, high: float, detectable: float, sentences: int) -> Interval:
@@ -63,7 +63,7 @@ def _interval(difference: float, low: float, high: float, detectable: float, sen
 
 
 def _between_trainings(differences: NDArray[np.float64], trainings: int) -> float:
-    """What the mean's variance gains since runs share trainings of word2vec, by a one-way analysis of variance."""
+    """Runs that share a training of word2vec add to the mean's variance. A one-way analysis of variance gives that."""
     runs = len(differences)
     if not 1 < trainings < runs:
         return 0
@@ -85,7 +85,7 @@ def corrected_t(
 
 
 def percentile(difference: float, resampled: NDArray[np.float64], sentences: int) -> Interval:
-    """It also covers the normal interval, since percentiles alone can call a gain on one sentence real."""
+    """The interval also covers the normal one, since percentiles alone can call a gain on one sentence real."""
     low, high = np.quantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
     half = float(ndtri((1 + LEVEL) / 2) * resampled.std())
     low, high = min(low, difference - half), max(high, difference + half)
@@ -112,13 +112,13 @@ def over_runs(
 
 
 def over_sentences(scores: Scores, predicted: Predicted, task: Task, trainings: int = 1) -> Compare:
-    """A paired bootstrap of each run's test sentences, and a draw for word2vec's noise."""
+    """Compare by a paired bootstrap of each run's test sentences, with a draw for word2vec's noise."""
     tested = {row for run in range(scores.runs) for row in task.split(run).test.tolist()}
 
     @cache
     def resampled(cell: Cell, run: int, measure: str) -> NDArray[np.float64]:
         rows = task.split(run).test
-        seed = 0 if task.card["split"] == "given" else run  # runs with the same sentences take the same samples
+        seed = 0 if task.card["split"] == "given" else run  # Runs with the same sentences take the same samples.
         return resampled_f1(task.labels[rows], predicted(cell, run, measure), len(task.classes), task.positive, seed)
 
     def compare(first: Models, second: Models, measure: str) -> Interval:

@@ -1,83 +1,92 @@
-"""A table, and how it is written as CSV, Markdown, LaTeX and terminal text. Users' words stay text in each."""
+"""A table, and how it is written as CSV, Markdown, LaTeX and terminal text.
+
+pandas' writers are not used, since none of them escapes all that a user's words may hold.
+"""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from domainvec.errors import printable
 from domainvec.read.spreadsheets import as_text
 
 
-@dataclass(frozen=True)
-class Entry:
-    text: str
-    bold: bool = False
-    underlined: bool = False
+class Bold(str):
+    """An entry that stands out. The terminal gives it a star."""
 
 
-def entries(*texts: object) -> list[Entry]:
-    return [Entry(str(text)) for text in texts]
+class Underlined(Bold):
+    """An entry that stands out among the bold ones."""
+
+
+def bold_if(condition: bool, text: str) -> str:
+    return Bold(text) if condition else text
 
 
 @dataclass(frozen=True)
 class Table:
     caption: str
     header: Sequence[str]
-    blocks: Sequence[Sequence[Sequence[Entry]]]  # groups of rows, with a line between them
+    blocks: Sequence[Sequence[Sequence[object]]]  # groups of rows, with a line between them
     notes: Sequence[str] = ()
-    columns: Sequence[str] = ()  # of the CSV form, which holds plain numbers for programs
-    records: Sequence[Sequence[Any]] = ()
+    columns: Sequence[str] = ()  # The CSV form is for programs, so it has its own columns and holds plain numbers.
+    records: Sequence[Sequence[object]] = ()
 
     @property
-    def rows(self) -> list[Sequence[Entry]]:
+    def rows(self) -> list[Sequence[object]]:
         return [row for block in self.blocks for row in block]
 
     def write(self, paths: Sequence[Path]) -> None:
+        """Write the table to each path, in the form that its suffix names."""
         for path in paths:
-            if path.suffix == ".csv":
-                with path.open("w", encoding="utf-8", newline="") as stream:
-                    csv.writer(stream, lineterminator="\n").writerows(
-                        map(_csv_value, record) for record in (self.columns, *self.records)
-                    )
-            else:
-                path.write_text({".md": markdown, ".tex": latex}[path.suffix](self), encoding="utf-8")
+            with path.open("w", encoding="utf-8", newline="") as stream:
+                if path.suffix == ".csv":
+                    rows = (map(_csv_entry, record) for record in (self.columns, *self.records))
+                    csv.writer(stream, lineterminator="\n").writerows(rows)
+                else:
+                    stream.write({".md": markdown, ".tex": latex}[path.suffix](self))
 
 
-def _csv_value(value: Any) -> Any:
-    return as_text(value) if isinstance(value, str) else round(float(value), 6) if isinstance(value, float) else value
+def _csv_entry(entry: object) -> object:
+    if isinstance(entry, float):
+        return round(float(entry), 6)
+    return as_text(entry) if isinstance(entry, str) else entry
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+def _aligned(table: Table, spell: Callable[[object], str]) -> list[list[str]]:
+    """Spell the header and each row, and pad the entries to the width of their column."""
+    rows = [[*map(spell, row)] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [[text.ljust(width) for text, width in zip(row, widths, strict=True)] for row in rows]
 
 
+def _terminal_text(entry: object) -> str:
+    text = re.sub(r"[\t\n]", " ", printable(str(entry)))
+    return f"{text} *" if isinstance(entry, Bold) else text
+
+
 def terminal(table: Table) -> str:
-    rows = [table.header, *([entry.text + (" *" if entry.bold else "") for entry in row] for row in table.rows)]
-    shown = [[re.sub(r"[\t\n]", " ", printable(text)) for text in row] for row in rows]
-    return "\n".join([printable(table.caption), "", *("  ".join(row).rstrip() for row in _aligned(shown))])
+    lines = ("  ".join(row).rstrip() for row in _aligned(table, _terminal_text))
+    return "\n".join([printable(table.caption), "", *lines])
 
 
-def _markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|~$&#])", r"\\\1", printable(" ".join(text.split())))
+def _markdown_text(entry: object) -> str:
+    text = re.sub(r"([\\`*_\[\]<>|~$&#])", r"\\\1", printable(" ".join(str(entry).split())))
+    text = f"**{text}**" if isinstance(entry, Bold) else text
+    return f"<ins>{text}</ins>" if isinstance(entry, Underlined) else text
 
 
 def markdown(table: Table) -> str:
-    def styled(entry: Entry) -> str:
-        text = f"**{_markdown_text(entry.text)}**" if entry.bold else _markdown_text(entry.text)
-        return f"<ins>{text}</ins>" if entry.underlined else text
-
-    header, *rows = _aligned([[*map(_markdown_text, table.header)], *([*map(styled, row)] for row in table.rows)])
+    header, *rows = _aligned(table, _markdown_text)
     lines = [f"| {' | '.join(row)} |" for row in (header, ["-" * max(len(name), 1) for name in header], *rows)]
     return "\n\n".join([_markdown_text(table.caption), "\n".join(lines), *map(_markdown_text, table.notes)]) + "\n"
 
 
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
-    **{mark: "{" + mark + "}" for mark in "[]*"},  # after \\ they would be arguments
+    **{mark: "{" + mark + "}" for mark in "[]*"},  # After \\, these would be read as its arguments.
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -98,28 +107,25 @@ _PDFLATEX_LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûü�
 _UNICODE_MACRO = r"\ifdefined\Umathchar\def\unichar#1#2{#1}\else\def\unichar#1#2{[U+#2]}\fi"
 
 
-def _latex_text(text: str) -> str:
-    def spell(mark: str) -> str:
-        plain = " " <= mark <= "~" or mark.lower() in _PDFLATEX_LETTERS
-        return _LATEX.get(mark) or (
-            mark if plain else rf"\unichar{{{mark if mark.isprintable() else ''}}}{{{ord(mark):04X}}}"
-        )
+def _latex_mark(mark: str) -> str:
+    if mark in _LATEX or " " <= mark <= "~" or mark.lower() in _PDFLATEX_LETTERS:
+        return _LATEX.get(mark, mark)
+    return rf"\unichar{{{mark if mark.isprintable() else ''}}}{{{ord(mark):04X}}}"
 
-    return "".join(map(spell, " ".join(text.split())))
+
+def _latex_text(entry: object) -> str:
+    text = "".join(map(_latex_mark, " ".join(str(entry).split())))
+    text = rf"\textbf{{{text}}}" if isinstance(entry, Bold) else text
+    return rf"\underline{{{text}}}" if isinstance(entry, Underlined) else text
 
 
 def latex(table: Table) -> str:
-    """A float for `\\input`, which needs no package. A long table continues in further floats."""
-
-    def styled(entry: Entry) -> str:
-        text = rf"\textbf{{{_latex_text(entry.text)}}}" if entry.bold else _latex_text(entry.text)
-        return rf"\underline{{{text}}}" if entry.underlined else text
-
+    """Give a float for `\\input` that needs no package. A long table continues in further floats."""
     pages: list[list[str]] = [[]]
     for block in table.blocks:
         if pages[-1] and len(pages[-1]) + len(block) > 45:
             pages.append([])
-        pages[-1] += [" & ".join(map(styled, row)) + r" \\" for row in block] + [r"\hline"]
+        pages[-1] += [" & ".join(map(_latex_text, row)) + r" \\" for row in block] + [r"\hline"]
 
     wide = len(table.header) > 6
     caption = _latex_text(re.sub(r"^Table \d+: ", "", table.caption))

@@ -17,17 +17,17 @@ from domainvec.stored import FileFormat
 
 Neighbors = list[tuple[str, float]]
 
-CHOSEN = 3  # words that get their neighbours shown, where the study names none
-CHOSEN_FROM = 200  # of the most frequent words
-SHIFTED = 15  # words whose change of meaning is shown
-FREQUENT = 3000  # words of a space, from its most frequent
-WELL_KNOWN = 20_000  # likewise; a rarer word has too poor a vector to have lost a meaning
+CHOSEN = 3  # So many words get their neighbours shown, if the study names none.
+CHOSEN_FROM = 200  # They are chosen among so many of the most frequent words.
+SHIFTED = 15  # So many words get their change of meaning shown.
+FREQUENT = 3000  # The first so many words of a space count as frequent.
+WELL_KNOWN = 20_000  # A word of a later rank has too poor a vector to have lost a meaning.
 
 # Function words are told by their frequency, and by that of the words nearest to them, their *company*.
-COMMONEST = 100  # words count as function words,
-COMMONEST_SHARE = 1 / 15  # or this share of a small vocabulary
-COMPANY = 10  # nearest words
-COMMON_COMPANY_SHARE = 0.25  # of the words, those with the most frequent company, count too
+COMMONEST = 100  # The first so many words count as function words.
+COMMONEST_SHARE = 1 / 15  # In a small vocabulary, only this share of the words does.
+COMPANY = 10  # A word's company is so many of its nearest words.
+COMMON_COMPANY_SHARE = 0.25  # This share of the words, those with the most frequent company, counts too.
 
 
 class Survey(TypedDict):
@@ -42,7 +42,7 @@ SURVEY = FileFormat[Survey]()
 
 
 def nearest(space: Space, word: str, count: int = 10) -> Neighbors:
-    """The closest other words by cosine, punctuation aside. Empty if the space lacks the word."""
+    """Find the closest other words by cosine, punctuation aside. A word that the space lacks has none."""
     word = "_".join(fold(word).split())
     if not len(vector := space.subset([word]).matrix):
         return []
@@ -58,7 +58,7 @@ def nearest(space: Space, word: str, count: int = 10) -> Neighbors:
 
 
 def compare(shown: Recipe, words: Iterable[str], cap: int, count: int = 10) -> dict[str, dict[str, Neighbors]]:
-    """Each word's neighbours in the spaces behind a cell, and in the cell."""
+    """Find each word's neighbours in the spaces behind a cell, and in the cell."""
     words = list(words)
     spaces = {name: space for name, space in shown.parts.spaces.items() if name != shown.cell.method}
     spaces[shown.cell.method] = shown.build_all(shown.parts.spaces["domain"].index, cap, also=set(map(fold, words)))
@@ -70,15 +70,15 @@ def _frequent_words(space: Space) -> list[str]:
 
 
 def _rarity_of_company(words: list[str], space: Space) -> NDArray[np.float64]:
-    """For each word, the mean log rank of the frequent words that lie nearest to it."""
+    """Give each word the mean log rank of the frequent words that lie nearest to it."""
     frequent = space.matrix[:FREQUENT]
     centre = frequent.mean(axis=0)
     cosines = unit(space.rows(words) - centre) @ unit(frequent - centre).T
-    return np.log1p(np.argsort(-cosines, axis=1)[:, : COMPANY + 1]).mean(axis=1)  # a word's row is its rank
+    return np.log1p(np.argsort(-cosines, axis=1)[:, : COMPANY + 1]).mean(axis=1)  # A word's row is its rank.
 
 
 def _content_words(words: list[str], space: Space) -> list[str]:
-    """Those of `words` that are no function words, whose vectors move far in training without changing meaning.
+    """Leave out the function words, whose vectors move far in training without changing meaning.
 
     In any language, function words are the commonest, and their rarer forms lie beside those: "deine" beside "meine".
     """
@@ -91,7 +91,7 @@ def _content_words(words: list[str], space: Space) -> list[str]:
 
 
 def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
-    """Frequent words whose first vector, carried by the cell's map, lies farthest from the one that the domain gave."""
+    """Find the frequent words whose general vector, carried by the cell's map, lies farthest from their domain one."""
     spaces, method = shown.parts.spaces, shown.cell.method
     if not shown.parts.fit:
         return []
@@ -100,7 +100,7 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
     domain, general = spaces[in_domain], spaces[in_general]
     well_known = set(general.words[:WELL_KNOWN])
     words = [word for word in _frequent_words(domain) if word in well_known]
-    if general.pieces:  # a word in several pieces had no meaning to lose
+    if general.pieces:  # A word in several pieces had no meaning to lose.
         whole = [word for word in words if len(general.pieces.ids(word)) == 1]
         words = whole if len(whole) >= SHIFTED else words
     words = _content_words(words, general)
@@ -117,7 +117,7 @@ def shifted_words(shown: Recipe) -> list[dict[str, Any]]:
 
 
 def _own_words(domain: Space, shifted: list[dict[str, Any]]) -> list[str]:
-    """The words that changed most, or else the frequent ones that are least like function words."""
+    """Choose the words that changed most, or else the frequent ones that are least like function words."""
     if shifted:
         return [entry["word"] for entry in shifted[:CHOSEN]]
     words = _content_words(_frequent_words(domain), domain)[:CHOSEN_FROM]
@@ -125,7 +125,7 @@ def _own_words(domain: Space, shifted: list[dict[str, Any]]) -> list[str]:
 
 
 def survey(cell: str, files: Mapping[str, str], settings: Mapping[str, Any], results: Path) -> Survey:
-    """The content of `neighbors.json`. Where the settings have no `words`, it chooses some."""
+    """Make the content of `neighbors.json`, and choose some words if the settings name none."""
     recipe = Recipe.load(Cell.parse(cell), files, settings)
     shifted = shifted_words(recipe)
     words = settings["words"]

@@ -22,7 +22,7 @@ Picks = list[Cell]  # one for each run
 
 @dataclass(frozen=True)
 class Scores:
-    """For each cell, aliases included, and each of COLUMNS, a value per run."""
+    """The scores of every cell, aliases included. Each of COLUMNS has a value per run."""
 
     values: Mapping[Cell, Mapping[str, NDArray[np.float64]]]
 
@@ -82,16 +82,16 @@ class Scores:
         return sorted(cell.dim for cell in self.values if cell.method == "domain" and cell.dim)
 
     def series(self, method: str, dim: int | None = None) -> list[Cell]:
-        """A method's cells, aliases included, at one dim or at all. Pretrained vectors and TF-IDF serve every dim."""
+        """Give a method's cells with its aliases, at one dim or at all. Pretrained vectors and TF-IDF serve any dim."""
         cells = [cell for cell in self.values if cell.method == method]
         return [cell for cell in cells if cell.dim == dim] or cells
 
     def candidates(self, method: str, dim: int | None = None) -> list[Cell]:
-        """The cells that may stand for a method: all but its aliases."""
+        """Give the cells that may stand for a method: all but its aliases."""
         return [cell for cell in self.series(method, dim) if not cell.is_alias]
 
     def choose(self, cells: Sequence[Cell], measure: str) -> Picks:
-        """For each run, the cell with the best score on that run's dev fold. The first wins a tie."""
+        """Choose for each run the cell with the best score on its dev fold. The first wins a tie."""
         return [cells[at] for at in np.argmax([self.values[cell][f"dev_{measure}"] for cell in cells], axis=0)]
 
     def of(self, picks: Picks, column: str) -> NDArray[np.float64]:
@@ -102,16 +102,16 @@ class Scores:
         return [cell for cell in self.values if cell.has_vectors and not cell.is_alias]
 
     def best(self) -> Picks:
-        """The method `best`: each run's own choice among all the cells that have vectors."""
+        """Let each run choose among all the cells that have vectors. This is the method `best`."""
         return self.choose(self.with_vectors, MEASURE)
 
     def recommended(self, without: Sequence[int] = ()) -> Cell:
-        """The cell to export, by its scores on the dev folds. `without` are runs whose dev folds do not count."""
+        """Choose the cell to export by its scores on the dev folds, less those of the runs in `without`."""
         runs = [run for run in range(self.runs) if run not in without]
         return max(self.with_vectors, key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].sum())
 
     def recommended_for_runs(self, fold_count: int | None) -> Picks:
-        """The same choice for each run, blind to its test fold, which is the dev fold of the run before.
+        """Recommend a cell for each run, blind to its test fold, which is the dev fold of the run before.
 
         A given split has no `fold_count`, since no run tunes on its test part.
         """

@@ -1,82 +1,84 @@
-"""The tables that compare word vectors: the paper's Tables 1–3, the claims, and what goes beside them."""
+"""The paper's Tables 1–3, and the table of its claims."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.paper import reported as paper
 from domainvec.paper.axes import DIM
-from domainvec.paper.cell import BLEND, Cell
+from domainvec.paper.cell import Cell
 from domainvec.paper.claims import Claim
-from domainvec.paper.findings import Findings
-from domainvec.paper.layout import Entry, Table, entries
-from domainvec.paper.neighbors import Neighbors, Survey
+from domainvec.paper.layout import Bold, Table, Underlined, bold_if
+from domainvec.paper.neighbors import Neighbors
 from domainvec.paper.registry import METHODS
-from domainvec.paper.scores import Picks, Scores
+from domainvec.paper.scores import Scores
 
 TABLE1_COLUMNS = ("dev_f1", "test_f1", "test_tuned_f1")
+MISSING = "(not in vocabulary)"
 
 
-def _sd(values: NDArray[np.float64]) -> float | None:
-    return float(values.std(ddof=1)) if len(values) > 1 else None
-
-
-def _spread(values: NDArray[np.float64]) -> str:
-    return f"{values.mean():.4f}" + ("" if len(values) == 1 else f" ± {_sd(values):.3f}")
-
-
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """A row of Table 1."""
 
-    dim: int | None  # of its block
+    dim: int | None  # the dim of its block
     cell: Cell  # the lower median of the runs' choices
-    values: dict[str, NDArray[np.float64]]
+    values: dict[str, NDArray[np.float64]]  # for each column, a score per run
 
     @property
     def model(self) -> str:
         return self.cell.label if self.cell.dim == self.dim else f"{self.cell.label} ({self.cell.dim} dims)"
 
+    def mean(self, column: str) -> float:
+        return float(self.values[column].mean())
 
-def _median(picks: Picks) -> Cell:
-    return sorted(picks, key=lambda cell: cell.order)[(len(picks) - 1) // 2]
+    def sd(self, column: str) -> float | None:
+        return float(self.values[column].std(ddof=1)) if len(self.values[column]) > 1 else None
 
 
-def lines(scores: Scores, dim: int | None, rivals: bool) -> list[Line]:
-    """The paper's methods or their rivals at one dim. The dim None holds those without vectors."""
+def lines(scores: Scores, dim: int | None) -> list[Line]:
+    """Give a line for each method at one dim. The dim None holds the methods that have no vectors."""
     found = []
     for name, method in METHODS.items():
-        is_listed = method.rival == rivals and not method.blends and (DIM in method.axes) == bool(dim)
+        is_listed = not method.blends and (DIM in method.axes) == bool(dim)
         if is_listed and (cells := scores.candidates(name, dim)):
             plain, tuned = scores.choose(cells, "f1"), scores.choose(cells, "tuned_f1")
             values = {column: scores.of(tuned if "tuned" in column else plain, column) for column in TABLE1_COLUMNS}
-            found.append(Line(dim, _median(plain), values))
+            median = sorted(plain, key=lambda cell: cell.order)[(len(plain) - 1) // 2]
+            found.append(Line(dim, median, values))
     return found
 
 
+def _score(line: Line, column: str, papers: Sequence[Line]) -> str:
+    """Spell a score of Table 1, and mark it if it leads the lines of the paper's methods."""
+    mean, sd = line.mean(column), line.sd(column)
+    text = f"{mean:.4f}" if sd is None else f"{mean:.4f} ± {sd:.3f}"
+    at_its_dim = [other.mean(column) for other in papers if other.dim == line.dim]
+    if line.cell.spec.rival or len(at_its_dim) == 1 or mean < max(at_its_dim):
+        return text
+    return Underlined(text) if mean == max(other.mean(column) for other in papers) else Bold(text)
+
+
 def table1(scores: Scores) -> Table:
-    dims = scores.dims[::-1]
-    blocks = [lines(scores, dim, rivals=False) for dim in dims]
-    rivals = [line for dim in (*dims, None) for line in lines(scores, dim, rivals=True)]
-    papers = [line for block in blocks for line in block]
-
-    def row(line: Line, block: Sequence[Line]) -> list[Entry]:
-        def leads(among: Sequence[Line], column: str) -> bool:
-            best = max((other.values[column].mean() for other in among), default=None)
-            return len(block) > 1 and line.values[column].mean() == best
-
-        return [
-            *entries(line.dim or "–", line.model if block else f"Rival: {line.model}"),
-            *(Entry(_spread(line.values[c]), leads(block, c), leads(papers, c)) for c in TABLE1_COLUMNS),
-        ]
+    found = [line for dim in (*scores.dims[::-1], None) for line in lines(scores, dim)]
+    papers = [line for line in found if not line.cell.spec.rival]
+    axes = [axis for axis in scores.axes if axis is not DIM]
+    blocks: dict[object, list[list[object]]] = {}
+    records = []
+    for line in sorted(found, key=lambda line: line.cell.spec.rival):
+        cell, rival = line.cell, line.cell.spec.rival
+        shown = [_score(line, column, papers) for column in TABLE1_COLUMNS]
+        block = blocks.setdefault("rivals" if rival else line.dim, [])
+        block.append([line.dim or "–", f"Rival: {line.model}" if rival else line.model, *shown])
+        numbers = [number for column in TABLE1_COLUMNS for number in (line.mean(column), line.sd(column))]
+        records.append([line.dim, cell.method, *map(cell.point.get, axes), str(cell), rival, *numbers])
+    columns = ["dim", "method", *(axis.column for axis in axes), "cell", "rival"]
+    columns += [name for column in TABLE1_COLUMNS for name in (column, f"{column}_sd")]
 
     notes = []
-    if len(blocks[0]) > 1:
+    if len(blocks[scores.dims[-1]]) > 1:
         notes += ["The best of the paper's methods is bold for each dim, and underlined overall."]
-    axes = [axis for axis in scores.axes if axis is not DIM]
     tuned = [axis.symbol for axis in axes if any(axis in cell.point for cell in scores.values)]
     if scores.runs > 1:
         notes += [f"Mean ± SD over {scores.runs} runs."]
@@ -87,26 +89,8 @@ def table1(scores: Scores) -> Table:
             "Figure 1."
         )
     notes += [f"The tuned column uses the {', '.join(['epoch', *tuned])} and threshold with the best tuned F1 on dev."]
-    return Table(
-        "Table 1: F1 by embedding dimension.",
-        ("dim", "Model", "Dev", "Test", "Test, tuned"),
-        [[row(line, block) for line in block] for block in blocks] + ([[row(r, []) for r in rivals]] if rivals else []),
-        notes,
-        (
-            *("dim", "method"),
-            *(axis.column for axis in axes),
-            *("cell", "rival"),
-            *(c + sd for c in TABLE1_COLUMNS for sd in ("", "_sd")),
-        ),
-        [
-            (
-                *(line.dim, line.cell.method, *map(line.cell.point.get, axes), str(line.cell)),
-                line.cell.spec.rival,
-                *(value for c in TABLE1_COLUMNS for value in (line.values[c].mean(), _sd(line.values[c]))),
-            )
-            for line in (*papers, *rivals)
-        ],
-    )
+    header = ("dim", "Model", "Dev", "Test", "Test, tuned")
+    return Table("Table 1: F1 by embedding dimension.", header, [*blocks.values()], notes, columns, records)
 
 
 def table2(scores: Scores, words: Mapping[str, int]) -> Table:
@@ -115,96 +99,35 @@ def table2(scores: Scores, words: Mapping[str, int]) -> Table:
     series = {dim: scores.series("fusion", dim) for dim in scores.dims[::-1]}
     repeats = [cell.passes["domain"] for cell in series[scores.dims[0]]]
     shares = [100 * n * words["domain"] / words["general"] for n in repeats]
-    note = "The best of each dim is bold. N = 0 is GENERAL."
     means = {f"dim={dim}": [scores.values[cell]["dev_f1"].mean() for cell in cells] for dim, cells in series.items()}
     header = ["N", *map(str, repeats)]
-    return Table(
-        caption,
-        header,
-        [
-            [entries("% domain", *(f"{share:.2f}" if share else 0 for share in shares))],
-            [[Entry(name), *(Entry(f"{mean:.4f}", mean == max(row)) for mean in row)] for name, row in means.items()],
-        ],
-        [f"Mean over {scores.runs} runs. {note}" if scores.runs > 1 else note],
-        header,
-        [["% domain", *shares], *([name, *row] for name, row in means.items())],
-    )
-
-
-def beside_paper(scores: Scores) -> list[Table]:
-    blocks: list[list[list[Entry]]] = []
-    for dim in (dim for dim in paper.TABLE1 if dim in scores.dims):
-        blocks.append([])
-        for line in lines(scores, dim, rivals=False):
-            theirs = paper.TABLE1[dim][line.cell.method]
-            ours = (line.values[column].mean() for column in ("dev_f1", "test_f1"))
-            figures = (f"{value:.4f}" for pair in zip(ours, theirs[:2], strict=True) for value in pair)
-            blocks[-1].append(entries(dim, line.model, theirs.choice or "", *figures))
-    header = ("dim", "Model", "Paper's λ or N", "Dev", "Paper's dev", "Test", "Paper's test")
-    note = "The paper has one split, 2.5 billion words of Wikipedia and 160 million of unpublished security text."
-    second = [entries(f"dim={dim}", *(f"{value:.4f}" for value in row)) for dim, row in paper.TABLE2.items()]
-    third = [entries(METHODS[name].title, words.replace(" ", ", ")) for name, words in paper.TABLE3.items()]
-    return [
-        Table("Table 1 beside the paper's.", header, blocks, [note]),
-        Table("The paper's Table 2.", ["N", *map(str, paper.REPEATS)], [second]),
-        Table("The paper's Table 3.", ("Space", "Neighbours of “bug”"), [third]),
+    blocks = [
+        [["% domain", *(f"{share:.2f}" if share else "0" for share in shares)]],
+        [[name, *(bold_if(mean == max(row), f"{mean:.4f}") for mean in row)] for name, row in means.items()],
     ]
+    note = "The best of each dim is bold. N = 0 is GENERAL."
+    notes = [f"Mean over {scores.runs} runs. {note}" if scores.runs > 1 else note]
+    records = [["% domain", *shares], *([name, *row] for name, row in means.items())]
+    return Table(caption, header, blocks, notes, header, records)
 
 
-def coverage(found: Findings) -> Table:
-    """Of each method that was judged, or else of the blend's word vectors."""
-    cells = {"The model's word vectors": BLEND}
-    if found.scores.with_vectors:
-        dim = found.scores.dims[-1]
-        cells = {line.model: line.cell for rivals in (False, True) for line in lines(found.scores, dim, rivals)}
-    rows = [
-        entries(name, f"{known['tokens']:.1%}", f"{known['words']:.1%}")
-        for name, cell in cells.items()
-        if (known := found.cells[cell]["coverage"])
-    ]
-    return Table("How much of the task's text has a vector.", ("Model", "Tokens", "Distinct tokens"), [rows])
-
-
-def table3(shown: str, words: Mapping[str, Mapping[str, Neighbors]]) -> Table:
-    """Each word's neighbours by space. The last space is that of the cell `shown`."""
+def table3(shown: str, words: Mapping[str, Mapping[str, Neighbors]], number: str = "Table 3: ") -> Table:
+    """List each word's neighbours by space. The last space is that of the cell `shown`."""
     cell = Cell.parse(shown)
-    names = list(next(iter(words.values()), ()))
     settings = "".join(f"; {cell.spec.title} at {a.symbol} = {a.show(value)}" for a, value in cell.tuned.items())
+    caption = f"{number}Nearest neighbours, with cosines (dim = {cell.dim}{settings})."
+    names = next(iter(words.values()), ())
+    header = ["Word", *(heading for name in names for heading in (METHODS[name].title, "cos"))]
     blocks = []
-    records: list[tuple[Any, ...]] = []
+    records: list[tuple[object, ...]] = []
     for word, spaces in words.items():
-        block = []
-        for rank in range(max(1, *map(len, spaces.values()))):
-            row = entries("" if rank else word)
-            for name in names:
-                if rank < len(spaces[name]):
-                    neighbor, cosine = spaces[name][rank]
-                    row += entries(neighbor, f"{cosine:.3f}")
-                else:
-                    row += entries("" if rank else "(not in vocabulary)", "")
-            block.append(row)
-        blocks.append(block)
-        for name in names:
-            ranked = [(word, name, rank, *neighbor) for rank, neighbor in enumerate(spaces[name], 1)]
-            records += ranked or [(word, name, None, "(not in vocabulary)", None)]
-    return Table(
-        f"Table 3: Nearest neighbours, with cosines (dim = {cell.dim}{settings}).",
-        ["Word", *(heading for name in names for heading in (METHODS[name].title, "cos"))],
-        blocks,
-        columns=("word", "space", "rank", "neighbor", "cosine"),
-        records=records,
-    )
-
-
-def shifted(survey: Survey) -> Table:
-    names = [name for name in survey["shifted"][0] if name in METHODS]
-    rows = [
-        entries(word["word"], f"{word['cosine']:.2f}", *(", ".join(word[name]) for name in names))
-        for word in survey["shifted"]
-    ]
-    after, before = (METHODS[name].title for name in names)
-    caption = f"Frequent words with the lowest cosine between their {after} vector and their aligned {before} vector."
-    return Table(caption, ("Word", "cos", f"Neighbours in {after}", f"Neighbours in {before}"), [rows])
+        columns = [[word]]
+        for name, near in spaces.items():
+            columns += [[neighbor for neighbor, _ in near] or [MISSING], [f"{cosine:.3f}" for _, cosine in near]]
+            ranked = [(word, name, rank, *neighbor) for rank, neighbor in enumerate(near, 1)]
+            records += ranked or [(word, name, None, MISSING, None)]
+        blocks.append([*zip_longest(*columns, fillvalue="")])
+    return Table(caption, header, blocks, (), ("word", "space", "rank", "neighbor", "cosine"), records)
 
 
 def claims_table(claims: Sequence[Claim], trainings: int = 1) -> Table:
@@ -213,11 +136,18 @@ def claims_table(claims: Sequence[Claim], trainings: int = 1) -> Table:
     if not all(claim.interval.decides for claim in claims):
         notes.insert(0, "This study measured nothing, so it decides no claim.")
     with_paper = any(claim.paper is not None for claim in claims)
-    blocks: dict[tuple[int, str], list[list[Entry]]] = {}
+    blocks: dict[tuple[int, str], list[list[object]]] = {}
     for name, dim, measure, gap, theirs, _ in claims:
-        row = entries(name, dim, measure, f"{gap.difference:+z.3f}", gap.span)
-        row += [Entry(gap.verdict, bold=gap.verdict != "undecided")]
-        row += entries("" if theirs is None else f"{theirs:+.3f}") if with_paper else []
+        row = [
+            name,
+            dim,
+            measure,
+            f"{gap.difference:+z.3f}",
+            gap.span,
+            bold_if(gap.verdict != "undecided", gap.verdict),
+        ]
+        if with_paper:
+            row.append("" if theirs is None else f"{theirs:+.3f}")
         blocks.setdefault((dim, measure), []).append(row)
     return Table(
         "The paper's claims and the rivals', as paired differences in test F1.",

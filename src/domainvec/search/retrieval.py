@@ -20,9 +20,9 @@ Rankings = Sequence[Sequence[Any]]  # for each query, the ids of its documents, 
 
 
 class QueryScores(TypedDict):
-    name: str  # of a cell, or else one of the three above
+    name: str  # a cell's name, or one of OF_THE_INDEX
     dim: int | None
-    ndcg10: list[float]  # of each query, as the next
+    ndcg10: list[float]  # This and the next have a score for each query.
     recall100: list[float]
 
 
@@ -36,7 +36,7 @@ SEARCH = FileFormat[SearchCard]()
 
 
 def scored(name: str, dim: int | None, rankings: Rankings, judged: Judged) -> QueryScores:
-    """By trec_eval. It breaks ties by id, so it gets ranks for scores."""
+    """Score the rankings with trec_eval. That breaks ties by id, so it is given ranks in place of scores."""
     import ir_measures
 
     queries, measures = judged["queries"], (ir_measures.nDCG @ 10, ir_measures.R @ DEPTH)
@@ -48,7 +48,7 @@ def scored(name: str, dim: int | None, rankings: Rankings, judged: Judged) -> Qu
 
 
 def _interval(values: Any) -> Interval:
-    """Student's t over queries."""
+    """Give Student's t interval for the mean of the queries' values."""
     if len(values) < 2:
         return Interval(float(values[0]), -1, 1, 1)
     return corrected_t(np.asarray(values), sentences=len(values), test_to_train=0)

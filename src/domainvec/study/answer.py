@@ -1,6 +1,6 @@
-"""The study's answer, in plain words."""
+"""The study's answer in plain words, which goes to `answer.json`, the page and the terminal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypedDict
 
 from domainvec.errors import listed
@@ -26,9 +26,8 @@ HEADLINES = {  # by the verdict on the model's gain over TF-IDF
     "undecided": f"Use the model in the folder best, but it is not clearly better than {PLAIN}.",
     "contradicted": f"The model in the folder best is worse than {PLAIN}. Prefer TF-IDF.",
 }
-MEASURED_NOTHING = "This study measured nothing, so it recommends nothing."
 KEYWORDS = "BM25, the usual search by keywords"
-SEARCH_HEADLINES = {  # likewise, on the hybrid's gain over BM25
+SEARCH_HEADLINES = {  # by the verdict on the hybrid's gain over BM25
     "supported": f"Search with the folder index. It beats {KEYWORDS}.",
     "undecided": f"Search with the folder index, but it is not clearly better than {KEYWORDS}.",
     "contradicted": f"The folder index searches worse than {KEYWORDS}. Prefer BM25.",
@@ -46,7 +45,7 @@ class AnswerCard(TypedDict):
     headline: str
     sentences: list[str]  # for any reader
     warnings: list[str]
-    details: list[str]  # these name methods, which the report explains
+    details: list[str]  # These name methods, which the report explains.
     recommends: bool
 
 
@@ -62,9 +61,9 @@ def _beat(names: list[str]) -> str:
 
 
 def on_vectors(scores: Scores, compare: Compare, gap: Callable[[str, str], Interval] | None = None) -> list[str]:
-    """Which vectors led, and which of them beat DOMAIN in any comparison that the study shows.
+    """Say which vectors led, and which of them beat DOMAIN in any comparison that the study shows.
 
-    `gap` compares two methods overall. Without it, that goes by the mean of the runs too.
+    `gap` compares two methods overall. By default, `compare` does that too.
     """
     others = [name for name in scores.methods if name != OWN and scores.candidates(name)[0].has_vectors]
     sentences = [f"The word vectors that did best on dev are {describe(scores.recommended())}."]
@@ -93,10 +92,6 @@ def on_vectors(scores: Scores, compare: Compare, gap: Callable[[str, str], Inter
     return [*sentences, power]
 
 
-def guessing(found: Findings) -> str:
-    return "giving every label" if found.task.multilabel else f"guessing “{found.task.classes[found.guess]}”"
-
-
 def _expectation(found: Findings) -> list[str]:
     task = found.task
     level = found.level(found.exported.method)
@@ -116,7 +111,7 @@ def _expectation(found: Findings) -> list[str]:
         ]
     return [
         *said,
-        f"{meaning} Always {guessing(found)} scores {found.level(GUESS.method).difference:.3f}. The model got {right}.",
+        f"{meaning} Always {found.guessing} scores {found.level(GUESS.method).difference:.3f}. The model got {right}.",
     ]
 
 
@@ -142,7 +137,7 @@ def _members(found: Findings) -> str:
 
 
 def _on_the_student(found: Findings) -> list[str]:
-    """The student beside the blend, and the choice between it and the cascade."""
+    """Compare the student with the cascade and the blend, and say how to export each."""
 
     def measured(cell: Cell) -> str:
         speed = float(f"{found.cells[cell]['per_second']:.2g}")
@@ -162,7 +157,7 @@ def _on_the_student(found: Findings) -> list[str]:
 
 
 def _on_rivals(found: Findings) -> list[str]:
-    """The other whole models, each against the exported one."""
+    """Compare each other whole model with the exported one."""
     rivals = [name for name in found.scores.methods if METHODS[name].learner and name != TFIDF.method]
     sentences = [_against(found, name) for name in rivals]
     if found.exported != BLEND or ENCODER.method not in rivals or ENCODER.method in found.members:
@@ -173,49 +168,40 @@ def _on_rivals(found: Findings) -> list[str]:
     return [*sentences, advice]
 
 
-def _answer(
-    headline: str,
-    sentences: list[str],
-    warnings: Sequence[str] = (),
-    details: Sequence[str] = (),
-    recommends: bool = True,
-) -> AnswerCard:
-    return AnswerCard(
-        headline=headline, sentences=sentences, warnings=list(warnings), details=list(details), recommends=recommends
-    )
-
-
 def answer(found: Findings) -> AnswerCard:
-    """What to use, what to expect, how the text was split, and whether the gain over TF-IDF is real.
+    """Say what to use, what to expect, how the text was split, and whether the gain over TF-IDF is real.
 
-    Its figures are the exported model's, whose choices never saw a test fold.
+    The figures are the exported model's, whose choices never saw a test fold.
     """
     warnings = list(cautions(found))
     split = [folds] if (folds := found.task.card.get("folds")) else []
     if reasons := list(causes(found)):
         reasons.append("The folder best holds a model all the same. Do not rely on it.")
-        return _answer(MEASURED_NOTHING, reasons, warnings, split, recommends=False)
+        headline = "This study measured nothing, so it recommends nothing."
+        return AnswerCard(headline=headline, sentences=reasons, warnings=warnings, details=split, recommends=False)
     headline = HEADLINES[found.gap(found.exported.method, TFIDF.method).verdict]
     sentences = [*_expectation(found), *split, _against(found, TFIDF.method)]
     details = [*([_members(found)] if found.exported == BLEND else _on_the_student(found)), *_on_rivals(found)]
     if found.scores.with_vectors:
         details += on_vectors(found.scores, found.compare, found.gap)
-    return _answer(headline, sentences, warnings, details)
+    return AnswerCard(headline=headline, sentences=sentences, warnings=warnings, details=details, recommends=True)
 
 
-def _suggest(name: str) -> str:
-    return f"To choose which texts of a file to label, run: domainvec suggest results/{name} FILE"
+def _unscored(headline: str, sentences: list[str], name: str) -> AnswerCard:
+    """Without a score, the answer ends with how to get labels for the study `name`."""
+    suggest = f"To choose which texts of a file to label, run: domainvec suggest results/{name} FILE"
+    return AnswerCard(headline=headline, sentences=[*sentences, suggest], warnings=[], details=[], recommends=True)
 
 
 def too_few_labels(task: TaskCard, name: str) -> AnswerCard:
-    """The answer of the study `name`, whose labels were enough to train on, but not to test on as well."""
+    """Answer for a study whose labels were enough to train on, but not to test on as well."""
     needed = task["labels_needed"]
     sentences = [
         f"It learned {len(task['classes']):,} classes from all {sum(task['classes'].values()):,} labels.",
         f"About {needed:,} more {'label' if needed == 1 else 'labels'} would give a score.",
-        _suggest(name),
     ]
-    return _answer("The folder best holds a model, but it has no score: the labels are too few to test it.", sentences)
+    headline = "The folder best holds a model, but it has no score: the labels are too few to test it."
+    return _unscored(headline, sentences, name)
 
 
 def without_task(exported: Cell, name: str) -> AnswerCard:
@@ -225,13 +211,12 @@ def without_task(exported: Cell, name: str) -> AnswerCard:
         f"For single words, the folder best holds the vectors {describe(exported)}.",
         f"{exported.spec.title} {exported.spec.summary}.",
         "The study has no task, so nothing was evaluated. For a classifier, label a few texts as its task.",
-        _suggest(name),
     ]
-    return _answer(headline, sentences)
+    return _unscored(headline, sentences, name)
 
 
 def with_search(said: AnswerCard, card: SearchCard, name: str, alone: bool) -> AnswerCard:
-    """With what the queries of the study `name` showed. Where they are `alone`, with no task, that is the answer."""
+    """Add what the queries showed to the answer `said`. If they are `alone`, with no task, that replaces it."""
     hybrid = retrieval.named(card, retrieval.HYBRID)
     bm25 = retrieval.named(card, retrieval.BM25)
     level = retrieval.level(hybrid)
@@ -249,5 +234,5 @@ def with_search(said: AnswerCard, card: SearchCard, name: str, alone: bool) -> A
     headline = SEARCH_HEADLINES[gap.verdict]
     warnings = [*said["warnings"], *card["warnings"]]
     if alone:
-        return _answer(headline, sentences, warnings)
+        return AnswerCard(headline=headline, sentences=sentences, warnings=warnings, details=[], recommends=True)
     return {**said, "sentences": [*said["sentences"], headline, *sentences], "warnings": warnings}

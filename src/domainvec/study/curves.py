@@ -1,4 +1,4 @@
-"""Should I label more, or collect more text? Test F1 along each of the two."""
+"""Test F1 against the number of labels and the amount of domain text, which shows what is worth collecting."""
 
 from collections.abc import Mapping, Sequence
 
@@ -35,7 +35,7 @@ def _short(amount: int) -> str:
 
 
 def pictures(frame: pd.DataFrame) -> dict[str, Figure]:
-    """By the name of their curve."""
+    """Draw each curve that has points. The keys are the curves' names."""
     figures = {}
     for axis, label in AMOUNTS.items():
         if (points := frame[frame["curve"] == axis.column]).empty:

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from domainvec.core.tokeniser import TOKEN, is_word
 from domainvec.read.labels.task import Task
 
-WORDS = 4  # in a row; fewer are often just the name of the class's topic
-NEARLY_ALL = 0.8  # of a class's examples
-HARDLY_ANY = 0.1  # of the examples that have the phrase may be of other classes
-FEWEST = 10  # examples of a class, with near copies counted once
-SAMPLE = 50  # examples of a class, in which phrases are sought
-QUOTED = 100  # characters
+WORDS = 4  # A phrase has so many words. Fewer are often just the name of the class's topic.
+NEARLY_ALL = 0.8  # At least this share of a class's examples has the phrase.
+HARDLY_ANY = 0.1  # At most this share of the examples with the phrase is of other classes.
+FEWEST = 10  # A class needs so many examples, with near copies counted once.
+SAMPLE = 50  # Phrases are sought in so many examples of a class.
+QUOTED = 100  # A quoted phrase is cut to so many characters.
 
 Words = tuple[str, ...]
 Span = tuple[int, int]
@@ -27,7 +27,7 @@ class Phrase(NamedTuple):
 
 
 def _phrases(text: str) -> dict[Words, Span]:
-    """Each run of `WORDS` words, with where it stands."""
+    """Find each run of `WORDS` words, with where it stands."""
     found = [match for match in TOKEN.finditer(text) if is_word(match[0])]
     words = [match[0] for match in found]
     starts = range(len(words) - WORDS + 1)
@@ -35,14 +35,14 @@ def _phrases(text: str) -> dict[Words, Span]:
 
 
 def _frequent(texts: list[str], rows: NDArray[np.intp]) -> set[Words]:
-    """The phrases of half of a sample of these rows. To count every phrase of a task would take much memory."""
+    """Find the phrases that half of a sample of the rows has. To count them all would take much memory."""
     sample = np.random.default_rng(0).permutation(rows)[:SAMPLE]
     counts = Counter(phrase for at in sample for phrase in _phrases(texts[at]))
     return {phrase for phrase, count in counts.items() if 2 * count >= len(sample)}
 
 
 def _quoted(text: str, phrases: set[Words]) -> str:
-    """The longest stretch of a line that these phrases cover."""
+    """Quote the longest stretch of a line that these phrases cover."""
     stretches: list[Span] = []
     for start, end in sorted(span for phrase, span in _phrases(text).items() if phrase in phrases):
         if stretches and start < stretches[-1][1]:
@@ -53,7 +53,7 @@ def _quoted(text: str, phrases: set[Words]) -> str:
 
 
 def telling_phrases(task: Task) -> list[Phrase]:
-    """For each class that has one, a phrase that nearly all of its examples share, and hardly any others."""
+    """Find each class's phrase, if it has one that nearly all of its examples share, and hardly any others."""
     firsts = np.unique(task.copies)
     texts = [task.texts[at] for at in firsts]
     labels = task.labels[firsts]

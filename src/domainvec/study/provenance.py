@@ -25,17 +25,17 @@ class Stage(TypedDict):
 
 class Provenance(TypedDict):
     config: dict[str, Any]
-    versions: dict[str, str]  # where the jobs differ, as in "2.1 (read, train) and 2.2 (classify)"
+    versions: dict[str, str]  # If the jobs differ, a version reads "2.1 (read, train) and 2.2 (classify)"
     platform: str
-    corpora: dict[str, CorpusCard]  # by role, as the next two
+    corpora: dict[str, CorpusCard]  # This and the next two go by role: general or domain.
     pretrained: dict[str, SpaceCard]
     overlap: dict[str, Overlap] | None
-    base_model: NotRequired[TableCard | None]  # older files lack it
+    base_model: NotRequired[TableCard | None]  # Older files lack it.
     teacher: NotRequired[Origin | None]
     judged: NotRequired[dict[str, list[SourceCard]]]  # the sources of the queries and of the judgements
     vocabulary: VocabularyCard | None
     task: TaskCard | None
-    left_out: dict[str, str]  # the reason, by method
+    left_out: dict[str, str]  # why each of these methods did not run
     demo: bool
     stages: dict[str, Stage]
 
@@ -44,7 +44,7 @@ PROVENANCE = FileFormat[Provenance]()
 
 
 def _listed(seen: Iterable[tuple[str, str]]) -> str:
-    """Values with the rule that had each. The rules are named only if they disagree."""
+    """List the values of (value, rule) pairs. The rules are named only if they disagree."""
     rules: dict[str, list[str]] = {}
     for value, rule in sorted(set(seen)):
         rules.setdefault(value, []).append(rule)
@@ -54,7 +54,7 @@ def _listed(seen: Iterable[tuple[str, str]]) -> str:
 
 
 def software_of(records: Sequence[Mapping[str, Any]]) -> tuple[dict[str, str], str]:
-    """The versions and the platform behind the results. A library counts in the jobs that imported it, if any did."""
+    """Give the jobs' versions and platform. A library counts in the jobs that imported it, if any did."""
     jobs = [(record["rule"], record["software"]) for record in records]
     versions = {}
     for name in dict.fromkeys(["python", *(name for _, software in jobs for name in software["versions"])]):
@@ -65,20 +65,17 @@ def software_of(records: Sequence[Mapping[str, Any]]) -> tuple[dict[str, str], s
 
 
 def stage_times(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str, Stage]:
-    """The jobs, summed seconds and peak memory of each stage, from Snakemake's benchmark files."""
-    benchmarks: dict[str, list[Path]] = {}
-    for record in records:
-        name = Path(record["name"])
-        benchmarks.setdefault(name.parts[0], []).append(results / "benchmarks" / name.parts[0] / f"{name.name}.tsv")
+    """Count the jobs, seconds and peak memory of each stage, from Snakemake's benchmark files."""
     stages: dict[str, Stage] = {}
-    for stage, paths in benchmarks.items():
-        files = filter(Path.is_file, paths)
-        rows = [row for file in files for row in csv.DictReader(file.read_text().splitlines(), delimiter="\t")]
-        if rows:
-            memory = [float(row["max_rss"]) for row in rows if row["max_rss"][0].isdigit()]
-            seconds = round(sum(float(row["s"]) for row in rows), 1)
-            stages[stage] = {"jobs": len(rows), "seconds": seconds, "peak_mb": round(max(memory, default=0))}
-    return stages
+    for name in (Path(record["name"]) for record in records):
+        file = results / "benchmarks" / name.parts[0] / f"{name.name}.tsv"
+        for row in csv.DictReader(file.read_text().splitlines() if file.is_file() else [], delimiter="\t"):
+            stage = stages.setdefault(name.parts[0], {"jobs": 0, "seconds": 0, "peak_mb": 0})
+            stage["jobs"] += 1
+            stage["seconds"] += float(row["s"])
+            if row["max_rss"][0].isdigit():  # A short job ends before its memory is measured.
+                stage["peak_mb"] = max(stage["peak_mb"], round(float(row["max_rss"])))
+    return {name: {**stage, "seconds": round(stage["seconds"], 1)} for name, stage in stages.items()}
 
 
 def provenance(

@@ -10,8 +10,8 @@ from domainvec.paper.cell import BLEND
 from domainvec.paper.findings import Findings
 from domainvec.study.phrases import telling_phrases
 
-ENOUGH_PER_FOLD = 5  # sentences of a class, among a run's dev or test sentences
-NAMED = 5
+ENOUGH_PER_FOLD = 5  # A class with fewer sentences in a dev or test fold gets a warning.
+NAMED = 5  # A warning names at most so many classes or words.
 
 
 def _quoted(names: Sequence[str]) -> str:
