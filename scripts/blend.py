@@ -1,7 +1,10 @@
 """Score the blend."""
 
-from domainvec.study.blend_job import BlendJob
+from domainvec.classify.scoring import score_blend
 from domainvec.study.job import job
+from domainvec.study.training import TrainingInputs
 
 with job(snakemake) as out:
-    BlendJob(snakemake.input, snakemake.params).score(snakemake.params.scored_runs).save(out.scores, out.probabilities)
+    given = TrainingInputs(snakemake.input, snakemake.params)
+    scored = score_blend(given.blend, given.vectors(), given.vectors_of_run, snakemake.params.scored_runs)
+    scored.save(out.scores, out.probabilities)

@@ -1,15 +1,17 @@
-"""Tune the teacher on the labels."""
+"""Train a student, and save it alone and as a cascade, with the texts that it learned from."""
 
+import json
 from pathlib import Path
 
-from domainvec import process
-from domainvec.classify.tuning import Tuning, tune
-from domainvec.encode.teacher import Teacher
-from domainvec.read.labels.task import Task
+from domainvec.classify.student import teach_student
 from domainvec.study.job import checkpoints, job
+from domainvec.study.training import TrainingInputs
 
 with job(snakemake) as out, checkpoints(snakemake) as kept:
-    files, params = snakemake.input, snakemake.params
-    task = Task.load(files.table, files.card)
-    task = task.without(params.held_out) if params.held_out else task
-    Tuning.save(tune(Teacher(Path(files.teacher), process.device()), task, params.seed, kept), out.tuning)
+    given = TrainingInputs(snakemake.input, snakemake.params)
+    candidates = json.loads(Path(snakemake.input.candidates).read_bytes())
+    held_out = snakemake.params.held_out
+    taught = teach_student(given.vectors(held_out), given.task, given.settings, candidates, held_out, kept)
+    taught.student().save(out.taught / "student")
+    taught.cascade().save(out.taught / "cascade")
+    (out.taught / "pool.json").write_text(json.dumps(taught.labelled.pool.texts), encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import csv
 import statistics
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 
 from benchmarks.timing import per_second
 from domainvec.core.embedding import VectorFile
+from domainvec.encode.distillation import distil_encoder, distil_pairs
 from domainvec.encode.teacher import Teacher
 from domainvec.encode.teacher_output import TeacherOutput
 from domainvec.paper.cell import BLEND, Cell
@@ -51,7 +53,7 @@ def _speeds(best: Path, task: Task) -> dict[str, float]:
 def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     """A method stands at the setting that most runs chose. Reading the text is left out."""
     assert paths.base_model
-    taught = TeacherOutput.load(paths.work / "teacher.npz").sample.sentences
+    taught = TeacherOutput.load(paths.distilled / "teacher.npz")
 
     def speed_of(transformer: Transformer, texts: list[str]) -> float:
         return per_second(transformer, texts[:: max(len(texts) // TIMED, 1)])
@@ -69,8 +71,13 @@ def costs(paths: Paths, scores: Scores, task: Task) -> Iterator[Cost]:
     def width(cell: Cell) -> int | None:
         return CELL.read(paths.cells([cell])[0])["width"]
 
-    # The teacher's own job takes no time for sentences that are in its cache.
-    distilling = len(taught) / speed_of(Teacher(paths.base_model).transformer, taught) + took("distil", "distil")
+    # The teacher's own job takes no time for sentences that are in its cache, so its two steps are timed here.
+    start = time.perf_counter()
+    distil_encoder(taught)
+    distil_pairs(taught)
+    distilling = time.perf_counter() - start
+    sentences = taught.sample.sentences
+    distilling += len(sentences) / speed_of(Teacher(paths.base_model).transformer, sentences)
     for method in scores.methods:
         cell = statistics.mode(scores.choose(scores.candidates(method), MEASURE))
         if cell == BLEND:

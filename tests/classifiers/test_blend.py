@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from domainvec.classify.blend import Blend, BlendSettings, train_blend
-from domainvec.classify.blend_scores import score_blend
+from domainvec.classify.scoring import score_blend
 from domainvec.encode.fitted import FittedVectors
 from domainvec.paper.cell import Cell
 from domainvec.paper.measures import f1
 from domainvec.paper.scores import Scores
 from domainvec.read.labels.prepare import task_from_lists
+from domainvec.study.training import best_cell
 from support import world
 from support.scores import planted
 
@@ -70,4 +71,5 @@ def test_a_runs_vectors_are_not_chosen_on_its_test_fold():
     """Run 3 tunes on the fold that run 4 tests on."""
     other, values = Cell.parse("general-d8"), planted({CELL: 0.6, "general-d8": 0.59}, noise=0).values
     values[other]["dev_tuned_f1"] = values[other]["dev_tuned_f1"] + 0.3 * (np.arange(10) == 3)
-    assert [pick != other for pick in Scores(values).recommended_for_runs(10)] == [run == 4 for run in range(10)]
+    picks = [best_cell(Scores(values), TASK, [run]) for run in range(10)]
+    assert [pick != other for pick in picks] == [run == 4 for run in range(10)]

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import domainvec
-from domainvec.classify.committee import LabelledPool
 from domainvec.read.labels.prepare import task_from_lists
 from domainvec.read.labels.task import Task
 from domainvec.settings import load_study
@@ -65,7 +64,7 @@ def project(tmp_path_factory):
 
 @pytest.mark.long
 def test_best_is_the_student_and_the_answer_gives_its_own_score(project):
-    assert [planned(project.output)[rule] for rule in ("tune", "label", "teach", "best")] == [2, 2, 1, 1]
+    assert [planned(project.output)[rule] for rule in ("tune", "student", "best")] == [2, 1, 1]
     assert json.loads(project.read("best/model.json"))["format"] == 4
     assert (project.results / "best/vectors.bin").exists()
     assert domainvec.load(project.results / "best").predict(["netba netbe skyba"]).tolist() == ["yes"]
@@ -82,8 +81,7 @@ def test_no_held_out_text_reaches_a_scored_student_even_as_a_crop(project):
     task = Task.load(project.results / "task.csv", project.results / "work/task.json")
     marks = np.array([text.split()[-1] for text in task.texts])
     scored, exported = (
-        set(" ".join(LabelledPool.load(project.results / f"work/student/{part}/labelled.npz").pool.texts).split())
-        for part in ("0", "all")
+        set(" ".join(json.loads(project.read(f"work/student/{part}/pool.json"))).split()) for part in ("0", "all")
     )
     assert set(marks) & scored == set(marks[task.folds > 2]) and set(marks) <= exported
 
@@ -99,18 +97,21 @@ def test_no_held_out_label_reaches_a_scored_student(project, tmp_path):
         table, [(text, turned[label] if int(fold) <= 2 else label, fold) for text, label, fold in rows], header
     )
     other.run("results/tiny/task.csv", "--touch")
-    target = "results/tiny/work/student/0/predictions.npz"
+    target = "results/tiny/work/student/0"
     jobs = planned(other.run(target, "--forcerun", "tune"))
-    assert (jobs["folds"], jobs["tune"], jobs["label"], jobs["teach"]) == (0, 1, 1, 1)
-    with np.load(project.folder / target) as before, np.load(other.folder / target) as after:
-        for name in ("student/probabilities", "cascade/probabilities", "student/labels"):
-            np.testing.assert_array_equal(after[name], before[name])
+    assert (jobs["folds"], jobs["tune"]) == (0, 1)
+    for kind in ("student", "cascade"):
+        before, after = (domainvec.load(each.folder / target / kind).predictions(DOMAIN) for each in (project, other))
+        np.testing.assert_array_equal(after.probabilities, before.probabilities)
+        np.testing.assert_array_equal(after.labels, before.labels)
 
 
 @pytest.mark.long
 def test_the_cascade_and_the_blend_take_the_students_place_without_a_new_tuning(project, tmp_path):
     other = project.copy(tmp_path, export_encoder=True)
-    assert planned(other.run())["tune"] == 0
+    assert (
+        planned(other.run("--set-resources", "label:gpu=1", "teach:mem_mb=1"))["tune"] == 0
+    )  # a profile may name any rule
     assert "cascade" in domainvec.load(other.results / "best").card
     assert pd.read_csv(other.results / "tables/methods.csv")["method"][0] == "cascade"
     other.write(export_encoder=None, tune=False)

@@ -64,7 +64,7 @@ def test_another_teacher_in_the_folder_reruns_the_distillation_and_no_word2vec(t
     shutil.rmtree(tmp_path / "model")
     models.write_sentence_encoder(tmp_path / "model")
     jobs = project.would_run()
-    assert [jobs[rule] for rule in ("teacher", "distil", "blend", "encoder", "train")] == [1, 1, 1, 1, 0]
+    assert [jobs[rule] for rule in ("teacher", "blend", "encoder", "train")] == [1, 1, 1, 0]
 
 
 @pytest.fixture

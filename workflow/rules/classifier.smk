@@ -1,4 +1,6 @@
-# The blend: its score, and the folder best/ of a study without a student.
+# The blend's score, and the folder best/.
+
+from domainvec.study.plan import EXPORTED
 
 JUDGED = [cell for cell in CELLS if cell.has_vectors]
 VECTORS = JUDGED or [plan.unevaluated]
@@ -11,7 +13,7 @@ BLEND_INPUTS = {
     "cells": paths.cells(JUDGED),
 }
 BLEND_PARAMS = {
-    "cell": None if JUDGED else str(plan.unevaluated),
+    "cell": str(VECTORS[0]),
     "settings": SETTINGS,
     "cap": study.export_general_words,
     "seed": study.seed,
@@ -47,14 +49,15 @@ rule blend:
         "../../scripts/blend.py"
 
 
-if study.task and not plan.tunes:
+if study.task:
 
     rule best:
-        """Train the blend on all the labels, and export it with its vectors."""
+        """Export the model that has learned from all the labels, with its word vectors."""
         input:
             if_changed("best"),
             **BLEND_INPUTS,
             **paths.recipes(*VECTORS),
+            taught=WORK / f"student/{EXPORTED}" if plan.tunes else [],
         output:
             model=paths.stamp("best"),
         log:
@@ -70,11 +73,12 @@ if study.task and not plan.tunes:
             runtime=minutes(exporting),
         params:
             **BLEND_PARAMS,
+            exported=str(plan.exported),
             code=digest("best.py", *SETTINGS),
         script:
             "../../scripts/best.py"
 
-elif not study.task:
+else:
 
     rule unevaluated:
         """Without labels, export the vectors that are likely to serve best."""
@@ -96,6 +100,6 @@ elif not study.task:
             cell=str(plan.unevaluated),
             settings=plan.unevaluated.spec.settings(study),
             cap=study.export_general_words,
-            code=digest("unevaluated.py", plan.unevaluated.method),
+            code=digest("export.py", plan.unevaluated.method),
         script:
-            "../../scripts/unevaluated.py"
+            "../../scripts/export.py"

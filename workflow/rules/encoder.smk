@@ -24,13 +24,14 @@ rule token_table:
 
 
 rule teacher:
-    """Let the teacher read a sample of the domain text."""
+    """Let the teacher read a sample of the domain text, and distil it."""
     input:
         if_changed("teacher"),
+        **(TASK if study.corpus.exclude_task else {}),
         texts=sources("domain"),
         model=TEACHER_FOLDER,
     output:
-        taught=WORK / "teacher.npz",
+        tables=directory(paths.distilled),
     log:
         LOGS / "teacher.log",
     benchmark:
@@ -49,30 +50,6 @@ rule teacher:
         code=digest("teacher.py"),
     script:
         "../../scripts/teacher.py"
-
-
-rule distil:
-    """Train the tables on that sample."""
-    input:
-        if_changed("distil"),
-        **(TASK if study.corpus.exclude_task else {}),
-        taught=rules.teacher.output.taught,
-    output:
-        tables=directory(paths.distilled),
-    log:
-        LOGS / "distil.log",
-    benchmark:
-        BENCHMARKS / "distil/distil.tsv"
-    conda:
-        ENV
-    resources:
-        mem_mb=memory(teaching),
-        runtime=minutes(teaching),
-    params:
-        seed=study.seed,
-        code=digest("distil.py"),
-    script:
-        "../../scripts/distil.py"
 
 
 rule encoder:

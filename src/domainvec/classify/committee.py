@@ -1,7 +1,6 @@
 """The committee of the blend and the tuned teacher, which labels the pool."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,7 @@ import numpy as np
 from domainvec.classify.blend import Blend, FoldLogits
 from domainvec.classify.pool import Pool, draw_pool
 from domainvec.classify.tuning import Tuning
-from domainvec.core.arrays import Matrix, from_bytes, to_bytes
+from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Calibration, Decision, Mix, mixed_logits
 from domainvec.encode.fitted import FittedVectors
 from domainvec.progress import Progress, shown
@@ -31,16 +30,6 @@ class LabelledPool:
     logits: Matrix  # the committee's, which take all classes to be of one size
     mix: Mix  # of the committee
     bound: float  # the margin below which a student is unsure
-
-    def save(self, path: Path) -> None:
-        facts = to_bytes(json.dumps([self.pool.texts, self.mix, self.bound]))
-        np.savez(path, allow_pickle=False, facts=facts, sources=self.pool.sources, logits=self.logits)
-
-    @classmethod
-    def load(cls, path: str | Path) -> "LabelledPool":
-        with np.load(path) as arrays:
-            texts, mix, bound = json.loads(from_bytes(arrays["facts"]))
-            return cls(Pool(texts, arrays["sources"]), arrays["logits"], mix, bound)
 
 
 def factors(mix: Mix) -> dict[str, float]:

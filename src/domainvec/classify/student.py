@@ -1,10 +1,11 @@
 """Train the student: tune the teacher, let the committee label a pool, teach a small network, and export it."""
 
 import io
+import itertools
 import json
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from domainvec.core.texts import Learned
 from domainvec.encode.fitted import FittedVectors
 from domainvec.errors import InputError
 from domainvec.read.labels.task import Task
+from domainvec.read.text.quoting import quotes
 from domainvec.serve.classifier import CARD, TRANSFORMER
 from domainvec.serve.graph import Graph
 from domainvec.serve.requirements import FOR_GRAPHS, REQUIREMENTS, serving_requirements
@@ -37,7 +39,7 @@ from domainvec.serve.student_model import (
     StudentCard,
     student_of,
 )
-from domainvec.stored import digests
+from domainvec.stored import digests, read_own
 
 log = logging.getLogger(__name__)
 
@@ -47,20 +49,25 @@ class StudentExport:
     card: StudentCard
     files: Mapping[str, bytes]  # by their path in the folder
 
+    @classmethod
+    def load(cls, folder: Path) -> "StudentExport":
+        card = STUDENT_FORMAT.read(folder / CARD)
+        return cls(card, {name: read_own(folder, name, card["files"]) for name in card["files"]})
+
     def model(self) -> Student:
         return student_of(self.card, self.files)
 
     def save(self, folder: Path) -> None:
-        """Into a folder that is empty, or has only the word vectors."""
+        """Write the student into a folder that is empty, or has only the word vectors."""
         for name, content in self.files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         (folder / REQUIREMENTS).write_text(serving_requirements(FOR_GRAPHS), encoding="utf-8")
         STUDENT_FORMAT.write(folder / CARD, {**self.card, "files": digests(folder)})
 
 
 def _config(card: StudentCard) -> bytes:
-    """In the terms of Hugging Face's classifiers."""
+    """Describe the student in the terms of Hugging Face's classifiers."""
     kind = "single" if card["decision"]["thresholds"] is None else "multi"
     config = {
         "id2label": dict(enumerate(card.get("values", card["classes"]))),
@@ -113,7 +120,7 @@ class Taught:
         return StudentExport(self.card, self._files(for_cascade=False))
 
     def cascade(self) -> StudentExport:
-        """The student alone, if the teacher was of no use to the committee."""
+        """Give the cascade, or the student alone if the teacher was of no use to the committee."""
         mix = self.labelled.mix
         if not self.tuning or "teacher" not in mix["shares"]:
             log.warning("The teacher did not learn the labels, so there is no cascade, and the student answers alone.")
@@ -142,11 +149,33 @@ class Taught:
         return StudentExport(card, files)
 
 
-def train_student(vectors: FittedVectors, task: Task, settings: BlendSettings, unlabelled: Iterable[str]) -> Taught:
-    """The steps that a study takes as rules of their own."""
+def teach_student(
+    vectors: FittedVectors,
+    task: Task,
+    settings: BlendSettings,
+    unlabelled: Mapping[str, int],
+    held_out: Sequence[int] = (),
+    checkpoints: Path | None = None,
+) -> Taught:
+    """A study and `TextClassifier` both train the student by this call. `unlabelled` are the pool's `candidates`.
+
+    The student learns nothing from the folds `held_out`: not their labels, and no unlabelled text that repeats one.
+    """
     assert settings.teacher
+    unseen = list(itertools.compress(task.texts, np.isin(task.folds, held_out)))
+    if held_out:
+        task = task.without(held_out)
+    if held_out and task.unlabelled:
+        is_new = quotes(task.unlabelled, unseen).sum(axis=1) == 0
+        task = replace(task, unlabelled=list(itertools.compress(task.unlabelled, is_new)))
+    blend = Blend(task, settings)
+    tuning = tune(settings.teacher, task, settings.seed, checkpoints)
+    labelled = label_pool(blend, vectors, tuning, unlabelled, unseen, checkpoints)
+    return Taught(blend, vectors, tuning, labelled, checkpoints)
+
+
+def train_student(vectors: FittedVectors, task: Task, settings: BlendSettings, unlabelled: Iterable[str]) -> Taught:
+    """Draw the candidates from these texts, and teach a student."""
     if not (found := candidates(unlabelled, task, settings.seed)):
         raise InputError("unlabelled has no text with a word. Give texts or their path, or else the labelled texts.")
-    blend = Blend(task, settings)
-    tuning = tune(settings.teacher, task, settings.seed)
-    return Taught(blend, vectors, tuning, label_pool(blend, vectors, tuning, found))
+    return teach_student(vectors, task, settings, found)

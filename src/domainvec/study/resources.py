@@ -76,7 +76,7 @@ def tuning(model: Iterable[str], inputs: Iterable[str]) -> Need:
     """For the student's jobs. They read a capped number of tokens, and may hold the model with its gradients."""
     size = megabytes(model)
     held = holding(sorted(inputs, key=lambda path: megabytes([path]))[-2:])
-    return Need(held.mb + 2000 + 10 * size, held.minutes + 30 + size / 2)
+    return Need(held.mb + 2000 + 10 * size, held.minutes + 60 + size)
 
 
 def indexing(texts: Iterable[str], folders: Iterable[str] = ()) -> Need:
