@@ -109,9 +109,8 @@ def test_no_held_out_label_reaches_a_scored_student(project, tmp_path):
 @pytest.mark.long
 def test_the_cascade_and_the_blend_take_the_students_place_without_a_new_tuning(project, tmp_path):
     other = project.copy(tmp_path, export_encoder=True)
-    assert (
-        planned(other.run("--set-resources", "label:gpu=1", "teach:mem_mb=1"))["tune"] == 0
-    )  # a profile may name any rule
+    absent_rules = "--set-resources", "label:gpu=1", "teach:mem_mb=1"  # a user's profile may name these
+    assert planned(other.run(*absent_rules))["tune"] == 0
     assert "cascade" in domainvec.load(other.results / "best").card
     assert pd.read_csv(other.results / "tables/methods.csv")["method"][0] == "cascade"
     other.write(export_encoder=None, tune=False)

@@ -42,8 +42,8 @@ from domainvec.settings import FOLDS
 from domainvec.stored import digests
 
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts to fit the shares
-FAMILIAR_WORDS = 50_000  # at most, where no teacher gives the tokens
-UNLABELLED_SENTENCES = 10_000  # at most, of the task's rows that have no label
+FAMILIAR_WORDS = 50_000  # without a teacher, familiarity knows at most so many words
+UNLABELLED_SENTENCES = 10_000  # the teacher reads at most so many from the task's rows that have no label
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class BlendSettings:
 
 @dataclass(frozen=True)
 class TrainedBlend:
-    """A blend holds here what its folder will hold."""
+    """A trained blend in memory, with all that its folder will hold."""
 
     card: BlendCard
     space: Space
@@ -80,7 +80,7 @@ class TrainedBlend:
 
 class FoldLogits(NamedTuple):
     rows: Indices
-    logits: Mapping[str, Matrix]  # by member
+    logits: Mapping[str, Matrix]  # by the member's name
 
 
 HoldOut = Callable[[int], tuple[FoldLogits, FoldLogits]]  # gives a run's dev fold and its test fold
@@ -99,7 +99,7 @@ def sources_of(task: Task, texts: Texts) -> Numbers:
 
 
 class Blend:
-    """The steps of training a task's blend, which a study also takes to score it."""
+    """These are the steps that train a task's blend. A study also takes them to score it."""
 
     def __init__(self, task: Task, settings: BlendSettings) -> None:
         self.task = task

@@ -26,7 +26,7 @@ MOST_FAVOUR = 3  # the factor on a rare class's probability, unless held-out tex
 
 
 class HeldOut(NamedTuple):
-    """Texts, as members saw them that had not learned from them."""
+    """The members' logits and the true labels of texts that those members had not learned from."""
 
     logits: Mapping[str, Matrix]  # by member
     labels: Labels
@@ -34,7 +34,7 @@ class HeldOut(NamedTuple):
 
 
 def _factors(logits: Floats, defaults: Floats, offsets: Floats, held: HeldOut) -> Floats:
-    """One on each matrix of `logits`, under which the labels are likeliest, drawn toward the defaults."""
+    """Find a factor for each matrix of `logits` that makes the labels likeliest, drawn toward the defaults."""
     start = np.log(defaults)
     multilabel = held.labels.ndim == 2
     truth = held.labels if multilabel else np.eye(len(offsets))[held.labels]
@@ -67,7 +67,7 @@ def _threshold(has: NDArray[np.bool_], probability: Probabilities, share: float)
 
 
 def _weights(labels: Labels, probabilities: Probabilities, sizes: Floats) -> Floats:
-    """A factor on each class's probability, which favours the rare classes for the sake of macro F1.
+    """Give a factor on each class's probability, which favours the rare classes for the sake of macro F1.
 
     A label that is seldom right lowers the F1 of two classes, so the usual factor is small. But one example makes even
     a distinct class unlikely. So a factor may rise to the class's rarity, until it would win another class's text.

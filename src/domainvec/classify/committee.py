@@ -28,12 +28,12 @@ TEXTS_AT_ONCE = 4096  # a kill loses no more than these
 class LabelledPool:
     pool: Pool
     logits: Matrix  # the committee's, which take all classes to be of one size
-    mix: Mix  # of the committee
+    mix: Mix  # the committee's weights and decision
     bound: float  # the margin below which a student is unsure
 
 
 def factors(mix: Mix) -> dict[str, float]:
-    """On each member's logits."""
+    """Give the factor on each member's logits."""
     assert mix["calibration"]
     return {name: share * mix["calibration"]["scale"] for name, share in mix["shares"].items()}
 

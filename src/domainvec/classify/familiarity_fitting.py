@@ -18,7 +18,7 @@ from domainvec.serve.familiarity import Fall, Familiarity, lengths, readable_sha
 from domainvec.serve.splitter import token_ids
 from domainvec.serve.static_encoder import StaticEncoder
 
-DIRECTIONS = 64  # at most
+DIRECTIONS = 64  # a token's vector is stored in at most so many
 # For a somewhat strange text and for a very strange one: the share that it loses, and in standard deviations of the
 # labelled texts' scores, how far below their mean it loses that and over what distance.
 NEAR, FAR = (0.3, 1.3, 0.3), (1.0, 3.4, 0.5)
@@ -55,7 +55,7 @@ def fit_familiarity(encoder: StaticEncoder, counts: Mapping[str, float], train: 
     known = unit(batch.sums(encoder.table * is_known[:, None]))
     sums = has.T @ known
     directions = np.linalg.svd(unit(sums), full_matrices=False)[2][:DIRECTIONS].T
-    table = (encoder.table @ directions).astype(np.float16).astype(np.float32)  # as it is stored
+    table = (encoder.table @ directions).astype(np.float16).astype(np.float32)  # it is stored in half precision
     used = main_scripts(counts) | main_scripts(Counter(itertools.chain(*train.texts.tokens)))
     traits = _traits(encoder, table, is_known, used)
     text_traits = batch.sums(traits)

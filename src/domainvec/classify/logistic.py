@@ -38,7 +38,7 @@ def _fit(model: LogisticRegression, rows: Any, target: Labels, classes: int, wei
             warnings.filterwarnings("ignore", category=ConvergenceWarning)
             warnings.filterwarnings("ignore", message=".*[Ll]ine [Ss]earch|.*number of unique classes")
             model.fit(rows, target, weights)
-        fitted = present[-len(model.intercept_) :]  # of two classes, the logit of the second against 0
+        fitted = present[-len(model.intercept_) :]  # two classes have one logit, the second's against 0
         head.coefficients[:, fitted], head.intercepts[fitted] = model.coef_.T, model.intercept_
     return head
 
@@ -50,7 +50,7 @@ def heads(
     values: Sequence[float] = C_VALUES,
     weights: NDArray[np.float64] | None = None,
 ) -> Iterator[Head]:
-    """One for each C, started from the one before. With several labels to a sentence, each has its own model."""
+    """Fit a head for each C, starting from the last. With several labels to a sentence, each has its own model."""
     rows, targets = _matrix(features), list(labels.T) if labels.ndim == 2 else [labels]
     # L-BFGS would keep twenty copies of the weights, in double precision.
     models = [LogisticRegression(class_weight="balanced", solver="newton-cg", warm_start=True) for _ in targets]

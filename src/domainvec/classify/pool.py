@@ -19,18 +19,18 @@ from domainvec.read.text.quoting import quotes
 from domainvec.read.text.sentences import WHOLE, passages, sample
 from domainvec.serve.pair_encoder import PairEncoder
 
-CANDIDATES, CANDIDATE_CHARACTERS = 150_000, 40_000_000  # at most, of the unlabelled text
-TEXTS, CHARACTERS = 24_000, 2_400_000  # at most, of those, in the pool
-BACKGROUND = 10_000  # candidates that the labelled texts are told from
-CROPS, CROPS_PER_TEXT = 12_000, 12  # at most; there are as many joins of two crops
-CROP = 2, 12  # words
+CANDIDATES, CANDIDATE_CHARACTERS = 150_000, 40_000_000  # caps on the sample of the unlabelled text
+TEXTS, CHARACTERS = 24_000, 2_400_000  # caps on the candidates that enter the pool
+BACKGROUND = 10_000  # the labelled texts are told from so many candidates
+CROPS, CROPS_PER_TEXT = 12_000, 12  # caps on the crops; there are as many joins of two crops
+CROP = 2, 12  # a crop's fewest and most words
 LIKEST = 5000  # of the unlabelled texts, so many are cropped as the task's own are
 
 _WORD = regex.compile(rf"\s*(?:[{SCRIPTS}]\p{{M}}*[{SCRIPTS}]?\p{{M}}*|[^\s{SCRIPTS}]+)")
 
 
 def candidates(texts: Iterable[str], task: Task, seed: int) -> dict[str, int]:
-    """A sample of the unlabelled text, cut to the length of the labelled texts. Each has its document's number."""
+    """Sample the unlabelled text, cut to the length of the labelled texts. Each has its document's number."""
     usual, long = np.quantile([*map(len, task.texts)], [0.5, 0.95]).astype(int).tolist()
     split = partial(passages, usual=usual, longest=max(WHOLE, 2 * long))
     return sample(texts, seed, min(CANDIDATES, CANDIDATE_CHARACTERS // max(usual, 1)), split)
@@ -38,14 +38,14 @@ def candidates(texts: Iterable[str], task: Task, seed: int) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class Pool:
-    """It starts with the labelled texts, and ends with the crops."""
+    """A pool starts with the labelled texts, and ends with the crops."""
 
     texts: list[str]
     sources: Numbers  # a number for the document of each text but the crops, which hold no token of their own
 
 
 def _features(texts: Sequence[str], encoder: PairEncoder) -> Matrix:
-    """What a text is about, and how it is written."""
+    """Describe what each text is about, and how it is written."""
     lengths = np.array([*map(len, texts)])
     marks = np.array([[text.islower(), text[:1].isupper(), text[-1:].isalnum(), " ." in text] for text in texts])
     size = np.log(lengths + 1)[:, None] / 2 - 2
@@ -53,7 +53,7 @@ def _features(texts: Sequence[str], encoder: PairEncoder) -> Matrix:
 
 
 def _likest(task: Task, texts: list[str], encoder: PairEncoder, random: np.random.Generator) -> list[str]:
-    """The texts that a logistic regression is least able to tell from the labelled ones, the likest first."""
+    """Sort the texts by how hard it is for a logistic regression to tell them from the labelled ones."""
     if not texts:
         return []
     own, others = (_features(side, encoder) for side in (task.texts, texts))
@@ -86,7 +86,7 @@ def draw_pool(
 ) -> Pool:
     """`sources` are those of the task's texts. No text of the pool repeats one that is `held_out`."""
     random = np.random.default_rng(seed)
-    rows = candidates(task.unlabelled, task, seed)  # of the task itself, so they need no likeness
+    rows = candidates(task.unlabelled, task, seed)  # these are the task's own, so they need not be ranked
     known = {" ".join(text.split()) for text in task.texts} | rows.keys()
     others = _likest(task, [text for text in unlabelled if text not in known], encoder, random)
     chosen = [*rows, *others][:TEXTS]

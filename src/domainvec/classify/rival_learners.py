@@ -1,4 +1,4 @@
-"""The methods without word vectors: the exported models, and two of the blend's members alone, with C chosen on dev."""
+"""The methods without word vectors: the exported models, and DISTILLED and ENCODER, with C chosen on dev."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -17,12 +17,12 @@ from domainvec.read.text.near_copies import near_copies
 from domainvec.serve.classifier import Classifier, Predictions
 
 UNSURE, MOST_UNSURE = 8, 32  # candidates for each text that is chosen: half the number of classes, within these
-ONE_STRANGE_IN = 5  # of a round's texts, so that a new class shows up
-CLUSTERED = 20_000  # texts at most, or as many as those candidates
+ONE_STRANGE_IN = 5  # one text in so many is chosen as strange, so that a new class shows up
+CLUSTERED = 20_000  # without a model, k-means gets so many texts, or more if the count needs it
 
 
 def _candidates(texts: Sequence[str], labelled: Sequence[str], model: Classifier | None) -> list[int]:
-    """The first of each cluster of near copies that is not blank and has no label."""
+    """Keep the first text of each cluster of near copies that is not blank and has no label."""
     both = [*texts, *labelled]
     copies, known = near_copies(both), np.isin(fingerprints(both), fingerprints(labelled))
     if model and (learned := model.has_learned(texts)) is not None:
@@ -32,7 +32,7 @@ def _candidates(texts: Sequence[str], labelled: Sequence[str], model: Classifier
 
 
 def _margins(model: Classifier, found: Predictions) -> Matrix:
-    """Between the two likeliest classes, or with several labels to a text, to the nearest threshold."""
+    """A margin is the gap between the two likeliest classes. If multilabel, it is that to the nearest threshold."""
     probabilities = to_probabilities(found.logits, model.multilabel)
     if model.multilabel:
         return np.abs(probabilities - model.decision.thresholds).min(axis=1)
@@ -40,7 +40,7 @@ def _margins(model: Classifier, found: Predictions) -> Matrix:
 
 
 def _familiarity(model: Classifier, found: Predictions) -> Matrix:
-    """A number that is lower for a stranger text, and 0 for one that the model cannot read at all.
+    """Give a number that is lower for a stranger text, and 0 for one that the model cannot read at all.
 
     A student does not tell it, but its probabilities of a strange text lie near those of a blank one.
     """
@@ -51,8 +51,8 @@ def _familiarity(model: Classifier, found: Predictions) -> Matrix:
 
 
 def _spread(vectors: Matrix, count: int, seed: int) -> list[int]:
-    """The row nearest each centre of k-means, the largest cluster first."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of rows that are alike
+    """Choose the row nearest each centre of k-means, the largest cluster first."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it warns of rows that are alike
         means = KMeans(count, random_state=seed).fit(vectors)
     chosen: list[int] = []
     for cluster in np.argsort(-np.bincount(means.labels_, minlength=count), kind="stable"):
@@ -70,7 +70,7 @@ def suggest(
     labelled: Sequence[str] = (),
     seed: int = 0,
 ) -> list[int]:
-    """Positions in `texts`, spread over their topics: of all, or of those that a model finds unclear or strange."""
+    """Give positions in `texts`, spread over their topics. A model narrows them to unclear or strange texts."""
     if count < 1:
         raise InputError(f"The count is {count}. Ask for one text or more.")
     free = np.array(_candidates(texts, labelled, model), np.intp)

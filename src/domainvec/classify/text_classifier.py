@@ -37,7 +37,7 @@ NO_TEACHER = (
 
 
 def _teacher_if_at_hand(vectors: DomainVectors) -> Teacher | None:
-    """To read the texts that have no label. The blend can do without."""
+    """The teacher reads the texts that have no label, but the blend can do without it."""
     if not vectors._fitted.pairs:
         return None
     try:

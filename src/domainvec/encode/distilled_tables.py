@@ -17,7 +17,7 @@ from domainvec.serve.static_encoder import StaticEncoder
 
 
 def distil(taught: TeacherOutput, seed: int, folder: Path, excluded: Sequence[str] = ()) -> None:
-    """Without the sentences that repeat one of the `excluded` texts."""
+    """Distil the tables into a new folder, without the sentences that repeat one of the `excluded` texts."""
     if excluded:
         taught = taught.only(quotes(taught.sample.sentences, excluded).sum(axis=1) == 0)
     if not taught.sample.sentences:
@@ -41,7 +41,7 @@ class DistilledTables:
             self.seed = int(arrays["seed"])
 
     def encoder(self, train: NDArray[np.intp] | None = None) -> StaticEncoder:
-        """With `train`, it is distilled as in `for_run`."""
+        """Give the encoder. With `train`, it is distilled again as the table of `for_run` is."""
         if train is not None and not (kept := self._kept(train)).all():
             return distil_encoder(self._taught.only(kept), self.seed)
         return StaticEncoder(self.pairs.tokeniser, np.load(self.folder / "encoder.npy"))
@@ -59,7 +59,7 @@ class DistilledTables:
         return np.asarray(self._quotes @ held_out.astype(np.int64) == 0)
 
     def for_run(self, train: NDArray[np.intp]) -> tuple[PairEncoder, PairTraining]:
-        """Distilled without any sentence that repeats a labelled one outside `train`.
+        """Give the table for classifying, distilled without any repeat of a labelled text outside `train`.
 
         A sentence that was distilled gets nearly the teacher's own vector, which new text does not.
         """

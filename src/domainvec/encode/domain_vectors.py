@@ -76,7 +76,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         return twin
 
     def _original(self) -> "DomainVectors | None":
-        """These vectors, or else the fitted ones that they were cloned from."""
+        """Give these vectors, or else the fitted ones that they were cloned from."""
         return self if hasattr(self, "words_") else getattr(self, "_earlier", None)
 
     def _word2vec(self) -> Word2VecSettings:
@@ -109,7 +109,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
         return self
 
     def _teacher(self) -> Teacher:
-        """The very model that these vectors were distilled from."""
+        """Open the very model that these vectors were distilled from."""
         name = self.base_model if self.teacher == AUTO else self.teacher
         commit = self._fitted.models["teacher"]["revision"]
         return Teacher(place(str(name), commit, key="teacher").cached(), self.device)
@@ -224,7 +224,7 @@ class DomainVectors(TransformerMixin, BaseEstimator):
 
 
 def vectors_for(given: Any, texts: Iterable[str], seed: int) -> DomainVectors:
-    """Fitted vectors as they are. Others are fitted to the texts, in a clone."""
+    """Fitted vectors are used as they are. Others are fitted to the texts, in a clone."""
     vectors = given.estimator if isinstance(given, FrozenEstimator) else given
     vectors = DomainVectors(min_count=2, seed=seed) if vectors is None else vectors
     if not isinstance(vectors, DomainVectors):

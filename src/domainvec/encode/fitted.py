@@ -29,9 +29,9 @@ MODULES = [
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedVectors:
-    cell: str  # of the word vectors
+    cell: str  # the name of the word vectors' cell
     space: Space
-    counts: Mapping[str, float]  # of its words in the domain text
+    counts: Mapping[str, float]  # how often the domain text has each word
     distilled: StaticEncoder | None = None  # these three need a teacher
     pairs: PairEncoder | None = None
     pair_training: PairTraining | None = None

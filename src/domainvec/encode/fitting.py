@@ -34,7 +34,7 @@ from domainvec.settings import Word2VecSettings
 log = logging.getLogger(__name__)
 
 FEW_WORDS = 20
-GENERAL_WORDS = 50_000  # at most in the folder `encoder`, of those that the domain text lacks
+GENERAL_WORDS = 50_000  # the folder `encoder` has at most so many words that the domain text lacks
 NO_SHARED_WORD = (
     "No word of the domain text stands in three documents, and a word needs that to get a vector, so that no document "
     "can be read from the vectors. Give more texts, or a base_model."
@@ -44,7 +44,7 @@ NO_SHARED_WORD = (
 def _word_vectors(
     corpus: Corpus, settings: Word2VecSettings, base_model: Path | None, dim: int | None, seed: int, threads: int
 ) -> Recipe:
-    """ADAPTED, or without a base model DOMAIN."""
+    """Train ADAPTED, or without a base model DOMAIN."""
     table = read_table(base_model) if base_model else None
     widest = min(DIM_WITHOUT_GENERAL, table.table.shape[1]) if table else DIM_WITHOUT_GENERAL
     point = {DIM: dim or widest}

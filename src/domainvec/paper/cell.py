@@ -59,13 +59,13 @@ class Cell:
 
     @property
     def label(self) -> str:
-        """Such as "INTERPOL (λ = 0.4)"."""
+        """A label reads like "INTERPOL (λ = 0.4)"."""
         settings = ", ".join(f"{axis.symbol} = {axis.show(value)}" for axis, value in self.tuned.items())
         return f"{self.spec.title} ({settings})" if settings else self.spec.title
 
     @property
     def order(self) -> tuple[float, ...]:
-        """Sorts cells as the table of methods does, and then along their axes."""
+        """This key sorts cells as the table of methods does, and then along their axes."""
         return list(METHODS).index(self.method), *self.point.values()
 
     @property

@@ -36,13 +36,13 @@ class Choice:
     dev_score: float
 
     def record(self, run: int, task: Task, measure: str, setting: str) -> tuple[RunCard, dict[str, Probabilities]]:
-        """The one look at the test fold. `setting` is the name of what was chosen."""
+        """Take the one look at the test fold. `setting` is the name of what was chosen."""
         on_dev, on_test = (Said.by(self.decision, rows) for rows in (self.on_dev, self.predictor(task.split(run).test)))
         return record(run, task, measure, self.decision, on_dev, on_test, **{setting: self.setting})
 
 
 def share_of(task: Task, train: Indices, percent: float, seed: Sequence[int]) -> Indices:
-    """That share of each class, and at least one sentence of it. A smaller share lies within a larger one."""
+    """Draw that share of each class, and at least one sentence of it. A smaller share lies within a larger one."""
     order = np.random.default_rng(seed).permutation(train)
     held = task.labels[order].T == 1 if task.multilabel else task.labels[order] == np.arange(len(task.classes))[:, None]
     if task.multilabel:
@@ -83,7 +83,7 @@ class Said(NamedTuple):
 def record(
     run: int, task: Task, measure: str, decision: Decision, on_dev: Said, on_test: Said, **choices: object
 ) -> tuple[RunCard, dict[str, Probabilities]]:
-    """What a cell stores of one run under one measure: its part of the run's card, and its probabilities."""
+    """Give what a cell stores of one run under one measure: its part of the run's card, and its probabilities."""
     _, dev, test = task.split(run)
     predicted = on_test.labels
     card = {

@@ -27,7 +27,7 @@ class Parts:
 
     point: Point
     spaces: Mapping[str, Space] = field(default_factory=dict)  # by the name of their method
-    fit: Fit = field(default_factory=dict)  # of the method's map
+    fit: Fit = field(default_factory=dict)  # the arrays of the method's fitted map
     settings: Settings = field(default_factory=dict)
     model: Path | None = None  # the folder of the base model, or of the distilled tables
 
@@ -36,7 +36,7 @@ class Parts:
 class Training:
     """All that a method's own space is made from."""
 
-    words: list[str]  # of its texts, most frequent first
+    words: list[str]  # the vocabulary of the method's texts, most frequent first
     counts: NDArray[np.int64]
     dim: int
     word2vec: Callable[[Matrix | None], Space]  # trains on its texts, from random vectors or from these

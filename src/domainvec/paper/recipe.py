@@ -16,7 +16,7 @@ from domainvec.settings import FOLDS
 
 
 def files_of(cell: Cell | str, inputs: Mapping[str, Any]) -> dict[str, str]:
-    """A cell's part of a job's inputs, which `Paths.recipes` names CELL:NAME."""
+    """Pick a cell's part of a job's inputs, which `Paths.recipes` names CELL:NAME."""
     return {key.partition(":")[2]: path for key, path in inputs.items() if key.startswith(f"{cell}:")}
 
 
@@ -36,26 +36,26 @@ class Recipe:
 
     @classmethod
     def each_training(cls, cell: Cell, inputs: Mapping[str, Any], settings: Settings) -> list["Recipe"]:
-        """The cell from each training of word2vec that a job's inputs hold."""
+        """Load the cell from each training of word2vec that a job's inputs hold."""
         cells = (Cell.of(cell.method, cell.point | {TRAINING: number}) for number in range(FOLDS))
         found = [(other, files_of(other, inputs)) for other in cells]
         return [cls.load(other, files, settings) for other, files in found if files or other == cell]
 
     def build(self, words: Iterable[str]) -> Space:
-        """The vectors of those of `words` that this cell knows."""
+        """Build the vectors of those of `words` that this cell knows."""
         if build := self.cell.spec.build:
             return build(self.parts, list(words))
         return self.parts.spaces[self.cell.method].subset(words)
 
     def build_all(self, domain: Collection[str], cap: int | None = None, also: Collection[str] = ()) -> Space:
-        """Every word of the cell. Of those outside `domain`, only the `cap` most frequent and those in `also`."""
+        """Build the cell's words. Of those outside `domain`, keep the `cap` most frequent and those in `also`."""
         words = dict.fromkeys(word for space in self.parts.spaces.values() for word in space.words)
         general_only = [word for word in words if word not in domain]
         dropped = set(general_only[cap:]).difference(also) if cap is not None else set()
         return self.build(word for word in words if word not in dropped)
 
     def build_to_save(self, counts: Mapping[str, float], cap: int | None = None, also: Collection[str] = ()) -> Space:
-        """As `build_all`, as if the domain text lacked the words that have 0 in its `shared_counts`."""
+        """Build all words, as if the domain text lacked those that have 0 in its `shared_counts`."""
         spaces = dict(self.parts.spaces)
         for name, space in spaces.items():
             if "domain" in METHODS[name].texts:

@@ -72,7 +72,7 @@ def judge_index(index: Index, judged: Judged) -> Iterator[QueryScores]:
 def judge_cells(
     cells: Iterable[str], files: Any, params: Any, passages: Passages, judged: Judged
 ) -> Iterator[QueryScores]:
-    """From a job's inputs. Word vectors make a text's vector as they do in the folder `encoder`."""
+    """Judge the cells in a job's inputs. Word vectors make a text's vector as they do in the folder `encoder`."""
     counts = word_counts(files.domain)
     for cell in map(Cell.parse, cells):
         own = files_of(cell, files)

@@ -48,7 +48,7 @@ def _reordered(card: BlendCard, order: list[int]) -> BlendCard:
 
 
 class BlendModel(Classifier):
-    """Its files and its members have the classes in the task's order, in which "10" comes before "2"."""
+    """A blend's files and members have the classes in the task's order, in which "10" comes before "2"."""
 
     def __init__(self, card: BlendCard, vectors: Vectors, arrays: Arrays, encoder: Encoder | None = None) -> None:
         groups = ungrouped(arrays)

@@ -24,7 +24,7 @@ PART = 100_000  # characters that a model reads as one text. A student needs up 
 
 
 class Predictions(NamedTuple):
-    """Of several texts, with the classes in the order of `classes_`."""
+    """What a model says of several texts. The classes are in the order of `classes_`."""
 
     logits: Matrix  # before they are flattened
     familiarity: Matrix  # from 1 down to 0; 1 where the model does not tell it
@@ -52,7 +52,7 @@ class Classifier(ABC):
         self.decision = Decision(**card["decision"])
         self.multilabel = self.decision.thresholds is not None
         self.classes_ = class_values(card)
-        self.learned = self._saved = learned  # None in formats 1 and 2
+        self.learned = self._saved = learned  # an older model has none
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle tells no more of the labelled texts than a folder does."""
@@ -62,7 +62,7 @@ class Classifier(ABC):
     def _predict(self, batch: list[str]) -> Predictions: ...
 
     def _in_parts(self, text: str) -> Predictions:
-        """Of one long text, by the mean probabilities of its equal parts."""
+        """Predict one long text by the mean probabilities of its equal parts."""
         size = math.ceil(len(text) / math.ceil(len(text) / PART))
         parts = _joined(self._predict([text[start : start + size]]) for start in range(0, len(text), size))
         blank = np.array([parts.blank.all()])

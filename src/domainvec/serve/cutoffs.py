@@ -23,18 +23,18 @@ from domainvec.errors import InputError
 
 log = logging.getLogger(__name__)
 
-RISK = 0.1  # that the promise fails
-GROWTH = 1.02  # of the kept texts, from one tested cutoff to the next
+RISK = 0.1  # the chance that the promise fails
+GROWTH = 1.02  # each tested cutoff keeps so many times the texts of the one before
 STARTS_APART = 3  # each start keeps so many times the texts of the one before
-DIGITS = 1e6  # as `predict` prints a probability
-MOST_TIMES = 100  # as large as the sample, in a guess at how many labels would do
+DIGITS = 1e6  # `predict` prints six digits of a probability
+MOST_TIMES = 100  # a guess at how many labels would do goes up to so many times the sample
 NAMED = 10
 FLAGS = {"0": False, "1": True, "false": False, "true": True}
 
 
 class Cutoff(float):
-    share = 0.0  # of the sample's texts that it keeps
-    more_labels: int | None = 0  # that would show the precision; None if no number is likely to
+    share = 0.0  # the share of the sample's texts that the cutoff keeps
+    more_labels: int | None = 0  # so many more would show the precision; None if no number is likely to
 
 
 def checked_precision(precision: Any) -> float:
@@ -44,12 +44,12 @@ def checked_precision(precision: Any) -> float:
 
 
 def _name(label: Any) -> str:
-    """The same for 1, 1.0 and "1", in any case, and with or without a full stop or quotes."""
+    """A label's name is the same for 1, 1.0 and "1", in any case, and with or without a full stop or quotes."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", bare(str(label).strip()).casefold())
 
 
 def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[list[Any] | None]:
-    """None for a text with no label."""
+    """Give each text's labels as a list, or None if it has no label."""
     labels = labels.toarray() if hasattr(labels, "toarray") else labels
     is_matrix = multilabel and len(getattr(labels, "shape", ())) == 2
     rows = np.asarray(labels).tolist() if is_matrix else column(labels, "labels")
@@ -63,7 +63,7 @@ def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[
 class Sample(NamedTuple):
     texts: list[str]
     labels: Labels  # a row of 0 and 1 for each text
-    others: Labels  # likewise, for the labels that the model does not know
+    others: Labels  # one more column, for the labels that the model does not know
 
     @property
     def unknown(self) -> NDArray[np.bool_]:
@@ -93,7 +93,7 @@ class Sample(NamedTuple):
         return Sample(list(itertools.compress(self.texts, kept)), self.labels[kept], self.others[kept])
 
     def unlearned(self, learned: Learned | None) -> "Sample":
-        """Less the texts that the model has learned from, on which it is surer than on new ones."""
+        """Leave out the texts that the model has learned from, on which it is surer than on new ones."""
         is_new = ~learned.matches(self.texts) if learned else np.ones(len(self.texts), bool)
         if 2 * is_new.sum() < len(is_new):
             raise InputError(
@@ -112,14 +112,14 @@ def none_of_these(unknown: Iterable[str]) -> str:
 
 
 def _chance(kept: int, wrong: int, precision: float) -> float:
-    """Of so few mistakes, were the precision no higher than this."""
+    """Give the chance of so few mistakes, were the precision no higher than this."""
     counts = np.arange(wrong + 1)
     ways = np.cumsum(np.log([1, *((kept - counts[:-1]) / counts[1:])]))
     return float(np.exp(ways + counts * math.log(1 - precision) + (kept - counts) * math.log(precision)).sum())
 
 
 def _starts(size: int, precision: float) -> list[float]:
-    """As many as fit the sample. The first is the fewest texts that can pass with its part of the risk."""
+    """Give as many starts as fit the sample. The first is the fewest texts that can pass with its part of the risk."""
     found: list[float] = []
     for count in itertools.count(1):
         starts = [math.log(RISK / count) / math.log(precision) * STARTS_APART**at for at in range(count)]
@@ -130,7 +130,7 @@ def _starts(size: int, precision: float) -> list[float]:
 
 
 def _last_passed(kept: Numbers, wrong: Numbers, precision: float) -> int | None:
-    """The position of the loosest cutoff that passes. Each keeps `kept` texts, of which `wrong` are wrong."""
+    """Find the position of the loosest cutoff that passes. Each keeps `kept` texts, of which `wrong` are wrong."""
     starts = _starts(kept[-1], precision)
     passed, risk, tested, started = None, 0.0, 0, 0
     for at, (size, mistakes) in enumerate(zip(kept.tolist(), wrong.tolist(), strict=True)):

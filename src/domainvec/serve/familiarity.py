@@ -22,7 +22,7 @@ from domainvec.serve.splitter import Splitter
 # same if the token is new to the model; and whether it is a word in a known script, or in another.
 REST, LENGTH, NEW, READABLE, FOREIGN = range(5)
 NOVELTY = 0.3  # how far a text's score falls if all its tokens are new
-TINY, LEAST = 1e-6, 1e-12  # a divisor, and a probability
+TINY, LEAST = 1e-6, 1e-12  # the smallest divisor, and the smallest probability
 
 
 def scores(cosines: NDArray[Any], traits: Matrix) -> NDArray[Any]:
@@ -35,7 +35,10 @@ def readable_shares(traits: Matrix) -> NDArray[Any]:
 
 
 def lengths(vectors: Matrix, traits: Matrix) -> NDArray[Any]:
-    """Of the texts' whole vectors, if what the table leaves out of each token pointed its own way."""
+    """Estimate the length of each text's whole vector.
+
+    The table leaves out a part of each token's vector. Those parts are taken to be at right angles to each other.
+    """
     return np.sqrt(np.maximum(np.square(vectors).sum(axis=1) + traits[:, REST], TINY))
 
 
@@ -51,12 +54,12 @@ class Fall(NamedTuple):
 
 
 def sharpening(classes: int, multilabel: bool) -> float:
-    """A factor on the logits, which gives known text back the certainty that flattening takes from it."""
+    """Give the factor on the logits that gives known text back the certainty that flattening takes from it."""
     return 1 + 0.03 * math.log2(2 if multilabel else classes)
 
 
 def flattest(sizes: Matrix, decision: Decision) -> Matrix:
-    """The probabilities of a text that says nothing: equal, but no label or positive class exceeds its share."""
+    """A text that says nothing gets equal probabilities, but no label or positive class exceeds its share."""
     if decision.thresholds is not None:
         return np.minimum(sizes, 0.5)
     if decision.positive is not None:
@@ -66,7 +69,7 @@ def flattest(sizes: Matrix, decision: Decision) -> Matrix:
 
 
 def flattened(logits: NDArray[Any], shares: Matrix, sizes: Matrix, decision: Decision) -> NDArray[Any]:
-    """The logits of the flattened probabilities. `shares` are what a `Familiarity` gives."""
+    """Give the logits of the flattened probabilities. `shares` are what a `Familiarity` gives."""
     multilabel = decision.thresholds is not None
     sharper = logits.astype(np.float64) * sharpening(len(sizes), multilabel)
     own, by_size = np.hsplit(shares.astype(np.float64), 2)
@@ -114,7 +117,7 @@ class Familiarity:
         return Splitter(self.tokeniser)
 
     def __call__(self, texts: Texts) -> Matrix:
-        """For each text, the share that its own probabilities keep, and the share that goes by the classes' sizes."""
+        """Give each text the share that its own probabilities keep, and the share that goes by the classes' sizes."""
         batch = self._split(texts)
         vectors, traits = batch.sums(self.table), batch.sums(self.traits)
         cosines = (vectors @ self.centroids.T).max(axis=1) / lengths(vectors, traits)

@@ -28,9 +28,9 @@ TOKENS_AT_ONCE = 1024  # so that the work stays in the processor's cache
 
 class CascadeCard(TypedDict):
     bound: float  # the teacher joins in where the student's margin is below this
-    student: float  # the factor on its logits then, as the next
-    teacher: float
-    offsets: list[float]  # that the student's logits hold, for the size of each class
+    student: float  # the factor on the student's logits where the teacher joins in
+    teacher: float  # the factor on the teacher's
+    offsets: list[float]  # the student's logits hold these, for the size of each class
     sizes: list[float]  # each class's share of the labels
     before: list[int]  # the fields of the teacher's `Windows`
     after: list[int]
@@ -38,7 +38,7 @@ class CascadeCard(TypedDict):
 
 
 class StudentCard(TypedDict):
-    cell: str  # of the word vectors that it started from
+    cell: str  # the word vectors that the student started from
     classes: list[str]  # in the order of the graph's logits
     values: NotRequired[list[Any]]  # the classes as the caller gave them, where that differs
     decision: dict[str, Any]
@@ -69,7 +69,7 @@ class Student(Classifier):
 
 
 class Cascade(Student):
-    """Its graph lists two more outputs: the unflattened logits, and the shares that a `Familiarity` gives."""
+    """A cascade's graph lists two more outputs: the unflattened logits, and the shares that a `Familiarity` gives."""
 
     def __init__(self, card: StudentCard, files: Mapping[str, bytes]) -> None:
         super().__init__(card, files)

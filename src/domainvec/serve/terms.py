@@ -23,7 +23,7 @@ MAX_WEIGHTS = 15_000_000  # terms × classes; beyond that, the rarest terms are 
 
 
 def _pairs(sentences: Sentences) -> tuple[Iterator[str], Batch]:
-    """Each pair of neighbouring words once, and the sentences as places among those."""
+    """Give each pair of neighbouring words once, and the sentences as places among those."""
     (ids, lengths), owners, words = sentences.all, sentences.all.owners, np.array(sentences.words, object)
     keys, places = np.unique((ids[:-1] * len(words) + ids[1:])[owners[:-1] == owners[1:]], return_inverse=True)
     first, second = (words[at].tolist() for at in np.divmod(keys, max(len(words), 1)))
@@ -31,7 +31,7 @@ def _pairs(sentences: Sentences) -> tuple[Iterator[str], Batch]:
 
 
 def _spelled(texts: Texts) -> Sentences:
-    """The words within which the n-grams lie."""
+    """Give the words within which the n-grams lie."""
     return Sentences(map(rejoined, texts.tokens)) if any(map(is_unspaced, texts.sentences.words)) else texts.sentences
 
 
@@ -47,11 +47,11 @@ class Terms:
         self.words = {term: at for at, term in enumerate(words)}
         self.grams = {gram: at for at, gram in enumerate(grams, len(words))}
         self.idf = idf
-        self._memo = Memo[bytes]()  # of the columns of each word's n-grams
+        self._memo = Memo[bytes]()  # it keeps the columns of each word's n-grams
 
     @classmethod
     def fit(cls, texts: Texts, classes: int, sources: Numbers | None = None) -> "Terms":
-        """The terms of these texts. With `sources`, a number for each text, only the terms that three sources have."""
+        """Collect the terms of these texts. With `sources`, a number for each text, a term needs three sources."""
         words = sorted([*texts.sentences.words, *_pairs(texts.sentences)[0]])
         grams = sorted({gram for word in _spelled(texts).words for gram in _grams(word)})
         size = len(words) + len(grams)
@@ -83,7 +83,7 @@ class Terms:
         return Batch(columns[columns >= 0], np.bincount(places.owners[columns >= 0], minlength=len(places.lengths)))
 
     def _counts(self, texts: Texts) -> tuple[Batch, Numbers]:
-        """Two rows of columns for each text, its words and pairs and then its n-grams, and how often it has each."""
+        """Count each text's terms. A text gets two rows of columns: its words and pairs, and then its n-grams."""
         spelled, width = _spelled(texts), len(self.idf)
         found = (
             self._word_columns(texts.sentences.words, texts.sentences.all),

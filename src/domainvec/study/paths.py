@@ -90,7 +90,7 @@ class Paths:
         return files
 
     def recipes(self, *cells: Cell) -> dict[str, Path]:
-        """The ingredients of several cells, as a job's inputs. `recipe.files_of` takes them apart again."""
+        """Name the ingredients of several cells as a job's inputs. `recipe.files_of` takes them apart again."""
         return {f"{cell}:{name}": path for cell in cells for name, path in self.ingredients(cell).items()}
 
     def export(self, cell: Cell) -> dict[str, Path]:

@@ -14,12 +14,12 @@ from domainvec.study.rivals import METHODS
 
 MAX_CELLS = 2000
 TABLE3_LAMBDA = 0.5
-UNEVALUATED_LAMBDA = 0.4  # with the smallest dim, the paper's best model
+UNEVALUATED_LAMBDA = 0.4  # the paper's best model has this λ, and the smallest dim
 OWN_KEYS = {"fusion": "repeats", "interpol": "lambdas"}
 EXHIBITS = ("table1", "table2", "table3", "claims", "figure1")
 SWEPT = {"table2": "fusion", "figure1": "interpol"}  # the method whose axis each shows
 EXPORTED = "all"  # the student that learns from every fold
-HELD_OUT = 0.4  # of the folds, at most, by a student that is scored
+HELD_OUT = 0.4  # a scored student holds out at most this share of the folds
 MANY_LABELS, RUNS_WITH_MANY = 2500, 3  # so many runs then hold out enough texts for a score, and need one student
 CURVE_PERCENTS = (10, 25, 50, 100)
 
@@ -64,7 +64,7 @@ class Plan:
         self.compares = study.compares
         self.tunes = bool(teacher and study.task and study.tune)
         self.exported = BLEND if not self.tunes else CASCADE if study.export_encoder else STUDENT
-        self.models = (BLEND, STUDENT, CASCADE) if self.tunes else (BLEND,)  # that are scored
+        self.models = (BLEND, STUDENT, CASCADE) if self.tunes else (BLEND,)  # these are scored
 
         rivals = self._rivals()
         wanted = [name for name, method in METHODS.items() if not method.rival or name in rivals]
@@ -150,7 +150,7 @@ class Plan:
         return next(filter(None, map(self._lack, method.spaces)), None)
 
     def _why_not(self, names: list[str]) -> dict[str, str]:
-        """A sentence for each of these methods. Those that lack the same thing share one."""
+        """Say why each of these methods is left out. Those that lack the same thing share a sentence."""
         reasons = {}
         for name in names:
             lack = self._lack(name)
@@ -240,7 +240,7 @@ class Plan:
 
     @cached_property
     def held_out(self) -> dict[str, list[int]]:
-        """By the name of each student, the folds that it never sees. A scored student serves several runs."""
+        """Map the name of each student to the folds that it never sees. A scored student serves several runs."""
         study = self.study
         parts: dict[str, list[int]] = {EXPORTED: []}
         if self.scored and study.split_kind == "given":

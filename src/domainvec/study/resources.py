@@ -31,13 +31,13 @@ def megabytes(sources: Iterable[str]) -> float:
 
 
 def scanning(sources: Iterable[str], threads: int = 1) -> Need:
-    """For a job that streams text or vectors. Its vocabulary grows about as the root of the size."""
+    """The vocabulary of a job that streams text or vectors grows about as the root of the size."""
     size = megabytes(sources)
     return Need(800 + 300 * threads + 80 * math.sqrt(size), 10 + size / 20)
 
 
 def holding(inputs: Iterable[str]) -> Need:
-    """For a job that holds whole spaces, and a few copies of them."""
+    """Such a job holds whole spaces, and a few copies of them."""
     size = megabytes(inputs)
     return Need(1500 + 5 * size, 10 + size / 100)
 
@@ -59,7 +59,7 @@ def classifying(study: Study, task: str, dim: int, spaces: Iterable[str] = ()) -
 
 
 def judging_and_holding(study: Study, task: str, dim: int, inputs: Iterable[str]) -> Need:
-    """For the blend and the export, which train a few classifiers and build a cell from the largest of its inputs."""
+    """The blend and the export train a few classifiers and build a cell from the largest of its inputs."""
     largest = sorted(inputs, key=lambda path: megabytes([path]))[-2:]
     trained = classifying(study, task, dim)
     held = holding(largest)
@@ -67,20 +67,20 @@ def judging_and_holding(study: Study, task: str, dim: int, inputs: Iterable[str]
 
 
 def teaching(model: Iterable[str], texts: Iterable[str]) -> Need:
-    """For the jobs that may run the teacher. They stream the text, and hold the model and a capped sample."""
+    """The jobs that may run the teacher stream the text, and hold the model and a capped sample."""
     size = megabytes(model)
     return Need(2500 + 4 * size, 20 + size / 4 + megabytes(texts) / 20)
 
 
 def tuning(model: Iterable[str], inputs: Iterable[str]) -> Need:
-    """For the student's jobs. They read a capped number of tokens, and may hold the model with its gradients."""
+    """The student's jobs read a capped number of tokens, and may hold the model with its gradients."""
     size = megabytes(model)
     held = holding(sorted(inputs, key=lambda path: megabytes([path]))[-2:])
     return Need(held.mb + 2000 + 10 * size, held.minutes + 60 + size)
 
 
 def indexing(texts: Iterable[str], folders: Iterable[str] = ()) -> Need:
-    """For the jobs that hold every passage, with its terms and its vector. `texts` may be compressed."""
+    """Such a job holds every passage, with its terms and its vector. `texts` may be compressed."""
     size = megabytes(texts)
     return Need(2000 + 25 * size + 3 * megabytes(folders), 15 + size / 5)
 
