@@ -125,7 +125,9 @@ def test_a_model_that_was_fetched_once_needs_no_further_request(mock, plain):
 def test_a_cached_model_in_shards_needs_no_network_unless_one_is_missing(mock):
     shards = [f"model-{n}-of-2.safetensors" for n in (1, 2)]
     mock.files |= dict.fromkeys(shards, mock.files.pop(hub.WEIGHTS))
-    mock.files[hub.SHARDS] = json.dumps({"weight_map": dict(zip("xy", shards, strict=True))}).encode()
+    mock.files["model.safetensors.index.json"] = json.dumps(
+        {"weight_map": dict(zip("xy", shards, strict=True))}
+    ).encode()
     folder = hub.cached(NAME, COMMIT)
     mock.cut_off()
     assert hub.cached(NAME, COMMIT) == folder

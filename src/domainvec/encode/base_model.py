@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from domainvec.encode import hub
-from domainvec.encode.hub import ORIGIN_FILE, is_hub_name
+from domainvec.encode.hub import ORIGIN_FILE
 from domainvec.errors import InputError
 from domainvec.read.files.locate import DOWNLOADS, in_data_dir
 from domainvec.serve.transformer import OWN_CODE, is_sentence_encoder, needs_own_code
@@ -14,12 +14,14 @@ from domainvec.settings import AUTO
 
 log = logging.getLogger(__name__)
 
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+
 
 class Place(NamedTuple):
     name: str
     revision: str | None
     folder: Path
-    own: bool  # the user's folder, and not a download
+    own: bool  # whether the folder is the user's, and not a download
 
     @property
     def missing(self) -> bool:
@@ -35,13 +37,13 @@ class Place(NamedTuple):
 
 
 def place(name: str, revision: str | None, data_dir: str = ".", key: str = "base_model") -> Place:
-    """A folder of that name wins over Hugging Face. `key` is the setting that gave the name."""
+    """Find where a model lies. A folder of that name wins over Hugging Face. `key` is the setting that named it."""
     folder = Path(in_data_dir(data_dir, name))
     if folder.is_dir():
         return Place(name, revision, folder, own=True)
     if folder.exists():
         raise InputError(f"{key} names the file {folder}. Give the folder that holds it.")
-    if not is_hub_name(name):
+    if not _HUB_NAME.fullmatch(name):
         raise InputError(f'{key} is "{name}", which is neither a folder nor a name on Hugging Face.')
     stem = name.replace("/", "--") + (f"@{revision}" if revision else "")
     return Place(name, revision, DOWNLOADS / "models" / re.sub(r"[^\w.@-]", "_", stem), own=False)

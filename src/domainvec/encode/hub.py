@@ -3,8 +3,8 @@
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TypedDict
 
 from domainvec.errors import InputError
@@ -14,10 +14,10 @@ from domainvec.stored import FileFormat
 ORIGIN_FILE = "origin.json"
 TOKENISER = "tokenizer.json"
 WEIGHTS = "model.safetensors"
-SHARDS = "model.safetensors.index.json"
-_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 # The whole model, which `encoder` runs, needs only a few small files more than its table.
 _WANTED = re.compile(r"(\d+_\w+/)?([\w.-]+\.json|chat_template\.jinja|model(-\d+-of-\d+)?\.safetensors)")
+# The table lies in the top folder, or in that of the first stage.
+_WEIGHTS_FILE = re.compile(r"(0_\w+/)?model.*\.safetensors")
 _TABLE_FILES = [f"{home}{name}" for home in ("", "0_*/") for name in (TOKENISER, "model*.safetensors")]
 
 
@@ -30,7 +30,7 @@ ORIGIN = FileFormat[Origin]()
 
 
 def origin(folder: Path) -> Origin:
-    """Of a study's download, of a snapshot in Hugging Face's cache, or else the folder's name."""
+    """The name and commit of a study's download or of a cached snapshot. Any other model has its folder's name."""
     if (folder / ORIGIN_FILE).is_file():
         return ORIGIN.read(folder / ORIGIN_FILE)
     folder = folder.resolve()
@@ -43,12 +43,9 @@ class Unreachable(InputError):
     """Hugging Face gives no answer about the model, so the cache may stand in."""
 
 
-def is_hub_name(name: str) -> bool:
-    return _NAME.fullmatch(name) is not None
-
-
 @contextmanager
 def _plain_faults(name: str, revision: str | None) -> Iterator[None]:
+    """Turn the library's errors into sentences that name the way out."""
     from huggingface_hub import errors
 
     way_out = "or give base_model a folder that holds the model."
@@ -72,78 +69,68 @@ def _plain_faults(name: str, revision: str | None) -> Iterator[None]:
         if not (isinstance(error, offline) or type(error).__module__.startswith(("httpx", "requests"))):
             raise
         raise Unreachable(
-            f"Hugging Face cannot be reached for {name}. Run fetch where there is a network, {way_out}"
+            f"Hugging Face cannot be reached for {name}, and its cache has no whole copy. "
+            f"Run fetch where there is a network, {way_out}"
         ) from None
-
-
-def _files(name: str, revision: str | None) -> tuple[list[str], PurePosixPath]:
-    """The files worth having, and the folder of the table: the top one, or the first stage's."""
-    from huggingface_hub import HfApi
-
-    listed = HfApi().model_info(name, revision=revision).siblings or []
-    files = [file.rfilename for file in listed if _WANTED.fullmatch(file.rfilename)]
-    for home in map(PurePosixPath, ["", *(file.partition("/")[0] for file in files if file.startswith("0_"))]):
-        if str(home / TOKENISER) in files and {str(home / WEIGHTS), str(home / SHARDS)} & set(files):
-            return files, home
-    raise InputError(
-        f"The model {name} lacks {TOKENISER} or {WEIGHTS}, so it has no token table to read. Pickles are not read. "
-        "Choose another base_model."
-    )
-
-
-def _in_cache(name: str, revision: str | None, files: list[str]) -> Path:
-    """Raises if the cache has no copy, or knows that its copy lacks one of these files."""
-    from huggingface_hub import snapshot_download
-
-    return Path(snapshot_download(name, revision=revision, allow_patterns=files, local_files_only=True))
-
-
-def _listed_in_cache(name: str, revision: str | None) -> list[str]:
-    """The files worth having, if the cache has a list of the model's. Programs that fetch file by file leave none."""
-    from huggingface_hub import errors, get_cached_repo_tree
-
-    with suppress(errors.CachedRepoTreeNotFoundError, errors.HFValidationError):
-        return [file.path for file in get_cached_repo_tree(name, revision=revision) if _WANTED.fullmatch(file.path)]
-    return []
-
-
-def whole_copy(name: str, revision: str | None) -> Path | None:
-    """The model's folder in the cache, if that is known to lack nothing."""
-    from huggingface_hub import errors
-
-    if files := _listed_in_cache(name, revision):
-        with suppress(errors.LocalEntryNotFoundError):
-            return _in_cache(name, revision, files)
-    return None
-
-
-def stand_in(name: str, revision: str | None, error: Unreachable, table_only: bool = False) -> Path:
-    """The cached copy, for when there is no network to check or complete it."""
-    from huggingface_hub import errors, try_to_load_from_cache
-
-    listed = _listed_in_cache(name, revision)
-    try:
-        folder = _in_cache(name, revision, _TABLE_FILES if table_only else listed)
-    except errors.LocalEntryNotFoundError:
-        raise error from None
-    # Without this file, a sentence encoder would pass for a plain model. The library gives None if it never asked.
-    if not (table_only or listed) and try_to_load_from_cache(name, MODULES, revision=revision) is None:
-        raise InputError(f"{error} The copy in {folder} may be only a part: it has no {MODULES}.") from None
-    return folder
 
 
 def _fetch(name: str, revision: str | None) -> Path:
     """Download the model into Hugging Face's cache."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, snapshot_download
+    from huggingface_hub import HfApi, hf_hub_download, snapshot_download
 
-    with _plain_faults(name, revision):
-        files, home = _files(name, revision)
-        tokeniser = str(home / TOKENISER)
-        # The commit that a file comes from. A mirror's model_info may name another, which it cannot list.
-        commit = get_hf_file_metadata(hf_hub_url(name, tokeniser, revision=revision)).commit_hash
-        path = Path(str(snapshot_download(name, revision=commit, allow_patterns=files)))
-        hf_hub_download(name, tokeniser, revision=revision)  # the cache learns what a branch stands for only by asking
-    return path
+    listed = HfApi().model_info(name, revision=revision).siblings or []
+    files = [file.rfilename for file in listed if _WANTED.fullmatch(file.rfilename)]
+    homes = [match[1] or "" for file in files if (match := _WEIGHTS_FILE.fullmatch(file))]
+    tokeniser = next((home + TOKENISER for home in homes if home + TOKENISER in files), None)
+    if not tokeniser:
+        raise InputError(
+            f"The model {name} lacks {TOKENISER} or {WEIGHTS}, so it has no token table to read. Pickles are not read. "
+            "Choose another base_model."
+        )
+    # A mirror's model_info may name a commit that it cannot list, so the commit is the one that a file comes from.
+    snapshot = Path(str(hf_hub_download(name, tokeniser, revision=revision))).parents[tokeniser.count("/")]
+    return Path(str(snapshot_download(name, revision=snapshot.name, allow_patterns=files)))
+
+
+def _listed_in_cache(name: str, revision: str | None) -> list[str]:
+    """The wanted files, if the cache has a list of the model's. A program that fetches file by file leaves no list."""
+    from huggingface_hub import errors, get_cached_repo_tree
+
+    try:
+        return [file.path for file in get_cached_repo_tree(name, revision=revision) if _WANTED.fullmatch(file.path)]
+    except (errors.CachedRepoTreeNotFoundError, errors.HFValidationError):
+        return []
+
+
+def at_hand(name: str, revision: str | None, table_only: bool = False) -> Path | None:
+    """The model's folder in the cache, unless it is absent or may lack a file. No request is made."""
+    from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
+
+    needed = _TABLE_FILES if table_only else _listed_in_cache(name, revision)
+    try:
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=needed, local_files_only=True))
+    except (errors.LocalEntryNotFoundError, errors.HFValidationError):
+        return None
+    # Without this file, a sentence encoder would pass for a plain model. The library gives None if it never asked.
+    if not needed and try_to_load_from_cache(name, MODULES, revision=revision) is None:
+        return None
+    return folder if any(folder.rglob(TOKENISER)) and any(folder.rglob("model*.safetensors")) else None
+
+
+def cached(name: str, revision: str | None, table_only: bool = False) -> Path:
+    """The model's folder in Hugging Face's cache. The network is used only to get or complete it.
+
+    With `table_only`, the tokeniser and the weights are enough when there is no network.
+    """
+    if _listed_in_cache(name, revision) and (folder := at_hand(name, revision)):
+        return folder
+    try:
+        with _plain_faults(name, revision):
+            return _fetch(name, revision)
+    except Unreachable:
+        if folder := at_hand(name, revision, table_only):
+            return folder
+        raise
 
 
 def download(name: str, revision: str | None, folder: Path) -> None:
@@ -154,23 +141,3 @@ def download(name: str, revision: str | None, folder: Path) -> None:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / file, folder / file)
     ORIGIN.write(folder / ORIGIN_FILE, {"name": name, "revision": source.name})
-
-
-def at_hand(name: str, revision: str | None) -> Path | None:
-    """The copy that `cached` would give without a network, if there is one."""
-    try:
-        folder = whole_copy(name, revision) or stand_in(name, revision, Unreachable())
-    except (InputError, ValueError):  # ValueError: Hugging Face allows no such name
-        return None
-    return folder if any(folder.rglob(TOKENISER)) and any(folder.rglob("model*.safetensors")) else None
-
-
-def cached(name: str, revision: str | None, table_only: bool = False) -> Path:
-    """The model in Hugging Face's cache. The network is used only to get or complete it.
-
-    With `table_only`, the tokeniser and the weights are enough when there is no network.
-    """
-    try:
-        return whole_copy(name, revision) or _fetch(name, revision)
-    except Unreachable as error:
-        return stand_in(name, revision, error, table_only)
