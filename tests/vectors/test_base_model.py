@@ -122,7 +122,7 @@ def test_a_missing_or_newer_tokenizers_is_blamed_and_not_the_model(tmp_path, mon
     folder = models.write(tmp_path / "model")
     parse_tokeniser.cache_clear()
     monkeypatch.setitem(sys.modules, "tokenizers", installed)
-    with pytest.raises(InputError, match=r'pip install "tokenizers>=0\.20,<1"') as error:
+    with pytest.raises(InputError, match=r'pip install "tokenizers>=0\.22\.1,<1"') as error:
         read_table(folder)
     assert "tokenizer.json" not in str(error.value)
 
