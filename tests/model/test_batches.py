@@ -22,6 +22,8 @@ from domainvec.encode.word_encoder import word_encoder
 from domainvec.read.vectors.space import Space
 from domainvec.serve.pair_encoder import PairEncoder
 from domainvec.serve.splitter import Splitter, splits_at_spaces, token_ids
+from domainvec.serve.transformer import Transformer
+from domainvec.serve.tuned_teacher import TunedTeacher, Windows
 from support import models, world
 
 PARTS = [
@@ -99,6 +101,20 @@ def test_rows_are_summed_across_blocks(rows):
         assert Batch.of(rows).sums(table).tolist() == [table[row].sum(axis=0).tolist() for row in rows]
 
 
+def test_texts_of_like_lengths_are_grouped_up_to_a_number_of_tokens():
+    groups = batching.like_lengths(np.array([3, 50, 200, 45, 48, 0]), 100)
+    assert [group.tolist() for group in groups] == [[2], [1, 4], [3], [0, 5]]
+
+
+def test_the_tuned_teacher_gives_a_long_text_the_mean_of_its_windows():
+    tokeniser = models.tokeniser("wordpiece")
+    table = np.zeros((tokeniser.get_vocab_size(), 2), np.float32)
+    table[[tokeniser.token_to_id("the"), tokeniser.token_to_id("of")]] = np.eye(2)
+    windows = Windows(tokeniser.to_str(), [], [], room=1)
+    tuned = TunedTeacher(windows, lambda batch: batch.sums(table), np.zeros(2), np.eye(2))
+    np.testing.assert_allclose(tuned.logits(["the " * 3 + "of " * 4, "of"]), [[0.6, 0.8], [0, 1]], atol=1e-6)
+
+
 def test_a_text_has_rows_for_its_tokens_and_for_its_own_known_pairs():
     start_0, pair_0_1, end_1 = 2 * 3 + 0, 0 * 3 + 1, 1 * 3 + 2  # with two tokens, a text's edge is the third
     encoder = PairEncoder("", np.zeros((5, 1), np.float32), np.array([pair_0_1, end_1, start_0]), np.zeros(1))
@@ -164,8 +180,11 @@ def test_a_pickle_has_no_word_of_what_was_predicted(pickled):
 
 
 @pytest.mark.slow
-def test_the_teachers_batches_give_each_text_its_own_vector(tmp_path):
-    reader = teacher.Teacher(models.write_sentence_encoder(tmp_path / "model")).transformer
+@pytest.mark.parametrize(
+    "opened", [Transformer, lambda folder: teacher.Teacher(folder).transformer], ids=["torch", "onnx"]
+)
+def test_the_teachers_batches_give_each_text_its_own_vector(tmp_path, opened):
+    reader = opened(models.write_sentence_encoder(tmp_path / "model"))
     texts, reader.tokens_at_once = [text[: 3 + 7 * at % 50] for at, text in enumerate(TEXTS[:12])], 40
     cosines = reader(texts) @ np.vstack([reader([text]) for text in texts]).T
     assert cosines.argmax(axis=1).tolist() == [*range(len(texts))] and cosines.diagonal().min() > 0.999

@@ -1,4 +1,7 @@
-"""The student as an ONNX graph, in standard operators: from token ids to logits and a label."""
+"""The student as an ONNX graph, in standard operators: from token ids to logits and a label.
+
+It is written by hand, since torch's export of the network runs a tenth slower.
+"""
 
 from typing import NamedTuple
 
@@ -27,19 +30,19 @@ from domainvec.serve.familiarity import (
 from domainvec.serve.graph import IDS, MASK
 from domainvec.serve.student_model import NO_LABEL, UNFLATTENED
 
-IR_VERSION = 8  # that of the opset, so that older runtimes open it
+IR_VERSION = 8  # this version came with the opset, so older runtimes open the graph
 VISIBLE = FOREIGN + 1  # a further column of the traits
 FAR_BELOW = -1e4  # added to the filters at a padded place, so that ReLU leaves nothing of them
 
 
 class StudentWeights(NamedTuple):
     table: Matrix  # a row per token
-    convolution: Head  # over the rows of three neighbours
-    head: Head  # over the filters' maximum, their mean, and the rows' mean
+    convolution: Head  # it reads the rows of three neighbours
+    head: Head  # it reads the filters' maximum, their mean, and the rows' mean
 
 
 class _Writer(GraphBuilder):
-    """Every text gets one more place, so that none is empty."""
+    """The writer pads every text by one more place, so that none is empty."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,7 +83,9 @@ class _Writer(GraphBuilder):
         return [self.add("Slice", sums, [at], [at + 1], [1]) for at in range(table.shape[1])]
 
     def familiarity(self, known: Familiarity, table: Matrix, traits: list[str]) -> tuple[str, str]:
-        """As `Familiarity` works it out: the share of a text's own probabilities, and that with the classes' sizes."""
+        """Do what `Familiarity` does. The results are the share of a text's own probabilities, and that plus the
+        share that goes by the classes' sizes.
+        """
         rows, scales = self.stored(table)
         vectors = self.summed(self.add("Transpose", scales, perm=[0, 2, 1]), rows)
         square = self.add("Add", self.add("ReduceSumSquare", vectors, axes=[1]), traits[REST])
@@ -99,7 +104,7 @@ class _Writer(GraphBuilder):
         return self.add("Mul", both, left(known.near)), both
 
     def flattened(self, logits: str, own: str, both: str, sizes: Matrix, decision: Decision) -> None:
-        """As the function of that name works them out."""
+        """Flatten the logits as `flattened` of serve/familiarity.py does."""
         multilabel = decision.thresholds is not None
         by_size = self.add("Sub", both, own, output="by size")
         rest = self.add("Sub", 1.0, both)
@@ -133,8 +138,12 @@ def student_graph(
     is_visible: NDArray[np.bool_],
     for_cascade: bool,
 ) -> bytes:
-    """A text is blank if it has no token that `is_visible`. The student's own tokens, at the end, count as words."""
-    writer, classes = _Writer(), len(weights.head.intercepts)
+    """The content of model.onnx.
+
+    A text is blank if it has no token that `is_visible`. The student's own tokens, at the end, count as words.
+    """
+    writer = _Writer()
+    classes = len(weights.head.intercepts)
     columns = np.zeros((len(is_visible), VISIBLE + 1), np.float32)
     columns[:, READABLE] = columns[:, VISIBLE] = is_visible
     if familiarity:

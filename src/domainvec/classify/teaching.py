@@ -15,21 +15,22 @@ from domainvec.core.arrays import Matrix
 from domainvec.core.batch import Batch, Numbers
 from domainvec.core.head import Head
 from domainvec.core.sharing import shared_ids
-from domainvec.core.spelling import parse_tokeniser, unknown_id
+from domainvec.core.spelling import id_count, parse_tokeniser, unknown_id
 from domainvec.encode.fitted import FittedVectors
 from domainvec.paper.lightning import quiet_lightning, take_steps
 from domainvec.serve.splitter import token_ids, with_narrowing
 
-SYMBOLS = 500  # at most, that the student's tokeniser gains
+SYMBOLS = 500  # the student's tokeniser gains at most so many
 FEATURES = 256
 EPOCHS, MOST_EPOCHS, STEPS = 4, 8, 1400  # a small pool gets more epochs, toward so many steps
-BATCH, FEWEST_BATCHES = 128, 40  # texts; and batches to an epoch
-TOKENS_AT_ONCE = 20_000  # in a batch of long texts
+BATCH = 128  # a step reads so many texts
+FEWEST_BATCHES = 40  # an epoch has at least so many steps
+TOKENS_AT_ONCE = 20_000  # a batch of long texts is split to hold about so many
 SPREAD, TEMPERATURES = 1.25, (0.5, 4)  # the logits are divided to this standard deviation, by a number in this range
 
 
 def student_tokeniser(vectors: FittedVectors) -> str:
-    """The teacher's, with no special tokens around a text, and with the domain's emoji where the teacher has none."""
+    """The teacher's tokeniser, with no special tokens around a text, and with the domain's emoji that it lacks."""
     assert vectors.pairs
     description = vectors.pairs.tokeniser
     tokeniser = Tokenizer.from_str(json.dumps(json.loads(description) | {"post_processor": None}))
@@ -70,7 +71,7 @@ def _features(vectors: FittedVectors, tokeniser: str, counts: Numbers, width: in
 
 
 def _batches(lengths: NDArray[np.int64], random: np.random.Generator) -> list[NDArray[np.intp]]:
-    """Of all the epochs. The texts of a batch have a like length."""
+    """Draw the batches of all epochs. The texts of a batch have a like length."""
     count = min(max(len(lengths) // BATCH, FEWEST_BATCHES), len(lengths))
     batches = []
     for _ in range(int(np.clip(math.ceil(STEPS / count), EPOCHS, MOST_EPOCHS))):
@@ -98,7 +99,7 @@ def teach(
     pool, multilabel = labelled.pool, labelled.mix["decision"]["thresholds"] is not None
     ids = Batch.of(token_ids(tokeniser, pool.texts))
     rows = ids.rows()
-    size = max(parse_tokeniser(tokeniser).get_vocab().values()) + 1
+    size = id_count(tokeniser)
     whole = Batch.of(rows[: len(pool.sources)])
     shared = np.isin(np.arange(size), shared_ids(whole.ids, pool.sources[whole.owners]))
     features = _features(vectors, tokeniser, np.bincount(ids.ids, minlength=size) * shared, WIDTH)

@@ -28,19 +28,20 @@ log = logging.getLogger(__name__)
 
 class Schedule(NamedTuple):
     epochs: int
-    batch: int  # texts
+    batch: int  # how many texts a step reads
 
 
 MANY_LABELS = 1000
-MANY_TOKENS = 130_000  # in the labelled texts
+MANY_TOKENS = 130_000  # labelled texts with so many tokens get an epoch less
 WITH_FEW, WITH_MANY, WITH_MANY_TOKENS = Schedule(6, 16), Schedule(3, 32), Schedule(2, 32)
 RATE, WARM_UP = 1e-4, 0.1
-MOST_TOKENS = 1_500_000  # in all the steps of a tuning
-WINDOW, TRAINED_WINDOWS = 128, 4  # tokens; and how many of a text's windows a step reads
-SORTED_BATCHES = 8  # so many are sorted by length together, which spares padding
-CENTROID_TEXTS = 400  # at most, beside ten of each class
-TRIAL_SHARE = 0.4  # of the folds, which a trial with few labels holds out
-MOST_HELD_OUT = 300  # texts, with many labels
+MOST_TOKENS = 1_500_000  # a tuning ends once its steps have read so many
+WINDOW = 128  # a window has so many tokens at most
+TRAINED_WINDOWS = 4  # a step reads so many of a text's windows
+SORTED_BATCHES = 8  # so many batches are sorted by length together, which spares padding
+CENTROID_TEXTS = 400  # the centroids come from so many texts, and from ten of each class
+TRIAL_SHARE = 0.4  # with few labels, the trial holds out this share of the folds
+MOST_HELD_OUT = 300  # with many labels, at most so many texts are held out
 
 
 def _windows(transformer: Transformer) -> Windows:
@@ -56,11 +57,11 @@ def _windows(transformer: Transformer) -> Windows:
 
 @dataclass(frozen=True)
 class Tuning:
-    weights: Arrays  # those that were trained, by their name in the transformer
+    weights: Arrays  # the trained weights, by their names in the transformer
     centre: Matrix
     classes: Matrix
     held_out: Indices  # rows of the task
-    held_logits: Matrix  # from a teacher that had not learned from those rows
+    held_logits: Matrix  # a teacher that had not learned from those rows gave these
 
     @staticmethod
     def save(tuning: "Tuning | None", path: Path) -> None:
@@ -74,7 +75,7 @@ class Tuning:
         return cls(groups["weights"], **groups["rest"]) if groups else None
 
     def applied(self, teacher: Teacher, device: str) -> TunedTeacher:
-        """On a CPU it reads in 8 bits, where it can."""
+        """The teacher with these weights. On a CPU it reads in 8 bits, where it can."""
         with quiet_lightning():
             import torch
 
@@ -89,7 +90,7 @@ class Tuning:
 
 
 def _batches(sizes: Numbers, schedule: Schedule, random: np.random.Generator) -> Iterator[Indices]:
-    """Positions in `sizes`, which has each text's number of tokens."""
+    """Draw the batches of all epochs, as positions in `sizes`, which has each text's number of tokens."""
     for _ in range(schedule.epochs):
         order = random.permutation(len(sizes))
         batches = []
@@ -102,7 +103,7 @@ def _batches(sizes: Numbers, schedule: Schedule, random: np.random.Generator) ->
 def _tuned(
     transformer: Transformer, task: Task, held_out: Indices, seed: Sequence[int], name: str, checkpoints: Path | None
 ) -> Tuning:
-    """On all the rows that are not held out. Each class's vector starts at its centroid."""
+    """Tune on all the rows that are not held out. Each class's vector starts at its centroid."""
     with quiet_lightning():
         from domainvec.classify.tuning_network import Step, TuningNetwork, read
         from domainvec.encode.quantising import Pooled
@@ -148,7 +149,7 @@ def _tuned(
 
 
 def tune(teacher: Teacher, task: Task, seed: int, checkpoints: Path | None = None) -> Tuning | None:
-    """None if the teacher is only a table, or if its tuning has diverged.
+    """Tune the teacher. The result is None if the teacher is only a table, or if the tuning has diverged.
 
     Of many labels, a few are held out. Few labels are all needed, so there a trial tuning holds some out.
     """

@@ -11,7 +11,7 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from domainvec.core.arrays import Matrix
-from domainvec.core.batch import Batch, Numbers
+from domainvec.core.batch import Batch, Numbers, like_lengths
 from domainvec.core.decision import Labels
 from domainvec.encode.quantising import Pooled
 
@@ -19,7 +19,7 @@ TOKENS_AT_ONCE = {"cpu": 512, "cuda": 16_384}
 
 
 class Step(NamedTuple):
-    windows: list[list[Numbers]]  # of each text
+    windows: list[list[Numbers]]  # a list for each text
     labels: Labels
     weights: Matrix
     rate: float
@@ -35,7 +35,7 @@ def padded(rows: Sequence[Numbers], device: torch.device) -> tuple[Tensor, Tenso
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In its hardware. Where bfloat16 is emulated, it is slower than single precision."""
+    """Whether the hardware has bfloat16. Where it is emulated, it is slower than single precision."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     if device.type == "cpu" and hasattr(torch.cpu, "get_capabilities"):
@@ -44,20 +44,13 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def vectors_of(body: Pooled, rows: Sequence[Numbers]) -> Tensor:
-    """At length 1. Rows of a like length run together, in bfloat16 where the device has it."""
+    """A vector of length 1 for each row of ids. It is worked out in bfloat16 where the device has that."""
     device = next(body.parameters()).device
-    lengths = np.array([*map(len, rows)])
-    order = left = np.argsort(-lengths, kind="stable")
-    found = []
+    groups = [*like_lengths(np.array([*map(len, rows)]), TOKENS_AT_ONCE.get(device.type, 512))]
     # Under cuDNN's attention tunings diverge, and the other fused kernels add up their gradients in no fixed order.
     with sdpa_kernel(SDPBackend.MATH), torch.autocast(device.type, torch.bfloat16, has_bfloat16(device)):
-        while len(left):
-            longest = lengths[left[0]]
-            size = max(TOKENS_AT_ONCE.get(device.type, 512) // longest, 1)
-            size = min(size, np.sum(lengths[left] > 0.6 * longest - 8))  # the others would be mostly padding
-            found.append(body(*padded([rows[at] for at in left[:size]], device)))
-            left = left[size:]
-    return functional.normalize(torch.cat(found).float())[np.argsort(order)]
+        found = [body(*padded([rows[at] for at in group], device)) for group in groups]
+    return functional.normalize(torch.cat(found).float())[np.concatenate(groups).argsort()]
 
 
 def read(body: Pooled, batch: Batch) -> Matrix:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Matrix = NDArray[np.float32]
 Arrays = Mapping[str, NDArray[Any]]
 
-STEPS = 7  # on each side of zero
+STEPS = 7  # half a byte has so many steps on each side of zero
 _HALVES = np.column_stack(np.divmod(np.arange(256), 16)).astype(np.float32) - STEPS  # the two steps in each byte
 
 
@@ -35,7 +35,7 @@ def parse_arrays(content: bytes) -> dict[str, NDArray[Any]]:
 
 
 def unit(rows: NDArray[Any]) -> Matrix:
-    """At length 1. A row of zeros stays one."""
+    """Scale each row to length 1. A row of zeros stays as it is."""
     lengths = np.sqrt(np.einsum("...i,...i", rows, rows))[..., None]
     return (rows / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
 
@@ -54,7 +54,7 @@ def ungrouped(arrays: Arrays) -> dict[str, dict[str, NDArray[Any]]]:
 
 
 def packed(table: Matrix) -> Arrays:
-    """In half a byte a number, with a scale for each row."""
+    """Store a table in half a byte a number, with a scale for each row."""
     scales = (np.abs(table).max(axis=1, keepdims=True, initial=0) / STEPS).astype(np.float32)
     # With its last 12 bits cleared, a scale times a step is exact. So a table that was rounded is stored as it is.
     scales = (scales.view(np.uint32) >> 12 << 12).view(np.float32)
@@ -64,7 +64,7 @@ def packed(table: Matrix) -> Arrays:
 
 
 def unpacked(arrays: Arrays) -> Matrix:
-    """A table without scales was stored as it is."""
+    """Undo `packed`. A table without scales was stored as it is."""
     stored = arrays["table"]
     if "scales" not in arrays:
         return stored
@@ -73,5 +73,5 @@ def unpacked(arrays: Arrays) -> Matrix:
 
 
 def rounded(table: Matrix) -> Matrix:
-    """As it will be once it is stored."""
+    """The table as it will be once it is stored."""
     return unpacked(packed(table))

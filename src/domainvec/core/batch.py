@@ -9,9 +9,20 @@ from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix
 
-Numbers = NDArray[Any]  # whole ones, of 32 or 64 bits
+Numbers = NDArray[Any]  # integers of 32 or 64 bits
 
-NUMBERS_AT_ONCE = 200_000  # of a table, so that they stay in the processor's cache
+NUMBERS_AT_ONCE = 200_000  # so many numbers of a table stay in the processor's cache
+
+
+def like_lengths(lengths: Numbers, size: int) -> Iterator[Numbers]:
+    """Group positions in `lengths`, the longest first, so that a padded group holds about `size` tokens at most."""
+    left = np.argsort(-lengths, kind="stable")
+    while len(left):
+        longest = max(lengths[left[0]], 1)
+        group = left[: max(size // longest, 1)]
+        group = group[lengths[group] > 0.6 * longest - 8]  # the others would be mostly padding
+        yield group
+        left = left[len(group) :]
 
 
 class Batch(NamedTuple):
@@ -27,7 +38,7 @@ class Batch(NamedTuple):
 
     @classmethod
     def of_bytes(cls, rows: Sequence[bytes]) -> "Batch":
-        """Each holds 32-bit ids."""
+        """Pack rows whose bytes are 32-bit ids."""
         return cls(np.frombuffer(b"".join(rows), np.int32), np.fromiter(map(len, rows), np.int64, len(rows)) // 4)
 
     @property
@@ -43,7 +54,7 @@ class Batch(NamedTuple):
         return [self.ids[start:stop] for start, stop in itertools.pairwise([0, *self.lengths.cumsum().tolist()])]
 
     def spelled(self, parts: "Batch") -> "Batch":
-        """With each id replaced by the row of `parts` that has this number."""
+        """Replace each id by the row of `parts` that has this number."""
         sizes, ends = parts.lengths.take(self.ids), np.zeros(len(self.ids) + 1, np.int64)
         sizes.cumsum(out=ends[1:])
         places = (parts.starts.take(self.ids) - ends[:-1]).repeat(sizes)
@@ -52,7 +63,10 @@ class Batch(NamedTuple):
         return Batch(parts.ids.take(places), ends[stops] - ends[stops - self.lengths])
 
     def blocks(self, size: int) -> Iterator[tuple[Numbers | slice, Numbers]]:
-        """Sentences of one length, with about `size` ids in all: their numbers, and their ids as a column each."""
+        """Group the sentences of one length, about `size` ids at a time.
+
+        Each block is the sentences' numbers, and their ids as a column each.
+        """
         if len(self.lengths) == 1:
             yield slice(None), self.ids[:, None]
             return

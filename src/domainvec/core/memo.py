@@ -9,7 +9,7 @@ ENTRY_BYTES = 150  # what Python needs for an entry, beside its key and its valu
 
 
 class Memo(Generic[Value]):
-    """Holds about `limit` bytes at most, and pickles as an empty one. Threads may share it.
+    """A memo holds about `limit` bytes at most, and pickles as an empty one. Threads may share it.
 
     Once it is full, it starts again from the words of the last batch, among which are the common ones.
     """

@@ -30,16 +30,11 @@ class Pieces:
         return bool(self._speller.natural(word))
 
     def ids(self, word: str) -> list[int]:
-        return self._ids([word])[0]
-
-    def _ids(self, words: Sequence[str]) -> list[list[int]]:
-        if self.natural:
-            return [*map(self._speller.ids, words)]
-        return [self._speller.encode(word).ids for word in words]
+        return self._speller.ids(word) if self.natural else self._speller.encode(word).ids
 
     def rows(self, words: Sequence[str]) -> Matrix:
         """The sum of each word's pieces, over the square root of their number."""
-        batch = Batch.of(self._ids(words))
+        batch = Batch.of([*map(self.ids, words)])
         roots = np.sqrt(np.maximum(batch.lengths, 1))[:, None]
         return np.divide(batch.sums(self.table), roots, dtype=np.float32) + self.shift
 

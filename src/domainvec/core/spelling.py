@@ -12,8 +12,8 @@ import numpy as np
 from domainvec.core.unspaced import is_unspaced
 from domainvec.errors import InputError
 
-DRAWN = 16  # pieces for a word that the tokeniser cannot spell
-REMEMBERED = 4  # tokenisers, of up to 100 MB each. A loaded model holds on to its own.
+DRAWN = 16  # a word that the tokeniser cannot spell draws so many pieces
+REMEMBERED = 4  # so many parsed tokenisers are kept, of up to 100 MB each. A loaded model holds on to its own.
 
 
 @lru_cache(REMEMBERED)
@@ -37,6 +37,11 @@ def unknown_id(description: str) -> int | None:
     return model.get("unk_id", parse_tokeniser(description).token_to_id(model.get("unk_token") or ""))
 
 
+def id_count(description: str) -> int:
+    """How many rows a table needs for this tokeniser, whose ids may have gaps."""
+    return max(parse_tokeniser(description).get_vocab().values()) + 1
+
+
 def word_prefix(description: str) -> str:
     """Byte pairs spell a word within a sentence with the space before it. Other tokenisers need no prefix."""
     encode = parse_tokeniser(description).encode
@@ -46,14 +51,15 @@ def word_prefix(description: str) -> str:
 
 class Speller:
     def __init__(self, description: str, prefix: str) -> None:
-        self.description, self.prefix = description, prefix
+        self.description = description
+        self.prefix = prefix
         self.tokeniser = parse_tokeniser(description)
         vocabulary = self.tokeniser.get_vocab()
         self.size = max(vocabulary.values()) + 1
         self.unknown = unknown_id(description)
         self.mark = vocabulary.get("▁"), vocabulary.get("Ġ")  # the start of a word, as a piece of its own
         self.cased = self.encode("A").ids != self.encode("a").ids
-        self.mixed: dict[str, list[str]] = {}  # iphone: iPhone
+        self.mixed: dict[str, list[str]] = {}  # spellings with inner capitals, such as iPhone for iphone
         for piece in sorted(vocabulary, key=vocabulary.get) if self.cased else ():
             if word := re.fullmatch(r"[▁Ġ]?([A-Za-z]+[A-Z][A-Za-z]*)", piece):
                 self.mixed.setdefault(word[1].lower(), []).append(word[1])

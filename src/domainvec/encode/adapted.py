@@ -18,7 +18,7 @@ from domainvec.read.vectors.space import Fit, Space
 DIM_WITHOUT_GENERAL = 300  # the default, unless the base model's table is narrower
 START = ("base", "general")
 PULL = 0.5  # how far the trained vectors are moved back toward BASE
-UNKNOWN_SCALE = 0.1  # of the others, for the random first vector of a word that GENERAL lacks
+UNKNOWN_SCALE = 0.1  # a word that GENERAL lacks starts at a random vector, this much shorter than the others
 ROWS_AT_ONCE = 10_000
 
 
@@ -44,7 +44,7 @@ def reduction(rows: Matrix, counts: NDArray[np.int64], dim: int) -> Fit:
 
 
 def train_base(training: Training) -> Space:
-    """The domain text only says which rows and which directions of the table to keep."""
+    """Make BASE. The domain text only says which rows and which directions of the table to keep."""
     assert training.table and training.corpus
     counts = dict(zip(training.words, training.counts.tolist(), strict=True))
     check_scripts(training.table.tokeniser, counts)

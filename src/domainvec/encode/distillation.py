@@ -58,7 +58,7 @@ def _epoch(
         square = max(square, np.float32(0.01))  # rows that are still zero would take a huge step
         along, scale = product / square, np.float32(1) / np.sqrt(square)
         for d in range(len(total)):
-            total[d] = (target[d] - along * total[d]) * scale  # now the gradient
+            total[d] = (target[d] - along * total[d]) * scale  # from here on, `total` is the gradient
             size += total[d] * total[d]
         for at in range(starts[sentence], starts[sentence + 1]):
             if used[at] and trained[ids[at]]:
@@ -75,7 +75,7 @@ def _shared(rows: Batch, sources: Numbers, size: int) -> Mask:
 def _train(
     table: Matrix, squares: Matrix, rows: Batch, sources: Numbers, targets: Matrix, dropout: Matrix, seed: int
 ) -> None:
-    """In place. `dropout` has, for each row of the table, the chance that a sentence goes without it."""
+    """Train the table in place. `dropout` has, for each row, the chance that a sentence goes without it."""
     random = np.random.default_rng(seed)
     starts = np.append(rows.starts, len(rows.ids))
     trained = _shared(rows, sources, len(table))
@@ -85,14 +85,14 @@ def _train(
 
 
 class Projection(NamedTuple):
-    """From the teacher's vectors to a table's targets. Those of some teachers lie in a narrow cone around `centre`."""
+    """The map from the teacher's vectors, which may lie in a narrow cone around `centre`, to a table's targets."""
 
     centre: Matrix
     directions: Matrix
 
     @classmethod
     def fit(cls, vectors: Matrix, tokens: Matrix, dim: int) -> "Projection":
-        """Onto the directions that matter most. A table that is wider than the teacher is filled up with zeros."""
+        """Keep the directions that matter most. A table that is wider than the teacher is filled up with zeros."""
         centre = vectors.sum(axis=0) / max(len(vectors), 1)
         if dim >= len(centre):
             return cls(centre, np.eye(len(centre), dim, dtype=np.float32))
@@ -176,7 +176,7 @@ class PairTraining:
         encoder = replace(start, table=table, pairs=pairs)
         dropout = np.repeat(np.array([TOKEN_DROPOUT, PAIR_DROPOUT], np.float32), [tokens, len(pairs)])
         _train(table, squares, encoder.rows(ids), sources, self.projection(_smoothed(sample, kept)), dropout, seed)
-        return replace(encoder, table=rounded(table)), replace(self, squares=squares)  # rounded as it is stored
+        return replace(encoder, table=rounded(table)), replace(self, squares=squares)  # it is stored rounded
 
 
 def _follow(table: Matrix, taught: TeacherOutput, projection: Projection, ids: Batch, sources: Numbers) -> None:

@@ -10,11 +10,11 @@ from onnx import helper, numpy_helper
 from domainvec.core.arrays import Matrix
 
 OPSET = 17
-STEPS = 127  # of a byte, on each side of zero
+STEPS = 127  # a byte has so many steps on each side of zero
 
 
 def in_bytes(matrix: Matrix, peaks: Matrix) -> tuple[Any, Matrix]:
-    """Whole numbers, and their scales. `peaks` has the largest size in each row, or in each column."""
+    """Round a matrix to bytes, and give their scales. `peaks` has the largest size in each row, or in each column."""
     scales = np.maximum(peaks, 1e-12) / STEPS
     return np.rint(matrix / scales).astype(np.int8), scales.astype(np.float32)
 
@@ -27,13 +27,13 @@ class GraphBuilder:
         self.nodes: list[onnx.NodeProto] = []
 
     def constant(self, value: Any) -> str:
-        """Double precision becomes single."""
+        """Add a constant. Double precision becomes single."""
         name, array = f"constant {len(self.weights)}", np.asarray(value)
         self.weights[name] = array.astype(np.float32) if array.dtype == np.float64 else array
         return name
 
     def add(self, kind: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
-        """An input is the name of a tensor, or a constant."""
+        """Add a node. An input is the name of a tensor, or a constant."""
         names = [one if isinstance(one, str) else self.constant(one) for one in inputs]
         output = output or f"value {len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))

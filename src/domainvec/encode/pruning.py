@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.pieces import Pieces
-from domainvec.core.spelling import parse_tokeniser, unknown_id
+from domainvec.core.spelling import id_count, parse_tokeniser, unknown_id
 from domainvec.encode.scripts import ONE_LANGUAGE, main_scripts, scripts
 from domainvec.read.text.corpus import Corpus
 from domainvec.read.text.shared_counts import shared_counts
 
 WHOLE = ONE_LANGUAGE  # a vocabulary up to this size is left as it is
-KEPT = 32_000  # pieces of a larger one
+KEPT = 32_000  # a larger vocabulary keeps so many pieces
 GRAM_LENGTHS = (1, 2, 3, 4)
 LIKENESS = 3  # how much a piece's likeness to the text counts, against how common it is in general
 
@@ -37,7 +37,7 @@ def _grams(text: str) -> list[str]:
 
 
 def _likeliest(pieces: Mapping[int, str], counts: Mapping[str, float]) -> list[int]:
-    """First those that are common, as their place in the vocabulary shows, and are spelled as the text's words are.
+    """Rank the pieces by how common they are, as their ids show, and by how like the text's words they are spelled.
 
     So German text keeps German pieces, even those that it happens to lack, and drops Finnish ones.
     """
@@ -62,9 +62,8 @@ def _chosen(tokeniser: str, counts: Mapping[str, float], shared: Collection[str]
     # A byte-level vocabulary names a letter by its bytes, so there only a piece's text shows that it is one letter.
     atoms |= {at for at, text in texts.items() if len(text) == 1 and scripts(text) and "▁" not in names[at]}
     kept = {*needed, *(at for at in atoms if scripts(texts.get(at, "")) <= alphabets)}
-    kept |= {
-        at for at in [unknown_id(tokeniser), *parse_tokeniser(tokeniser).get_added_tokens_decoder()] if at is not None
-    }
+    special = [unknown_id(tokeniser), *parse_tokeniser(tokeniser).get_added_tokens_decoder()]
+    kept |= {at for at in special if at is not None}
     others = {
         at: " " * names[at].startswith(("▁", "Ġ")) + text.lower()
         for at, text in texts.items()
@@ -74,7 +73,7 @@ def _chosen(tokeniser: str, counts: Mapping[str, float], shared: Collection[str]
 
 
 def _merges(model: dict[str, Any], kept: set[int]) -> list[list[str]]:
-    """Those of a byte-pair model that build the kept pieces. The pieces on the way are added to `kept`."""
+    """The merges of a byte-pair model that build the kept pieces. The pieces on the way are added to `kept`."""
     ids, skip = model["vocab"], len(model["continuing_subword_prefix"] or "")
     made, parts = [ids[first + second[skip:]] for first, second in model["merges"]], defaultdict[int, list[int]](list)
     for piece, pair in zip(made, model["merges"], strict=True):
@@ -86,13 +85,16 @@ def _merges(model: dict[str, Any], kept: set[int]) -> list[list[str]]:
 
 
 def _with_only(tokeniser: str, kept: set[int]) -> tuple[str, list[int]]:
-    """A text whose pieces are all kept is split as before. In another, shorter pieces take the place of the lost."""
+    """Cut a tokeniser to the kept pieces, and give the ids that they had.
+
+    A text whose pieces are all kept is split as before. In another, shorter pieces take the place of the lost.
+    """
     description = json.loads(parse_tokeniser(tokeniser).to_str())
     model = description["model"]
     if "merges" in model:
         model["merges"] = _merges(model, kept)
     new = {old: at for at, old in enumerate(sorted(kept))}
-    if isinstance(model["vocab"], list):  # of a unigram model
+    if isinstance(model["vocab"], list):  # a unigram model lists its pieces
         model |= {
             "vocab": [row for at, row in enumerate(model["vocab"]) if at in new],
             "unk_id": new.get(model["unk_id"]),
@@ -115,7 +117,7 @@ def pruned(
         shared: The words that three documents have. Only these decide which longer pieces are kept.
         needed: Pieces to keep in any case.
     """
-    if (size := max(parse_tokeniser(tokeniser).get_vocab().values()) + 1) <= WHOLE:
+    if (size := id_count(tokeniser)) <= WHOLE:
         return tokeniser, np.arange(size)
     smaller, ids = _with_only(tokeniser, _chosen(tokeniser, counts, shared, needed))
     return smaller, np.array(ids)

@@ -7,7 +7,7 @@ texts. Here each token has a scale of its own.
 import io
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 ZERO = np.uint8(128)
-LEAST_COSINE = 0.97  # between the graph's centred vectors and torch's, on the mean of UNLIKE_TEXTS
+LEAST_COSINE = 0.97  # a graph is used if its centred vectors of UNLIKE_TEXTS are so close to torch's, on the mean
 MOST_WEIGHTS = 450_000_000  # ONNX holds 2 GB
 # The graph's scales come from this text, so that they hold nothing of the user's.
 PROBE = "Is it true that 3 of the old machines failed on Monday? No, I think we love them, and they work well."
@@ -47,7 +47,7 @@ class Pooled(torch.nn.Module):
         super().__init__()
         self.model = model
         if model.device.type == "cpu" and hasattr(model[0], "auto_model"):
-            model[0].auto_model.set_attn_implementation("eager")  # far faster to train on short texts
+            model[0].auto_model.set_attn_implementation("eager")  # it trains far faster on short texts
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         return self.model({IDS: ids, MASK: mask})["sentence_embedding"]
@@ -67,7 +67,7 @@ class _ByteTable(torch.nn.Module):
 
 @contextmanager
 def _small_table(network: Pooled) -> Iterator[None]:
-    """A multilingual table is most of its model, and an export makes several copies of it."""
+    """Hold the token table in bytes for a while. It is most of a multilingual model, and an export copies it often."""
     model = network.model[0].auto_model
     table = model.get_input_embeddings()
     with torch.no_grad():  # a table may do more than look a row up: Gemma's multiplies it
@@ -81,7 +81,7 @@ def _small_table(network: Pooled) -> Iterator[None]:
 def _traced(network: Pooled, probes: Numbers) -> onnx.ModelProto:
     ids = torch.from_numpy(probes[:2])
     mask = torch.ones_like(ids)
-    mask[1, -1] = 0  # or the trace would take the short cut for a batch without padding
+    mask[1, -1] = 0  # without padding, the trace would take a short cut that ignores the mask
     axes = {name: {0: "texts", 1: "tokens"} for name in (IDS, MASK)}
     stream: Any = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
@@ -111,8 +111,10 @@ class _Quantiser(GraphBuilder):
         super().__init__()
         self.weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
 
-    def is_matrix(self, name: str) -> bool:
-        return name in self.weights and self.weights[name].ndim == 2 and self.weights[name].dtype == np.float32
+    def is_product(self, node: onnx.NodeProto) -> bool:
+        """Whether the node multiplies a tensor by a matrix of weights."""
+        weights = self.weights.get(node.input[1]) if node.op_type == "MatMul" else None
+        return weights is not None and weights.ndim == 2 and weights.dtype == np.float32
 
     def tokens(self, name: str, smoothing: Matrix) -> tuple[str, str]:
         """A tensor in bytes, and the scale of each of its tokens."""
@@ -131,13 +133,16 @@ class _Quantiser(GraphBuilder):
 
 
 def _quantise(model: onnx.ModelProto, probes: Numbers) -> None:
-    """In place. A few channels are far larger than the rest, so the weights take on a part of that (SmoothQuant)."""
+    """Put the model's matrix products in 8 bits, in place.
+
+    A few channels are far larger than the rest, so the weights take on a part of that (SmoothQuant).
+    """
     new = _Quantiser(model)
-    products = [node for node in model.graph.node if node.op_type == "MatMul" and new.is_matrix(node.input[1])]
-    peaks = _peaks(model, list(dict.fromkeys(node.input[0] for node in products)), probes)
+    sources = dict.fromkeys(node.input[0] for node in model.graph.node if new.is_product(node))
+    peaks = _peaks(model, list(sources), probes)
     tokens: dict[str, tuple[str, str]] = {}
     for node in model.graph.node:
-        if node.op_type == "MatMul" and new.is_matrix(node.input[1]):
+        if new.is_product(node):
             source = node.input[0]
             smoothing = np.sqrt(np.maximum(peaks[source], np.median(peaks[source]) + 1e-6))
             if source not in tokens:
@@ -156,19 +161,26 @@ def _likeness(found: Matrix, expected: Matrix) -> float:
     return float(np.mean(np.sum(unit(found - centre) * unit(expected - centre), axis=1)))
 
 
+def _even_ids(transformer: Transformer, texts: Sequence[str]) -> Numbers:
+    """A row of token ids for each text, cut to the length of the shortest."""
+    rows = transformer.ids(texts, transformer.prompt())
+    length = min(transformer.max_tokens, *map(len, rows))
+    return np.array([[*ids[: length - 1], ids[-1]] for ids in rows], np.int64)
+
+
 def quantised(transformer: Transformer) -> Graph | None:
-    """None if the graph cannot be made, or strays from the transformer."""
+    """The transformer's graph in 8 bits, or None if that cannot be made or strays from the transformer."""
     network = Pooled(transformer.model).eval()
     if sum(weights.numel() for weights in network.parameters()) > MOST_WEIGHTS:
         return None
     words = PROBE.split()
-    probes = transformer.even_ids([" ".join(words[start:] + words[:start]) for start in range(0, len(words), 4)])
-    ids = torch.from_numpy(transformer.even_ids(UNLIKE_TEXTS))
+    probes = _even_ids(transformer, [" ".join(words[start:] + words[:start]) for start in range(0, len(words), 4)])
+    ids = torch.from_numpy(_even_ids(transformer, UNLIKE_TEXTS))
     try:
         with torch.no_grad():
             expected = network(ids, torch.ones_like(ids)).numpy()
         with _small_table(network):
-            model = _traced(network, np.delete(probes, 1, axis=1))  # so that the graph must also fit another shape
+            model = _traced(network, np.delete(probes, 1, axis=1))  # a shorter trace shows if the shape is fixed
         _quantise(model, probes)
         graph = Graph(model.SerializeToString(), torch.get_num_threads())
         cosine = _likeness(graph.run(ids.numpy())[0], expected)

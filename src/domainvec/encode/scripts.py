@@ -19,17 +19,17 @@ ITS_SCRIPTS |= {"Myanmar", "Oriya", "Sinhala", "Tamil", "Telugu", "Thai"}
 _NAMES = {"Han": "Han (Chinese or Japanese)", "Hangul": "Hangul (Korean)"}
 
 WARNED, REFUSED = 0.02, 0.2  # shares of a text's words that are in scripts which the model does not know
-WORDS_TRIED = 2000  # the commonest of each script
+WORDS_TRIED = 2000  # so many of each script's commonest words are tried
 PIECES_PER_LETTER = 0.75  # with more, a word is only spelled out
 PIECES_PER_BYTE = 0.75  # with more, it is not even spelled in letters
-ONE_LANGUAGE = 65_000  # pieces; a larger vocabulary is multilingual
+ONE_LANGUAGE = 65_000  # a vocabulary with more pieces is multilingual
 KNOWN = 0.5  # the share of its words that a model must know, to know a script
 KNOWN_HAN = 0.85  # English models have the commonest characters, which make up half of a text
 
 
 @cache
 def script_of(character: str) -> str | None:
-    """That of a letter."""
+    """The script of a letter. Any other character has none."""
     if unicodedata.category(character) not in ("Ll", "Lo", "Lu"):
         return None
     name = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "unnamed").split()[0]
@@ -50,7 +50,7 @@ def main_scripts(counts: Mapping[str, float]) -> set[str]:
 
 
 def _most_pieces(word: str, multilingual: bool) -> float:
-    """In which a model that knows the word's script writes it.
+    """The most pieces that a word takes in a model that knows its script.
 
     An English model has a piece for many foreign letters, so its spelling is not knowing. But a multilingual one may
     spell a language that it has learned, as Qwen does Greek and Hindi.
@@ -61,7 +61,7 @@ def _most_pieces(word: str, multilingual: bool) -> float:
 
 
 def _known_share(tokeniser: str, counts: Mapping[str, float], multilingual: bool) -> float:
-    """Of the words, by count."""
+    """The share of the words, by count, that the tokeniser does more than spell out."""
     parsed = parse_tokeniser(tokeniser)
     unknown = unknown_id(tokeniser)
     known = 0.0
@@ -76,9 +76,12 @@ def _known_share(tokeniser: str, counts: Mapping[str, float], multilingual: bool
 
 
 def unknown_scripts(tokeniser: str, counts: Mapping[str, float], may_be_cut: bool) -> dict[str, float]:
-    """Each with its share of the words. `may_be_cut` says that the tokeniser is that of fitted vectors."""
+    """The scripts that the tokeniser does not know, each with its share of the words.
+
+    `may_be_cut` says that the tokeniser is that of fitted vectors.
+    """
     parsed = parse_tokeniser(tokeniser)
-    was_cut = may_be_cut and parsed.post_processor is None  # as pruning leaves a multilingual one
+    was_cut = may_be_cut and parsed.post_processor is None  # pruning drops the post-processor
     multilingual = was_cut or parsed.get_vocab_size() > ONE_LANGUAGE
     by_script: dict[str, Counter[str]] = defaultdict(Counter)
     for word, count in counts.items():
@@ -107,7 +110,7 @@ def check_scripts(tokeniser: str, counts: Mapping[str, float], key: str = "base_
     if (share := sum(unknown.values())) < WARNED:
         return
     script = max(unknown, key=unknown.__getitem__)
-    keys = "base_model" if key == "base_model" else "base_model, and any teacher,"  # which is the same by default
+    keys = "base_model" if key == "base_model" else "base_model, and any teacher,"  # by default they are one model
     way_out = f"Set {keys} to {MULTILINGUAL}" if script in ITS_SCRIPTS else f"Leave {keys} out"
     text, also = ("labelled", ", and give domain text in that script too") if labelled else ("domain", "")
     message = (

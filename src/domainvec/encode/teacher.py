@@ -5,7 +5,6 @@ import io
 import json
 import math
 import re
-import tempfile
 import uuid
 import zipfile
 from collections.abc import Sequence
@@ -51,7 +50,7 @@ def _replace(pattern: str, content: str) -> dict[str, Any]:
     return {"type": "Replace", "pattern": {"Regex": pattern}, "content": content}
 
 
-# Gives the first word of a text, and of a line, the space that the other words have before them.
+# These steps give the first word of a text, and of a line, the space that the other words have before them.
 _ONE_SPACE_BEFORE_EACH_WORD: list[dict[str, Any]] = [
     _replace(r"\s+", " "),
     {"type": "Strip", "strip_left": True, "strip_right": True},
@@ -61,7 +60,7 @@ _ONE_SPACE_BEFORE_EACH_WORD: list[dict[str, Any]] = [
 
 
 def _read_cached(file: Path, wanted: set[bytes]) -> dict[bytes, Halves]:
-    """Each array is read to its end, since only then does zipfile compare its checksum."""
+    """The wanted vectors in a file. Each array is read to its end, since only then does zipfile check its sum."""
     with zipfile.ZipFile(file) as archive:
         keys = [key.tobytes() for key in np.load(io.BytesIO(archive.read("keys.npy")))]
         if wanted.isdisjoint(keys):
@@ -79,14 +78,12 @@ def _kept(folder: Path, wanted: set[bytes]) -> dict[bytes, Halves]:
 
 
 def _keep(folder: Path, keys: list[bytes], vectors: Halves) -> None:
-    """Where the cache cannot be written, the teacher simply reads again next time."""
+    """Add a file to the cache. If it is not written whole, the teacher simply reads those texts again next time."""
+    file = folder / f"{uuid.uuid4().hex}.npz"
     with suppress(OSError):
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            file = Path(scratch, f"{uuid.uuid4().hex}.npz")
-            np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
-            file.chmod(0o600)
-            file.replace(folder / file.name)
+        file.touch(0o600)
+        np.savez(file, keys=np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), -1), vectors=vectors)
 
 
 class Teacher:
@@ -102,7 +99,7 @@ class Teacher:
 
     @cached_property
     def tokeniser(self) -> str:
-        """For our tables, as a tokenizer.json with no padding and no limit on the length.
+        """The tokeniser for our tables, as a tokenizer.json with no padding and no limit on the length.
 
         Like ours, it skips what is optional, and gives a word the same tokens wherever the word stands.
         """
@@ -120,7 +117,7 @@ class Teacher:
 
     @cached_property
     def transformer(self) -> Transformer:
-        """On a CPU it reads in 8 bits, where it can."""
+        """The model is loaded only once a text is new to the cache. On a CPU it reads in 8 bits, where it can."""
         from domainvec.encode.quantising import quantised
 
         transformer = Transformer(self.folder, self.device)
@@ -130,7 +127,7 @@ class Teacher:
 
     @cached_property
     def _cache(self) -> Path:
-        """Named by the content of the model, wherever that lies."""
+        """The cache's folder is named by the content of the model, so a copy of the model finds it too."""
         files = sorted([*self.folder.glob("*"), *self.folder.glob("[0-9]*_*/*")])
         suffixes = ".json", ".safetensors", ".jinja"
         facts = [sha256(file) for file in files if file.suffix in suffixes and file.name != ORIGIN_FILE]

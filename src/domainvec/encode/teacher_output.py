@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from domainvec.core.arrays import Arrays, from_bytes, from_lines, to_bytes, to_lines, unit
 from domainvec.core.batch import Batch, Numbers
 from domainvec.core.sharing import shared_ids, shared_words
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.spelling import id_count
 from domainvec.core.tokeniser import fold, tokenise
 from domainvec.encode.pruning import pruned, spellings
 from domainvec.encode.scripts import check_scripts, main_scripts, scripts
@@ -31,7 +31,7 @@ ROWS_AT_ONCE = 1000
 class EncodedSentences:
     sentences: list[str]
     documents: NDArray[np.int64]  # the number of the document that each is from
-    vectors: Halves  # the teacher's
+    vectors: Halves  # the teacher's vector of each sentence
 
     @classmethod
     def of(cls, teacher: Teacher, sample: Mapping[str, int]) -> "EncodedSentences":
@@ -65,7 +65,7 @@ def _shared_tokens(tokeniser: str, sentences: list[str], sources: Numbers) -> li
 
 
 def _tokeniser_for(teacher: Teacher, sentences: list[str], sources: Numbers) -> str:
-    """The teacher's. Of a multilingual one, the part that the sentences' language needs."""
+    """The teacher's tokeniser. A multilingual one is cut to the part that the sentences' language needs."""
     words = [fold(sentence).split() for sentence in sentences]
     needed = _shared_tokens(teacher.tokeniser, sentences, sources)
     return pruned(teacher.tokeniser, Counter(itertools.chain(*words)), shared_words(words, sources), needed)[0]
@@ -77,7 +77,7 @@ def _tokens_alone(teacher: Teacher, tokeniser: str, shared: list[int], used: set
     first = [at for at, text in texts.items() if scripts(text) <= used][:OTHER_TOKENS]
     read = sorted(texts.keys() & {*first, *shared})
     vectors = teacher([texts[at] for at in read], "tokens").astype(np.float32)
-    rows = np.zeros((max(parse_tokeniser(tokeniser).get_vocab().values()) + 1, vectors.shape[1]), np.float16)
+    rows = np.zeros((id_count(tokeniser), vectors.shape[1]), np.float16)
     rows[read] = unit(vectors - vectors.mean(axis=0))
     return rows
 

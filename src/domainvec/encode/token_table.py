@@ -10,14 +10,14 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from domainvec.core.pieces import Pieces
-from domainvec.core.spelling import parse_tokeniser, word_prefix
+from domainvec.core.spelling import id_count, parse_tokeniser, word_prefix
 from domainvec.encode import hub
 from domainvec.encode.base_model import Place, teacher_of
 from domainvec.encode.hub import TOKENISER, WEIGHTS
 from domainvec.errors import REPLAN, InputError
 from domainvec.stored import FileFormat, sha256
 
-# What the model families call their table. `embeddings` alone is model2vec's.
+# The model families have these names for their table. `embeddings` alone is model2vec's.
 _TABLE = re.compile(
     r"(.*\.)?(word_embeddings|tok_embeddings|embed_tokens|embed_in|wte|shared)\.weight|embeddings|embedding\.weight"
 )
@@ -28,7 +28,7 @@ _EMBEDDING = re.compile(r"(?!.*(pos|type|seg|patch|rel))(.*emb.*|(.*\.)?w)\.weig
 class TableCard(TypedDict):
     name: str
     revision: str | None
-    sha256: str  # of the file that holds the table
+    sha256: str  # the digest of the file that holds the table
     pieces: int
     dim: int
 
@@ -63,7 +63,7 @@ def _find(folder: Path) -> tuple[Path, str, int]:
 
 
 def table_width(model: Place) -> int | None:
-    """None for a model that has yet to be downloaded."""
+    """The width of the model's table, or None if the model has yet to be downloaded."""
     folder = model.at_hand()
     return _find(folder)[2] if folder else None
 
@@ -102,7 +102,7 @@ def read_table(folder: Path) -> Pieces:
         raise InputError(
             f"{file.with_name(TOKENISER)} is not a tokeniser ({error}). Copy or download it again."
         ) from None
-    table, size = _table(file, key), max(tokeniser.get_vocab().values()) + 1
+    table, size = _table(file, key), id_count(description)
     if size > len(table) or not np.isfinite(table).all():
         raise InputError(f"The table in {file} does not give each of its tokeniser's {size:,} pieces a row of numbers.")
     special = {token["id"] for token in json.loads(description).get("added_tokens", []) if token["special"]}

@@ -7,19 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from domainvec.core.arrays import Matrix
+from domainvec.core.arrays import Matrix, unit
 from domainvec.core.batch import Batch
 from domainvec.core.sharing import shared_ids
 from domainvec.core.texts import batches
 from domainvec.read.text.near_copies import firsts
 from domainvec.search.passages import Passage
 from domainvec.serve.splitter import token_ids
-from domainvec.serve.static_encoder import StaticEncoder, own_words, summed
+from domainvec.serve.static_encoder import StaticEncoder, own_words
 
 DIM = 128  # the time of a query and the size of an index grow with it
-SAMPLE = 30_000  # passages
+SAMPLE = 30_000  # the table learns from at most so many passages
 BATCH, MAX_STEPS = 256, 1000
-CROP = 8, 32  # tokens
+CROP = 8, 32  # a crop has between so many tokens
 KEPT = 0.2  # how often the crop stays in its passage
 
 Ids = NDArray[np.int32]
@@ -35,14 +35,14 @@ class Schedule(NamedTuple):
 TAUGHT, UNTAUGHT = Schedule(20, 0.2, 0.12), Schedule(60, 1.5, 0.2)
 
 
-def _narrowed(table: Matrix, rows: Sequence[Ids]) -> Matrix:
-    """Cut to the directions in which the passages differ most, and scaled so that a token's mean length is 1."""
+def _narrowed(table: Matrix, tokens: Batch) -> Matrix:
+    """Cut the table to the directions in which the passages differ most, and scale a token's mean length to 1."""
     if table.shape[1] > DIM:
-        vectors = summed(table, rows)
+        vectors = unit(tokens.sums(table))
         # The table counts as a hundred passages, and so decides what a small collection leaves open.
         spread = vectors.T @ vectors + table.T @ table * (100 / max(np.square(table).sum(), 1e-12))
         table = table @ np.linalg.eigh(spread)[1][:, ::-1][:, :DIM]
-    lengths = np.linalg.norm(table, axis=1)[np.concatenate(rows)]
+    lengths = np.linalg.norm(table, axis=1)[tokens.ids]
     return np.asarray(table / (lengths.mean() if lengths.any() else 1), np.float32)
 
 
@@ -57,7 +57,7 @@ def _crops(rows: Sequence[Ids], random: np.random.Generator) -> list[Ids]:
 
 
 def _gradient(sums: Matrix, temperature: float) -> Matrix:
-    """Of the log-probability that each crop, in the first half of `sums`, finds its answer in the second."""
+    """The gradient of the log-probability that each crop, in the first half of `sums`, finds its answer."""
     lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 0.1)
     vectors = sums / lengths
     crops, answers = np.split(vectors, 2)
@@ -68,8 +68,10 @@ def _gradient(sums: Matrix, temperature: float) -> Matrix:
 
 
 def _train(table: Matrix, rows: Sequence[Ids], free: NDArray[np.bool_], schedule: Schedule, seed: int) -> None:
-    """In place, by Adagrad with one sum of squares to a row. Only the `free` rows move."""
-    random, squares, size = np.random.default_rng(seed), np.ones(len(table), np.float32), min(BATCH, len(rows))
+    """Train the table in place, by Adagrad with one sum of squares to a row. Only the `free` rows move."""
+    random = np.random.default_rng(seed)
+    squares = np.ones(len(table), np.float32)
+    size = min(BATCH, len(rows))
     steps = min(schedule.passes * len(rows) // size, MAX_STEPS)
     for rate in np.linspace(schedule.rate, 0, steps, False, dtype=np.float32):
         texts = _crops([rows[at] for at in random.choice(len(rows), size, replace=False)], random)
@@ -80,15 +82,8 @@ def _train(table: Matrix, rows: Sequence[Ids], free: NDArray[np.bool_], schedule
         table[used] += gradient * (rate * free[used] / np.sqrt(squares[used]))[:, None]
 
 
-def _shared(passages: Sequence[Passage], rows: Sequence[Ids], size: int) -> NDArray[np.bool_]:
-    """For each token, whether three documents have it."""
-    tokens = Batch.of(rows)
-    documents = firsts(passage.id for passage in passages)
-    return np.isin(np.arange(size), shared_ids(tokens.ids, documents[tokens.owners]))
-
-
 def trained_on_crops(encoder: StaticEncoder, passages: Sequence[Passage], taught: bool, seed: int = 0) -> StaticEncoder:
-    """`taught` says whether the encoder was distilled from a teacher.
+    """Teach the encoder's table to search the passages. `taught` says whether it was distilled from a teacher.
 
     Public tokens stay when a document is removed, and a row that moved would give its words away. So they learn only
     if they are shared.
@@ -97,8 +92,10 @@ def trained_on_crops(encoder: StaticEncoder, passages: Sequence[Passage], taught
     texts = batches(passage.text for passage in passages)
     found = (np.array(ids, np.int32) for batch in texts for ids in token_ids(encoder.tokeniser, batch))
     rows = [ids[known[ids]] for ids in found]
-    table = _narrowed(encoder.table, rows)
-    free = _shared(passages, rows, len(table))
+    tokens = Batch.of(rows)
+    table = _narrowed(encoder.table, tokens)
+    documents = firsts(passage.id for passage in passages)
+    free = np.isin(np.arange(len(table)), shared_ids(tokens.ids, documents[tokens.owners]))
     if not taught:
         free[[*own_words(encoder).values()]] = True
     if len(long := [ids for ids in rows if len(ids) >= 2 * CROP[0]]) > 1:

@@ -11,7 +11,7 @@ from domainvec.errors import InputError
 from domainvec.serve.requirements import missing
 
 IDS, MASK = "input_ids", "attention_mask"
-TOKENS_AT_ONCE = 256  # of a transformer, whose work then stays in the processor's cache
+TOKENS_AT_ONCE = 256  # with so few, a transformer's work stays in the processor's cache
 
 
 class Graph:
@@ -31,7 +31,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
         options.log_severity_level = 3
-        options.enable_mem_pattern = False  # it would keep a plan for each shape of a batch
+        options.enable_mem_pattern = False  # the runtime would keep a plan for each shape of a batch
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return onnxruntime.InferenceSession(self.content, options, providers=["CPUExecutionProvider"])
 

@@ -23,15 +23,15 @@ def pair_keys(batch: Batch, tokens: int) -> Batch:
 class PairEncoder:
     tokeniser: str  # the content of a tokenizer.json
     table: Matrix  # a row per token, and then one per pair
-    pairs: Numbers  # their keys, in order
-    mean: Matrix  # of the domain text's vectors
+    pairs: Numbers  # the pairs' keys, sorted
+    mean: Matrix  # the mean of the domain text's vectors
 
     @classmethod
     def of(cls, arrays: Arrays) -> "PairEncoder":
         return cls(from_bytes(arrays["tokeniser"]), unpacked(arrays), arrays["pairs"], arrays["mean"])
 
     def arrays(self) -> Arrays:
-        """The table was rounded after training, so it loses nothing."""
+        # The table was rounded after training, so packing loses nothing.
         return {"tokeniser": to_bytes(self.tokeniser), **packed(self.table), "pairs": self.pairs, "mean": self.mean}
 
     @cached_property
@@ -42,7 +42,7 @@ class PairEncoder:
         """The rows of each text's tokens, and then those of its pairs."""
         tokens = len(self.table) - len(self.pairs)
         keys = pair_keys(batch, tokens)
-        distinct, numbers = np.unique(keys.ids, return_inverse=True)  # in order, they are found far sooner
+        distinct, numbers = np.unique(keys.ids, return_inverse=True)  # sorted keys are found far sooner
         places = self.pairs.searchsorted(distinct)
         known = (np.append(self.pairs, -1)[places] == distinct)[numbers]
         owners = np.concatenate([batch.owners, keys.owners[known]])

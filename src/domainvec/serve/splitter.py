@@ -69,7 +69,7 @@ def _pattern(step: dict[str, Any]) -> str:
 def _stays_in_a_chunk(step: dict[str, Any]) -> bool:
     if step["type"] == "Sequence":
         return all(map(_stays_in_a_chunk, step["normalizers"]))
-    return step["type"] in _BY_LETTER or _pattern(step).startswith(TERMINAL_CODE.pattern)  # which we add to a teacher's
+    return step["type"] in _BY_LETTER or _pattern(step).startswith(TERMINAL_CODE.pattern)  # `Teacher` adds this step
 
 
 def splits_at_spaces(tokeniser: str) -> bool:

@@ -1,7 +1,7 @@
 """An encoder that is a table: a text's vector is the sum of its tokens' rows, at length 1."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,20 +10,19 @@ from typing import Any, TypedDict
 import numpy as np
 
 from domainvec.core.arrays import Matrix, unit
-from domainvec.core.batch import Batch
-from domainvec.core.texts import TEXTS_AT_ONCE, Texts, batches
+from domainvec.core.texts import Texts, batches
 from domainvec.errors import InputError
 from domainvec.serve.splitter import Splitter
 from domainvec.stored import FileFormat, read_own, read_whole
 
 CARD, TABLE, TOKENISER = "domainvec.json", "model.safetensors", "tokenizer.json"
-UNKNOWN = "[UNK]"  # in a tokeniser of our words, none of which has capitals
+UNKNOWN = "[UNK]"  # this is none of our words, which have no capitals
 
 
 class EncoderCard(TypedDict):
     dim: int
-    cell: str  # of the word vectors
-    settings: dict[str, Any]  # of `DomainVectors`
+    cell: str  # the cell that the word vectors are from
+    settings: dict[str, Any]  # the arguments of `DomainVectors`
     models: dict[str, Any]  # the name and the commit of the base model and of the teacher
     files: dict[str, str]  # the SHA-256 of each
 
@@ -35,14 +34,6 @@ def read_card(folder: Path) -> EncoderCard:
     if not (folder / CARD).is_file():
         raise InputError(f"{folder} has no {CARD}. Give a study's folder encoder, or what save_pretrained wrote.")
     return ENCODER.read(folder / CARD)
-
-
-def summed(table: Matrix, rows: Sequence[Any]) -> Matrix:
-    """For each list of rows of the table, their sum at length 1."""
-    sums = np.empty((len(rows), table.shape[1]), np.float32)
-    for start in range(0, len(rows), TEXTS_AT_ONCE):
-        sums[start : start + TEXTS_AT_ONCE] = unit(Batch.of(rows[start : start + TEXTS_AT_ONCE]).sums(table))
-    return sums
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,14 +84,14 @@ def own_words(encoder: StaticEncoder) -> dict[str, int]:
     """
     description = json.loads(encoder.tokeniser)
     model, first = description["model"], description["pre_tokenizer"] or {}
-    if (model["type"], model.get("unk_token"), first.get("type")) != ("WordLevel", UNKNOWN, "Split"):  # not ours
+    if (model["type"], model.get("unk_token"), first.get("type")) != ("WordLevel", UNKNOWN, "Split"):  # a teacher's
         return {}
     rows = model["vocab"]
     return {word: row for word, row in rows.items() if row > rows[UNKNOWN]}
 
 
 def without_words(encoder: StaticEncoder, gone: Collection[str]) -> StaticEncoder:
-    """`gone` are some of its `own_words`."""
+    """Drop some of the encoder's `own_words` from its tokeniser and its table."""
     description = json.loads(encoder.tokeniser)
     rows = {word: row for word, row in description["model"]["vocab"].items() if word not in gone}
     description["model"]["vocab"] = {word: at for at, word in enumerate(rows)}

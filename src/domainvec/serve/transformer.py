@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from domainvec.core.arrays import Matrix, unit
-from domainvec.core.batch import Batch, Numbers
+from domainvec.core.batch import Batch, like_lengths
 from domainvec.core.spelling import parse_tokeniser
 from domainvec.errors import InputError
 from domainvec.serve.graph import Graph
@@ -25,7 +25,7 @@ from domainvec.serve.splitter import readable
 log = logging.getLogger(__name__)
 
 MODULES, CONFIG = "modules.json", "config.json"
-TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # of a batch
+TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # a batch holds so many at most
 OWN_CODE = "it needs code of its own, which domainvec never runs"
 # E5 was trained with a prefix on every text, but its repositories say so only in prose.
 _E5 = re.compile(r"(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
@@ -52,7 +52,7 @@ def is_sentence_encoder(folder: Path) -> bool:
 
 
 def needs_own_code(folder: Path) -> bool:
-    """A model may still point to its own class after transformers has gained one of that name, which then serves."""
+    """Whether the model names a class that neither sentence-transformers nor transformers has."""
     if not all(stage.startswith("sentence_transformers.") for stage in _stages(folder)):
         return True
     own_class = _settings(folder / CONFIG).get("auto_map", {}).get("AutoModel")
@@ -60,11 +60,12 @@ def needs_own_code(folder: Path) -> bool:
         return False
     import transformers
 
+    # A model may still point to its own class after transformers has gained one of that name, which then serves.
     return own_class.rpartition(".")[2] not in dir(transformers)
 
 
 def is_e5(folder: Path) -> bool:
-    """By the name of a download, of a snapshot in Hugging Face's cache, or else of the folder."""
+    """Whether the model is an E5, by the name of its download, of its cached snapshot, or else of its folder."""
     folder = folder.absolute()
     home = folder.parents[1] if folder.parent.name == "snapshots" else folder
     return bool(_E5.search(str(_settings(folder / "origin.json").get("name", home.name))))
@@ -141,14 +142,14 @@ class Transformer:
                     trust_remote_code=False,
                     model_kwargs={"use_safetensors": True},
                 )
-                for weights in self.model.parameters():  # or they could stay mapped to a file that may change
+                for weights in self.model.parameters():  # a weight could stay mapped to a file that may change
                     weights.data = weights.data.clone()
                 # Some models are saved in half precision. Most processors and older GPUs only emulate that, and newer
                 # GPUs would run it with cuDNN's attention, under which tunings diverge.
                 self.model.float()
                 if whole:
                     _choose_prompt(self.model, is_e5(folder))
-                trial = self.model.encode(["a", "a b"], show_progress_bar=False)  # some fail only on a first batch
+                trial = self.model.encode(["a", "a b"], show_progress_bar=False)  # some models fail only on a batch
             tokeniser = getattr(self.model.tokenizer, "backend_tokenizer", self.model.tokenizer)
             self.tokeniser: str = tokeniser.to_str()
             self._tokeniser = parse_tokeniser(self.tokeniser)  # a copy that cuts nothing off
@@ -164,16 +165,14 @@ class Transformer:
         self.graph: Graph | None = None
         self._dim = trial.shape[1]
 
-    def even_ids(self, texts: Sequence[str]) -> Numbers:
-        """A row of token ids for each text, cut to the length of the shortest."""
-        rows = [found.ids for found in self._tokeniser.encode_batch([self.prompt() + text for text in texts])]
-        length = min(self.max_tokens, *map(len, rows))
-        return np.array([[*ids[: length - 1], ids[-1]] for ids in rows], np.int64)
+    def ids(self, texts: Sequence[str], prompt: str) -> list[list[int]]:
+        """Each text's tokens, with the prompt and the special ones. None is cut off."""
+        return [found.ids for found in self._tokeniser.encode_batch_fast([prompt + text for text in texts])]
 
     def save(self, folder: Path) -> None:
         with _quietly():
             self.model.save(str(folder), create_model_card=False)
-        for weights in folder.rglob("*.safetensors"):  # they are written for their owner alone
+        for weights in folder.rglob("*.safetensors"):  # safetensors writes a file for its owner alone
             shutil.copymode(folder / MODULES, weights)
 
     def prompt(self, *names: str) -> str:
@@ -185,18 +184,14 @@ class Transformer:
         return len(self._tokeniser.encode(text))
 
     def _encode(self, texts: list[str], prompt: str) -> Matrix:
-        """In batches of a like number of tokens. sentence-transformers sorts by letters, and so pads far more."""
         if self.graph:
-            encoded = self._tokeniser.encode_batch_fast([prompt + text for text in texts])
-            return unit(self.graph(Batch.of([found.ids[: self.max_tokens] or [0] for found in encoded])))
-        lengths = np.array([self._length(prompt + text) for text in texts]).clip(1, self.max_tokens)
-        left = np.argsort(-lengths, kind="stable")
+            return unit(self.graph(Batch.of([ids[: self.max_tokens] or [0] for ids in self.ids(texts, prompt)])))
+        lengths = np.array([min(self._length(prompt + text), self.max_tokens) for text in texts])
         vectors = np.empty((len(texts), self._dim), np.float32)
-        while len(left):
-            size = max(self.tokens_at_once // int(lengths[left[0]]), 1)
-            batch, left = left[:size], left[size:]
-            vectors[batch] = self.model.encode(
-                [texts[at] for at in batch], prompt=prompt or None, batch_size=size, show_progress_bar=False
+        # sentence-transformers would group the texts by their letters, and so pad far more.
+        for group in like_lengths(lengths, self.tokens_at_once):
+            vectors[group] = self.model.encode(
+                [texts[at] for at in group], prompt=prompt or None, batch_size=len(group), show_progress_bar=False
             )
         return unit(vectors)
 
@@ -238,9 +233,9 @@ class Transformer:
         return self._read(texts, self.prompt())
 
     def queries(self, texts: Sequence[str]) -> Matrix:
-        """The same, for the queries of a search."""
+        """A row of length 1 for each query of a search."""
         return self._read(texts, self.prompt("query"))
 
     def passages(self, texts: Sequence[str]) -> Matrix:
-        """The same, for the passages that are searched."""
+        """A row of length 1 for each passage that is searched."""
         return self._read(texts, self.prompt("document", "passage"))

@@ -9,17 +9,17 @@ from domainvec.core.arrays import Matrix, unit
 from domainvec.core.batch import Batch, Numbers
 from domainvec.serve.splitter import token_ids
 
-MOST_WINDOWS = 16  # of a text; in a longer one they are spread evenly
+MOST_WINDOWS = 16  # a text gets at most so many, spread evenly over it
 
 
 @dataclass(frozen=True)
 class Windows:
-    """Cuts a text's tokens into stretches that the transformer can read."""
+    """The way to cut a text's tokens into stretches that the transformer can read. A cascade's card stores it."""
 
     tokeniser: str  # the content of a tokenizer.json
     before: list[int]  # the special tokens and the prompt
     after: list[int]
-    room: int  # for the text's own tokens
+    room: int  # how many of the text's own tokens a window holds
 
     def _of(self, ids: list[int]) -> list[Numbers]:
         parts = np.array_split(np.array(ids, np.int64), max(-(-len(ids) // self.room), 1))
@@ -35,7 +35,7 @@ class TunedTeacher:
     windows: Windows
     read: Callable[[Batch], Matrix]  # a vector for each window
     centre: Matrix
-    classes: Matrix  # a row for each, whose length is the scale of its logit
+    classes: Matrix  # a row for each class, whose length is the scale of its logit
 
     def logits(self, texts: Sequence[str]) -> Matrix:
         """A text's vector is the mean of its windows'."""
