@@ -26,7 +26,7 @@ def _part(sentences: Sequence[Any]) -> Part:
 
 def intents(data_dir: str, name: str, part: str) -> Part:
     folder, path = f"*/Datasets/{name.upper()}/{part}", str(archive_path(data_dir, "intents"))
-    return _part(read_sentences([Source(path=path, members=f"{folder}/seq.in", labels=f"{folder}/label")]))
+    return _part(read_sentences([Source(path=path, members=f"{folder}/seq.in", labels=f"{folder}/label")]).examples)
 
 
 def _sources(data_dir: str, name: str, key: str) -> list[Source]:
@@ -37,8 +37,8 @@ def parts(data_dir: str, name: str) -> dict[int, Part]:
     """Train, dev and test. A task without a dev part gets an empty one."""
     if name in INTENTS:
         return {at: intents(data_dir, name, part) for at, part in ((TRAIN, "train"), (DEV, "valid"), (TEST, "test"))}
-    found = read_sentences(_sources(data_dir, name, "task"))
-    return {at: _part([each for each in found if part_of(each.file.split("/")) == at]) for at in (TRAIN, DEV, TEST)}
+    found = read_sentences(_sources(data_dir, name, "task")).examples
+    return {at: _part([each for each in found if part_of(each.row.file.split("/")) == at]) for at in (TRAIN, DEV, TEST)}
 
 
 def labelled(data_dir: str, name: str, labels: int) -> list[Part]:

@@ -23,7 +23,7 @@ ROWS = [(f"The ferry of day {n} was {('on time', 'held up')[n % 2]}", ("fine", "
 
 
 def examples(path, **keys):
-    return sorted((one.text, *one.labels) for one in read_sentences([Source(path=str(path), **keys)]))
+    return sorted((one.text, *one.labels) for one in read_sentences([Source(path=str(path), **keys)]).examples)
 
 
 def texts(path, **keys):

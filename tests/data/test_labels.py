@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from domainvec.core.label_marks import label_matrix
 from domainvec.errors import InputError
-from domainvec.read.labels.cells import NO_ANNOTATION, NO_LABEL
-from domainvec.read.labels.labelled import NO_TEXT, Notes, read_sentences
+from domainvec.read.labels.annotations import NO_ANNOTATION, NO_LABEL, NO_TEXT, TIED
+from domainvec.read.labels.labelled import read_sentences
 from domainvec.read.labels.prepare import prepare_task, task_from_lists
 from domainvec.read.labels.values import indicators, values
-from domainvec.read.labels.votes import TIED
 from domainvec.settings import Source
 from support import world
 from support.files import write
@@ -26,8 +26,8 @@ ONE = [(text, [NAMES[n % 2]]) for n, text in enumerate(TEXTS)]
 
 
 def read(path, split="random", **keys):
-    sentences = read_sentences([Source(path=str(path), **keys)], split, notes := Notes())
-    return [(sentence.text, sorted(sentence.labels)) for sentence in sentences], notes
+    labelled = read_sentences([Source(path=str(path), **keys)], split)
+    return [(sentence.text, sorted(sentence.labels)) for sentence in labelled.examples], labelled
 
 
 def table(folder, rows, *header):
@@ -261,6 +261,11 @@ def test_a_full_stop_quotes_or_markdown_make_no_new_class(tmp_path, form):
 def test_marks_that_tell_classes_apart_are_kept(labels):
     labels = labels.split()
     assert sorted(task_from_lists(TEXTS[: len(labels)], labels).classes) == sorted(labels)
+
+
+def test_a_label_goes_to_its_exact_class_then_to_its_spelling_then_to_the_last_column():
+    matrix = label_matrix([["wet"], ["Wet."], ["COLD", "dark"], []], ["wet", "Wet.", "cold"])
+    assert matrix.tolist() == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1], [0, 0, 0, 0]]
 
 
 def test_a_class_that_always_has_its_full_stop_keeps_it():

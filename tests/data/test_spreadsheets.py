@@ -17,7 +17,7 @@ CHAT = ["What???", "Really ??? no way", "see http://a.example/w?v=1", "www.a.exa
 def read(folder, texts, **keys):
     table = "".join(f"{text},{at % 2}\n" for at, text in enumerate(texts))
     (folder / "labels.csv").write_text(f"text,label\n{table}", encoding="utf-8-sig")
-    return [sentence.text for sentence in read_sentences([Source(path=str(folder / "labels.csv"), **keys)])]
+    return [sentence.text for sentence in read_sentences([Source(path=str(folder / "labels.csv"), **keys)]).examples]
 
 
 @pytest.mark.parametrize(
@@ -47,4 +47,5 @@ def test_an_encoding_vouches_for_garbled_texts(tmp_path, caplog):
 
 def test_joined_files_may_each_start_with_a_byte_order_mark(tmp_path):
     (tmp_path / "a.csv").write_text(f"{BOM}text,label\nlift,a\n{BOM}text,label\ndoor,b\n", encoding="utf-8")
-    assert [sentence.text for sentence in read_sentences([Source(path=str(tmp_path / "a.csv"))])] == ["lift", "door"]
+    examples = read_sentences([Source(path=str(tmp_path / "a.csv"))]).examples
+    assert [sentence.text for sentence in examples] == ["lift", "door"]

@@ -41,7 +41,9 @@ def write_random(path, count):
     world.write_csv(path, list(LABELS.items())[200 : 200 + count])
 
 
-@pytest.mark.parametrize(("way", "name"), [("to_csv", "rows-1.csv"), ("to_excel", "rows-1.xlsx")])
+@pytest.mark.parametrize(
+    ("way", "name"), [("to_csv", "rows-1.csv"), ("to_excel", "rows-1.xlsx"), ("to_csv", "rows-1.csv.zip")]
+)
 def test_the_figure_is_called_too_low_with_the_way_to_a_fair_one(filled, tmp_path, way, name):
     getattr(filled, way)(tmp_path / name, index=False)
     text = said(tmp_path)

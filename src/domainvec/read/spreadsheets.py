@@ -8,14 +8,14 @@ from typing import TextIO
 from domainvec.errors import printable
 
 BOM = "\ufeff"  # without it, Excel reads UTF-8 in the computer's own code page
-# Those of Windows and of the Mac, by which Excel may have read UTF-8.
+# Excel may have read UTF-8 in one of these code pages, of Windows and of the Mac.
 CODE_PAGES = (*(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 936, 949, 950)), "mac_roman")
-SAMPLE = 500  # texts of a file that are checked for damage
+SAMPLE = 500  # so many texts of a file are checked for damage
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _ASCII = re.compile(r"[\x00-\x7f]+")
-_UNDEFINED = re.compile(r"[\x80-\x9f\ufffd]")  # what a byte becomes that a code page has no letter for
+_UNDEFINED = re.compile(r"[\x80-\x9f\ufffd]")  # a byte becomes one of these if a code page has no letter for it
 _QUESTION = re.compile(r"(?<=[A-Za-z]) ?\?[?!]*(?!\S)")
 _GAP_IN_WORD = re.compile(r"[?\ufffd][a-z]")
 
@@ -37,7 +37,7 @@ def write_table(lines: Iterable[Sequence[str]], stream: TextIO) -> None:
 
 
 def _is_garbled(text: str) -> bool:
-    """Whether it is UTF-8 that was read in a code page, as "Ã©" is of "é"."""
+    """Whether a text is UTF-8 that was read in a code page, as "Ã©" is of "é"."""
     foreign = len(_ASCII.sub("", text))
     if foreign < 2:
         return False
@@ -52,7 +52,7 @@ def _is_garbled(text: str) -> bool:
 
 
 def _has_lost_letters(text: str) -> bool:
-    """Whether it was saved in a code page that lacks its letters, which puts a question mark for each."""
+    """Whether a text was saved in a code page that lacks its letters, which puts a question mark for each."""
     if "?" not in text and "\ufffd" not in text:
         return False
     words = " ".join(word for word in text.split() if "/" not in word and "=" not in word)  # a link has its own
@@ -62,7 +62,7 @@ def _has_lost_letters(text: str) -> bool:
 
 
 def damage(texts: Sequence[str]) -> str | None:
-    """What a spreadsheet did to a file's texts, if anything. Texts from the web have a few such marks of their own."""
+    """Say what a spreadsheet did to a file's texts, if anything. Texts from the web have a few such marks anyway."""
     filled = [text for text in texts if text]
     sample = filled[:: len(filled) // SAMPLE + 1]
     least = max(len(sample) / 5, 2)

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.decision import Labels, label_probabilities
+from domainvec.core.label_marks import class_names, label_matrix, spelling
 from domainvec.errors import InputError, printable
 from domainvec.paper.layout import terminal
 from domainvec.paper.measures import f1, resampled_f1
-from domainvec.read.labels.classes import classes as class_names
-from domainvec.read.labels.classes import spelling
-from domainvec.read.labels.labelled import Notes, read_sentences
+from domainvec.read.labels.labelled import read_sentences
 from domainvec.read.labels.task import texts_in
 from domainvec.serve.classifier import Classifier, Predictions
 from domainvec.serve.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named
@@ -30,28 +29,24 @@ WAYS_OUT = {
 def _labelled(model: Classifier, source: Source) -> tuple[Sample, list[str]]:
     """Read the sample with its labels in the order of the model's classes, and name those that the model lacks."""
     classes = model.card["classes"]
-    numbers = {spelling(name): number for number, name in enumerate(classes)}
-    exact = {name: number for number, name in enumerate(classes)}  # a stored model may have two of one spelling
-    notes = Notes()
-    source = source.model_copy(update={"multilabel": model.multilabel})
-    sentences = read_sentences([source], notes=notes, ways_out=WAYS_OUT)
+    labelled = read_sentences([source.model_copy(update={"multilabel": model.multilabel})], ways_out=WAYS_OUT)
+    names = {spelling(name): name for name in classes}
     # A model may know the classes by the numbers for which this file has names.
-    for number, name in enumerate(notes.classes):
-        if str(number) in numbers:
-            numbers.setdefault(spelling(name), numbers[str(number)])
+    numbers: dict[str, str] = {}
+    for number, name in enumerate(labelled.class_of_number):
+        if str(number) in names and spelling(name) not in names:
+            numbers.setdefault(spelling(name), names[str(number)])
+    names |= numbers
     given = []
-    for sentence in sentences:
-        whole = " ".join(sentence.labels)  # the reader may have split one name at its spaces
-        given.append((whole,) if spelling(whole) in numbers else sentence.labels)
-    unknown = class_names([label for labels in given for label in labels if spelling(label) not in numbers])
-    numbers |= {key: number for number, key in enumerate(unknown, len(classes))}
-    rows = np.zeros((len(sentences), len(classes) + len(unknown)), np.int64)
-    for row, labels in zip(rows, given, strict=True):
-        row[[exact.get(label, numbers[spelling(label)]) for label in labels]] = 1
-    known, others = np.hsplit(rows, [len(classes)])
+    for one in labelled.examples:
+        whole = " ".join(one.labels)  # the reader may have split one name at its spaces
+        labels = (whole,) if spelling(whole) in names else one.labels
+        given.append([numbers.get(spelling(label), label) for label in labels])
+    unknown = list(class_names(label for labels in given for label in labels if spelling(label) not in names).values())
+    known, others = np.hsplit(label_matrix(given, [*classes, *unknown])[:, :-1], [len(classes)])
     if unknown and not known.any():
         raise InputError(f"{source.path} has no label that the model knows. It knows {named(classes)}.")
-    return Sample([sentence.text for sentence in sentences], known, others), list(unknown.values())
+    return Sample([one.text for one in labelled.examples], known, others), unknown
 
 
 def _is_chance(matches: int, expected: float) -> bool:

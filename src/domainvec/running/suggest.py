@@ -19,9 +19,9 @@ from domainvec.read.files.file import File
 from domainvec.read.files.given_texts import NAME_THE_TEXT, given_source, read_given
 from domainvec.read.files.locate import paths
 from domainvec.read.files.rows import rows
-from domainvec.read.labels.cells import SeveralLabels, is_gap
-from domainvec.read.labels.classes import classes
-from domainvec.read.labels.labelled import Example, Notes, read_sentences
+from domainvec.read.labels.annotations import Labelled, SeveralLabels
+from domainvec.read.labels.cells import is_gap
+from domainvec.read.labels.labelled import read_sentences
 from domainvec.read.labels.task import texts_in
 from domainvec.read.spreadsheets import BOM, as_text, write_table
 from domainvec.read.text.sentences import sentences
@@ -31,8 +31,8 @@ from domainvec.settings import Source
 
 log = logging.getLogger(__name__)
 
-LONGEST = 30_000  # characters of a text; Excel spills a cell of over 32,767 into further rows
-WEIGHED = 10_000  # texts in a round; to judge more would take longer than to fit the model
+LONGEST = 30_000  # a text is cut at so many characters, since Excel spills a cell of over 32,767 into further rows
+WEIGHED = 10_000  # to judge more texts in a round would take longer than to fit the model
 QUICK_RUNS = 1  # the margins only rank the texts, so they need no finely fitted shares
 WAYS_OUT = {name: f'A file for --labels needs the column "{name}".' for name in ("text", "label")}
 
@@ -40,8 +40,8 @@ WAYS_OUT = {name: f'A file for --labels needs the column "{name}".' for name in 
 class Candidate(NamedTuple):
     text: str
     place: str
-    document: str = ""  # that it is a part of
-    has_label: bool = False  # in its own table
+    document: str = ""  # the document that the text is a part of
+    has_label: bool = False  # whether its own table gives it a label
 
 
 def _rows(file: File) -> Iterator[Candidate]:
@@ -52,7 +52,7 @@ def _rows(file: File) -> Iterator[Candidate]:
 
 
 def _parts(document: Document, is_text_file: bool) -> Iterator[Candidate]:
-    """The lines of a text file, and the sentences of any other."""
+    """A text file is cut into lines, and any other into sentences."""
     if not is_text_file and document.unit != "page":
         yield from (Candidate(text, document.place, document.id) for text in sentences(document.plain()))
         return
@@ -74,42 +74,39 @@ def _candidates(file: File, whole: bool) -> Iterator[Candidate]:
 
 
 def read_pool(source: Source, whole: bool = False) -> list[Candidate]:
-    """The texts to choose from. With `whole`, a document is one text."""
+    """Read the texts to choose from. With `whole`, a document is one text."""
     read = partial(_candidates, whole=whole)
     found = read_given(source, lambda file: read if file.format in READERS else None, lenient=True)
     return [one._replace(text=one.text[:LONGEST].rstrip()) for one in found if one.text]
 
 
-def _read_labels(patterns: Sequence[str], encoding: str | None) -> tuple[list[Example], Notes]:
+def _read_labels(patterns: Sequence[str], encoding: str | None) -> Labelled:
     """The shell has made the output's file by now, so a pattern may match an empty one."""
     # --encoding is that of the texts. The labels are in UTF-8 as we wrote them, or in what a spreadsheet chose.
     shared = encoding if encoding and codecs.lookup(encoding).name == "utf-8" else None
     sources = [given_source(pattern, encoding=shared) for pattern in patterns]
     sources = [source for source in sources if any(path.stat().st_size for path in paths(str(source.path)))]
-    notes = Notes()
     if not sources:
-        return [], notes
+        return Labelled()
     try:
-        return read_sentences(sources, notes=notes, ways_out=WAYS_OUT), notes
+        return read_sentences(sources, ways_out=WAYS_OUT)
     except SeveralLabels:
-        notes = Notes()
         sources = [source.model_copy(update={"multilabel": True}) for source in sources]
-        return read_sentences(sources, notes=notes, ways_out=WAYS_OUT), notes
+        return read_sentences(sources, ways_out=WAYS_OUT)
 
 
-def _by_quick_model(
-    encoder: Path, pool: Sequence[Candidate], count: int, examples: list[Example], notes: Notes
-) -> list[Candidate]:
+def _by_quick_model(encoder: Path, pool: Sequence[Candidate], count: int, given: Labelled) -> list[Candidate]:
+    examples = given.examples
     labelled = {example.text for example in examples}
     done = {one.text for one in pool if one.has_label}
     # A row that was left empty is not offered again, unless the labels stand in a table of all the texts.
-    passed = set(notes.unlabelled)
+    passed = set(given.unlabelled)
     if 2 * len(passed) < len({one.text for one in pool} - labelled):
         done |= passed
 
     model = TextClassifier(DomainVectors.from_pretrained(encoder), runs=QUICK_RUNS)
-    if len(classes([label for example in examples for label in example.labels])) > 1:
-        labels = [example.labels if notes.multilabel else example.labels[0] for example in examples]
+    if len({label for example in examples for label in example.spellings}) > 1:
+        labels = [example.labels if given.multilabel else example.labels[0] for example in examples]
         model.fit([example.text for example in examples], labels)
         done -= labelled  # the model leaves these out itself, with their near copies
     elif examples:
@@ -139,7 +136,7 @@ def _by_study(results: Path, pool: Sequence[Candidate], count: int) -> list[Cand
 def write_suggestions(
     results: Path, source: Source, count: int, stream: TextIO, labels: Sequence[str] = (), whole: bool = False
 ) -> None:
-    """As a CSV that Excel opens, and that is a task once its labels are filled in.
+    """Write a CSV that Excel opens, and that is a task once its labels are filled in.
 
     Where the texts are parts of several documents, a column names those, so that a study keeps each in one fold.
     """
@@ -147,7 +144,7 @@ def write_suggestions(
         raise InputError(f"{results} has no folder encoder. Run the study, and give its results/NAME.")
     pool = read_pool(source, whole)
     if labels:
-        chosen = _by_quick_model(results / "encoder", pool, count, *_read_labels(labels, source.encoding))
+        chosen = _by_quick_model(results / "encoder", pool, count, _read_labels(labels, source.encoding))
     else:
         chosen = _by_study(results, pool, count)
     header = ["text", "label", "place"]

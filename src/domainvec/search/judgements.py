@@ -20,7 +20,7 @@ from domainvec.stored import FileFormat
 
 log = logging.getLogger(__name__)
 
-Names = Mapping[str, Sequence[str]]  # what a header may call each column
+Names = Mapping[str, Sequence[str]]  # a header may call each column by any of these
 
 
 def _spellings(*names: str) -> tuple[str, ...]:
@@ -44,7 +44,7 @@ _TREC_LINE = re.compile(r"(\S+)\s+Q?0\s+(.+?)\s+([+-]?\d+)")  # the document's i
 
 
 class Judged(TypedDict):
-    queries: dict[str, str]  # by id; only those that have a relevant document
+    queries: dict[str, str]  # the text of each query that has a relevant document, by its id
     grades: dict[str, dict[str, int]]  # by query and document
     warnings: list[str]
     sources: dict[str, list[SourceCard]]  # by the study's key
@@ -54,7 +54,7 @@ JUDGED = FileFormat[Judged]()
 
 
 def _header(file: File, line: str, names: Names) -> set[str]:
-    """The cells of a line that names the columns. The query "question, answer and more" does not, nor does one word."""
+    """Give a line's cells if it names the columns. The query "question, answer and more" does not, nor does a word."""
     cells = {key(cell) for cell in re.split(r'[,;\t|"]', line)} - {""}
     named = {field for field in names if not cells.isdisjoint(map(key, names[field]))}
     in_columns = file.format == "csv" or ("\t" in line and "," not in line) or len(cells) == 1
@@ -63,7 +63,7 @@ def _header(file: File, line: str, names: Names) -> set[str]:
 
 
 def _with_header(file: File, names: Names) -> Iterator[Row] | None:
-    """None for a file of lines, near the top of which no column is named."""
+    """Read a file as a table. Give None if it is a file of lines, with no column named near its top."""
     top: set[str] = set()
     if file.format in ("text", "csv", "tsv") and not file.opening(1000).lstrip().startswith(("{", "[")):
         lines = file.opening(100_000).strip().splitlines()[:HEADER_WITHIN]
@@ -110,7 +110,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _qrels(file: File) -> Iterator[Row]:
-    """TREC's four columns, or the same without the second, which means nothing, or without the grade as well."""
+    """A line has TREC's four columns. It may lack the second, which means nothing, and then the grade as well."""
     for number, line in file.lines():
         if line.lstrip().startswith("#") or not (cells := _cells(line.strip())):
             continue
@@ -151,7 +151,7 @@ def _grade(row: Row) -> int:
 
 
 def read_queries(sources: Sequence[Source]) -> dict[str, Row]:
-    """By id. Without ids, they are numbered from 1."""
+    """Find each query by its id. Queries without ids are numbered from 1."""
     found: dict[str, Row] = {}
     for number, row in enumerate((row for row in _rows(sources, _queries, "queries") if row.values["text"]), 1):
         first = found.setdefault(name := row.values.get("id", str(number)), row)
@@ -163,7 +163,7 @@ def read_queries(sources: Sequence[Source]) -> dict[str, Row]:
 
 
 def read_grades(sources: Sequence[Source]) -> dict[tuple[str, str], tuple[int, str]]:
-    """The grade and the place of each judgement, by its query and its document."""
+    """Find the grade and the place of each judgement, by its query and its document."""
     found: dict[tuple[str, str], tuple[int, str]] = {}
     for row in _rows(sources, _judgements, "judgements"):
         if not all(pair := (row.values["text"], row.values["document"])):

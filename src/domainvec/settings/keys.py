@@ -13,8 +13,7 @@ from domainvec.settings.source import Positive, Section, Several, Share, Source,
 ROLES = ("general", "domain")
 FOLDS = 10
 AUTO = "auto"  # the teacher is the base model, if that is a sentence encoder
-MAX_WINDOW = 100
-SEEDS_WITHOUT_GENERAL = 3  # where rivals are compared; the domain text alone trains quickly enough
+SEEDS_WITHOUT_GENERAL = 3  # rivals get so many trainings, since the domain text alone trains quickly
 
 
 class CorpusSettings(Section):
@@ -38,7 +37,7 @@ class Word2VecSettings(Section):
     architecture: Literal["skipgram", "cbow"] = "skipgram"
     epochs: Positive = 5
     min_count: Positive = 5
-    window: Positive = Field(default=5, le=MAX_WINDOW)
+    window: Positive = Field(default=5, le=100)
     seeds: Positive = Field(default=1, le=FOLDS)
 
     @model_validator(mode="after")
@@ -102,7 +101,7 @@ class Study(Section):
     alignment: AlignmentSettings = AlignmentSettings()
     classifier: ClassifierSettings = ClassifierSettings()
 
-    # What the task itself shows. These are no keys, so a saved study stays as the user wrote it.
+    # The task itself shows these. They are no keys, so a saved study stays as the user wrote it.
     _found_split: str | None = None
     _fold_count: int = FOLDS
     _usual_runs: int = FOLDS
@@ -181,14 +180,14 @@ class Study(Section):
         return {"grouped" for s in self.task if s.group} | {"given" for s in self.task if s.split}
 
     def settled(self, split: str, fold_count: int, usual_runs: int = FOLDS) -> Self:
-        """The study, once its task has shown how it is split, and how many runs it needs."""
+        """Copy the study, once its task has shown how it is split, and how many runs it needs."""
         study = self.model_copy()
         study._found_split, study._fold_count, study._usual_runs = split, fold_count, usual_runs
         return study
 
     @property
     def own_teacher(self) -> BaseModelSettings | None:
-        """The teacher, if the study names one."""
+        """This is None unless the study names its teacher."""
         return self.teacher if self.teacher and self.teacher.name != AUTO else None
 
     @property
@@ -199,7 +198,7 @@ class Study(Section):
 
     @property
     def asked_split(self) -> str | None:
-        """None leaves it to the task's columns."""
+        """None leaves the split to the task's columns."""
         return self.split or next(iter(self._implied_splits()), None)
 
     @property
@@ -216,11 +215,11 @@ class Study(Section):
 
     @property
     def trainings(self) -> int:
-        """Of each space. Run r uses training r mod this."""
+        """Each space is trained so many times. Run r uses training r mod this."""
         return min(self.word2vec.seeds, self.run_count) if self.domain or self.general else 1
 
     def as_in_python(self, taught: bool) -> dict[str, Any]:
-        """The arguments of `DomainVectors` that come closest."""
+        """Give the arguments of `DomainVectors` that come closest to this study."""
         models = {"base_model": self.base_model, "teacher": self.teacher if taught else None}
         names = {key: model.name if model else None for key, model in models.items()}
         revision = self.base_model.revision if self.base_model else None
@@ -231,7 +230,7 @@ class Study(Section):
         return bool(self.texts(role) or self.pretrained(role))
 
     def cleaning(self, role: str) -> dict[str, Any]:
-        """The steps that a role's text goes through."""
+        """Give the steps that a role's text goes through."""
         settings, domain = self.corpus, role == "domain"
         return {
             "seed": self.seed,
@@ -242,7 +241,7 @@ class Study(Section):
         }
 
     def filters_by_task(self, role: str) -> bool:
-        """Otherwise a corpus does not depend on the task, so a new label retrains nothing."""
+        """Whether a corpus depends on the task. If it does not, a new label retrains nothing."""
         steps = self.cleaning(role)
         return steps["exclude_task"] or steps["min_similarity"] is not None
 

@@ -6,15 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 Format = Literal[
     "text", "lines", "html", "wikiextractor", "mediawiki", "xml", "pdf", "office", "docx", "notebook", "trec", "smart",
@@ -54,10 +46,6 @@ class Section(BaseModel):
         return {} if given is None else given
 
 
-def _as_list(names: str | list[str]) -> list[str]:
-    return [names] if isinstance(names, str) else names
-
-
 class Source(Section):
     path: str | None = Field(default=None, min_length=1)
     url: str | None = None
@@ -79,11 +67,15 @@ class Source(Section):
 
     @property
     def patterns(self) -> list[str]:
-        return _as_list(self.members or [])
+        return _listed(self.members or None)
 
     @property
     def text_columns(self) -> list[str]:
-        return _as_list(self.text)
+        return _listed(self.text)
+
+    @property
+    def label_columns(self) -> list[str]:
+        return _listed(self.label)
 
     @field_validator("separator")
     @classmethod
@@ -106,7 +98,7 @@ class Source(Section):
             raise ValueError("needs a url that starts with http:// or https://")
         if self.sha256 and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             raise ValueError("needs a sha256 of 64 hexadecimal digits")
-        if self.header is False and "0" in (self.id, *self.text_columns, *_as_list(self.label), self.group, self.split):
+        if self.header is False and "0" in (self.id, *self.text_columns, *self.label_columns, self.group, self.split):
             raise ValueError("names column 0, but columns are counted from 1")
         try:
             codecs.lookup(self.encoding or "utf-8")

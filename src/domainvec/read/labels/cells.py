@@ -8,51 +8,25 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from domainvec.core.label_marks import bare, unwrapped
+from domainvec.core.label_marks import NO, YES, bare, spelling, unwrapped
 from domainvec.errors import InputError
-from domainvec.read.files.columns import Row, as_string, key
+from domainvec.read.files.columns import as_string, key
 from domainvec.read.files.records import Votes, chosen
-from domainvec.read.labels.classes import NO, YES, first_joined, joiner, spelling, split_at
+from domainvec.read.labels.annotations import MINUS_ONE, NO_ANNOTATION, NO_LABEL, Annotation, SeveralLabels, usable
 
 log = logging.getLogger(__name__)
 
-NO_LABEL = "have no label"
-NO_ANNOTATION = "have no annotation, or only discarded ones"
-MINUS_ONE = "have the label -1, which stands for none"
 # How R, databases, pandas and spreadsheets write a missing value. "None" and "N/A" are often classes.
 GAPS = {"", "NA", "NULL", "Null", "null", r"\N", "<NA>", "NaN", "nan", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"}
 ANNOTATORS = ("annotator", "rater", "coder", "labeler", "labeller", "worker")
 MOST_ANNOTATORS = 10  # a longer list that repeats its labels has one for each token
+JOINERS = (r"\|", ";", ",", "#", r"[|;,]")  # doccano joins with #
 _FLAGS = dict.fromkeys((*YES, "x", "y", "t", "checked"), True) | dict.fromkeys((*NO, "n", "f", "unchecked"), False)
 _BRACKETED = re.compile(r"^[\[{]([^\[\]{}]*)[\]}]$")
 _ITEM = re.compile(r"""(?<![^\s,])('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+\.?\d*|True|False)(?![^\s,])""")
-
-
-@dataclass
-class Annotation:
-    """What one row, or one annotator in it, says of a text."""
-
-    row: Row
-    cell: Any  # a string, a list, or a value for each name
-    annotator: str = ""
-    unlabelled: str | None = None  # why it is no example
-    labels: tuple[str, ...] = ()
-    says_none: bool = False  # by a 0 for each label
-
-
-class SeveralLabels(InputError):
-    """A text has several labels, in a task that is not said to be multilabel."""
-
-    @classmethod
-    def at(cls, place: str, shown: str, alternative: str) -> "SeveralLabels":
-        return cls(f'{place} has several labels, "{shown[:80]}". Set task.multilabel: true, or {alternative}.')
-
-
-def usable(annotations: Sequence[Annotation]) -> list[Annotation]:
-    return [one for one in annotations if not one.unlabelled]
 
 
 def is_gap(value: Any) -> bool:
@@ -66,9 +40,9 @@ def are_indicators(lists: Collection[Collection[Any]]) -> bool:
     return len(sizes) == 1 and min(sizes) > 1 and set(map(spelling, marks)) <= {"0", "1", "true", "false"}
 
 
-def parsed(cell: str) -> Any:
-    """The list or object in a cell, as Python, NumPy and JSON write one, also within Markdown's fence."""
-    written = cell.strip().strip("`").removeprefix("json").strip()
+def parsed(cell: Any) -> Any:
+    """Read the list or object in a string, as Python, NumPy and JSON write one, also within Markdown's fence."""
+    written = cell.strip().strip("`").removeprefix("json").strip() if isinstance(cell, str) else ""
     if not re.fullmatch(r"\[.*\]|\{.*\}", written, re.DOTALL):
         return cell
     with suppress(ValueError, RecursionError):
@@ -91,7 +65,7 @@ def _string(place: str, value: Any) -> str:
 
 
 def _plain(place: str, cell: Any) -> Any:
-    """With strings for its values."""
+    """Turn the values of a cell into strings."""
     if isinstance(cell, dict) and len(cell) == 1:
         cell = chosen(cell) or cell
     if isinstance(cell, dict):
@@ -113,25 +87,24 @@ def _by_annotator(shared: Annotation, cells: Collection[Any]) -> list[Annotation
     return [vote for vote in votes if not is_gap(vote.cell)] or [replace(shared, unlabelled=NO_ANNOTATION)]
 
 
-def _annotations(row: Row, multilabel: bool | None) -> list[Annotation]:
-    cell = row.values.get("label", "") if row.label is None else row.label
-    one = Annotation(row, cell, row.values.get("annotator", ""), row.unlabelled)
+def _opened(one: Annotation, multilabel: bool | None) -> list[Annotation]:
+    """An annotation tool may keep the answers of several annotators in one cell."""
+    row = one.row
+    one.annotator = row.values.get("annotator", "")
     if one.annotator and key(row.values.get("status")) == "discarded":
         one.unlabelled = NO_ANNOTATION
     if one.unlabelled:
         return [one]
-    if isinstance(cell, Votes):
-        return _by_annotator(one, cell)
-    if isinstance(cell, str) and multilabel is not False:
-        cell = parsed(cell)
-    one.cell = _plain(row.place, cell)
+    if isinstance(one.cell, Votes):
+        return _by_annotator(one, one.cell)
+    one.cell = _plain(row.place, one.cell if multilabel is False else parsed(one.cell))
     if row.classes and not isinstance(one.cell, dict):
         one.cell = _named(one.cell, row.classes)
     return [one]
 
 
 def _flag(value: str) -> bool | None:
-    """Yes or no, also from a score. None for anything else."""
+    """Read a yes, a no or a score. Anything else gives None."""
     return float(value) >= 0.5 if re.fullmatch(r"0?\.\d+|\d(\.\d+)?e-\d+", value) else _FLAGS.get(spelling(value))
 
 
@@ -207,7 +180,7 @@ def _are_votes(annotations: Sequence[Annotation], flags: bool, multilabel: bool 
 
 
 def _unpack(one: Annotation, flags: bool, says_none: bool) -> None:
-    """`says_none`: the task has a way to say that no label holds, so an empty cell does not say so."""
+    """With `says_none`, the task has its own way to say that no label holds, so an empty cell is unlabelled."""
     cell = one.cell
     if isinstance(cell, str):
         if cell in GAPS:
@@ -247,23 +220,53 @@ def _unpacked(annotations: list[Annotation], multilabel: bool | None) -> list[An
     return annotations
 
 
+def _split_at(joiner: str | None, cell: str) -> list[str]:
+    """A joiner stands between two names, so C# is one."""
+    parts = re.split(rf"(?<=\S)\s*(?:{joiner})\s*(?=[^\s|;,])", cell) if joiner else [cell]
+    return [part for part in parts if part]
+
+
+def _joiner(cells: Collection[str]) -> str | None:
+    """The labels of a multilabel task are joined by the mark that leaves the fewest different ones."""
+
+    def different(joiner: str | None) -> int:
+        return len({spelling(part) for cell in cells for part in _split_at(joiner, cell)})
+
+    used = [mark for mark in JOINERS if any(len(_split_at(mark, cell)) > 1 for cell in cells)]
+    return min(used or (None, " "), key=different)
+
+
+def _first_joined(cells: Collection[str]) -> str | None:
+    """Find a cell that evidently holds several labels: one of them also stands alone, or at another place in a cell."""
+    for mark in JOINERS:
+        parts = {cell: [spelling(part) for part in _split_at(mark, cell)] for cell in cells}
+        alone = {found[0] for found in parts.values() if len(found) == 1}
+        first = {found[0] for found in parts.values() if found}
+        for cell, found in parts.items():
+            # A comma between digits is a decimal one, unless both numbers are labels too and the second is no half.
+            is_number = re.fullmatch(r"-?\d+,\d+", cell) and (found[-1] in ("0", "5") or not alone >= set(found))
+            if len(set(found)) > 1 and not is_number and (found[0] in alone or first.intersection(found[1:])):
+                return cell
+    return None
+
+
 def _split(annotations: Sequence[Annotation], multilabel: bool | None) -> None:
     """Make a list of each cell that is still a string."""
     plain = [one for one in annotations if isinstance(one.cell, str)]
-    places: dict[str, str] = {}  # the first of each cell
+    places: dict[str, str] = {}  # where each cell first stands
     for one in plain:
         places.setdefault(unwrapped(one.cell), one.row.place)
-    if multilabel is None and (cell := first_joined(places)):
+    if multilabel is None and (cell := _first_joined(places)):
         raise SeveralLabels.at(places[cell], cell, "false if that is the name of one class")
     inner = {one.cell: _BRACKETED.sub(r"\1", unwrapped(one.cell)) if multilabel else one.cell for one in plain}
-    mark = joiner(inner.values()) if multilabel else None
+    mark = _joiner(inner.values()) if multilabel else None
     for one in plain:
-        one.cell = split_at(mark, inner[one.cell])
+        one.cell = _split_at(mark, inner[one.cell])
 
 
-def read_annotations(rows: Sequence[Row], multilabel: bool | None) -> list[Annotation]:
-    """Each with its labels, or with why it has none. `multilabel` is None where the study does not say."""
-    annotations = _unpacked([one for row in rows for one in _annotations(row, multilabel)], multilabel)
+def read_cells(annotations: Sequence[Annotation], multilabel: bool | None) -> list[Annotation]:
+    """Give each annotation its labels, or a reason why it has none. `multilabel` is None if the study does not say."""
+    annotations = _unpacked([vote for one in annotations for vote in _opened(one, multilabel)], multilabel)
     _split(usable(annotations), multilabel)
     for one in usable(annotations):
         if one.row.classes is not None and [*map(spelling, one.cell)] == ["-1"]:

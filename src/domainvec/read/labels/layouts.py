@@ -1,4 +1,4 @@
-"""Where a source has its labels: beside each text, in the names of folders or files, or in files of their own."""
+"""Where a source has its labels: beside each text, or in the names of its folders or files."""
 
 import itertools
 import logging
@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from domainvec.errors import InputError
-from domainvec.read.files.columns import Column, Columns, Row, key
+from domainvec.read.files.columns import Column, Columns, Row
 from domainvec.read.files.damage import damage_named
 from domainvec.read.files.documents import READERS
 from domainvec.read.files.file import File, Unreadable
-from domainvec.read.files.locate import paths
 from domainvec.read.files.rows import TABLES, is_table, rows
 from domainvec.read.files.walk import Reader, Tally, read_files
-from domainvec.read.labels.pairing import label_columns, labelled_documents, labelled_rows, text_columns
 from domainvec.read.labels.parts import part_within
 from domainvec.read.spreadsheets import as_text, damage, from_text
 from domainvec.settings import Source
@@ -26,7 +24,7 @@ DOCUMENTS = ("text", "lines", "html", "xml", "pdf", "office", "notebook", "mail"
 LINES = ("text", "lines", "jsonl", "bio")
 SPREADSHEETS = ("csv", "tsv", "xlsx")
 WANTED = "labelled sentences (a table, lines with labels, BIO tags, or a folder or file for each class)"
-LEAST_LINES = 5  # in the usual file of a class; with fewer, the files are rather documents
+LEAST_LINES = 5  # the usual file of a class has so many; shorter files are rather documents
 
 
 @dataclass
@@ -87,8 +85,8 @@ def _remove_apostrophes(found: list[Row]) -> None:
                 values[field] = from_text(values[field]).strip()
 
 
-def _walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[Path] = ()) -> list[Row | LooseFile]:
-    """The rows of the source's tables, and its other files."""
+def walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[Path] = ()) -> list[Row | LooseFile]:
+    """Read the rows of the source's tables, and keep its other files for later."""
 
     def table(file: File) -> Iterator[Row | LooseFile]:
         found = list(rows(file, columns))
@@ -113,7 +111,7 @@ def _walk(source: Source, columns: Columns, tally: Tally, leave_out: Collection[
 
 
 def _are_tables(files: Sequence[LooseFile], columns: Columns) -> bool:
-    """By a few of them, spread over the source."""
+    """A few files from all over the source decide."""
 
     def is_one(file: LooseFile) -> bool:
         try:
@@ -152,7 +150,7 @@ def _class_folders(files: Sequence[LooseFile], columns: Columns) -> list[Row]:
 
 
 def _shared(lists: Sequence[Sequence[str]]) -> int:
-    """How many items all start with."""
+    """Count the items that all the lists start with."""
     return len(list(itertools.takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))
 
 
@@ -182,7 +180,7 @@ def _class_files(files: Sequence[LooseFile], columns: Columns) -> list[Row]:
 
 
 def labels_within(source: Source, columns: Columns, tally: Tally) -> list[Row]:
-    walked = _walk(source, columns, tally)
+    walked = walk(source, columns, tally)
     loose = [item for item in walked if isinstance(item, LooseFile)]
     has_tables = len(loose) < len(walked)
     if len(loose) > 1 and not has_tables and (found := _class_folders(loose, columns) or _class_files(loose, columns)):
@@ -203,45 +201,3 @@ def labels_within(source: Source, columns: Columns, tally: Tally) -> list[Row]:
 def _has_rows(file: LooseFile) -> bool:
     is_note = file.name != file.source.path and PurePath(file.name).stem.lower() in ("readme", "license", "licence")
     return file.format in (*LINES, "mail") and not is_note
-
-
-def _label_files(source: Source, label: Column, tally: Tally) -> dict[str, list[Row]]:
-    """`labels` is a path on disk, or else a pattern for members of the source."""
-    on_disk = any(paths(str(source.labels)))
-    where = {"path": source.labels} if on_disk else {"path": source.path, "members": source.labels}
-
-    def read(file: File) -> Iterator[tuple[str, list[Row]]]:
-        start = file.opening(1000)
-        first = start.lstrip().partition("\n")[0]
-        has_header = not first.startswith("{") and key(label.name) in map(key, re.split('[,;\t"]', first))
-        is_list = file.format == "text" or (file.format in ("csv", "tsv") and not re.search("[,;\t{]", start))
-        if is_list and not has_header and not label.number:
-            yield file.name, [row._replace(values={"label": row.values["text"]}) for row in each_line(file)]
-        else:
-            yield file.name, list(rows(file, label_columns(source, label)))
-
-    def choose(file: File) -> Reader[tuple[str, list[Row]]] | None:
-        return read if file.format in ("text", *TABLES) and file.name != source.path else None
-
-    labels = Source.model_validate({**where, "encoding": source.encoding, "header": source.header})
-    before = tally.read
-    try:
-        return dict(read_files(labels, choose, "labels", tally))
-    except InputError:
-        if tally.read > before or on_disk:
-            raise
-        raise InputError(
-            f'task.labels names "{source.labels}", which is no file of labels, on disk or in {source.path}. Correct it.'
-        ) from None
-
-
-def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Row]:
-    labels = _label_files(source, columns["label"], tally)
-    filled = [row for found in labels.values() for row in found if row.values["label"] or row.values.get("id")]
-    wanted = text_columns(source, columns, filled)
-    walked = _walk(source, wanted, tally, leave_out={Path(name).absolute() for name in labels})
-    tabled = [item for item in walked if isinstance(item, Row)]
-    loose = [item for item in walked if isinstance(item, LooseFile)]
-    if len(loose) > len(labels) and not tabled and any(row.values.get("id") for row in filled):
-        return labelled_documents(source, [row for file in loose for row in file.read(whole)], filled)
-    return labelled_rows(source, columns, tabled or [row for file in loose for row in file.read(each_line)], labels)

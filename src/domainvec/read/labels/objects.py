@@ -1,6 +1,5 @@
 """Labels that stand within a JSON object, such as a language model's {"label": "late", "confidence": 0.9}."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -9,23 +8,24 @@ from typing import Any
 from domainvec.errors import InputError
 from domainvec.read.files.columns import SAMPLE, Row, as_string, key
 from domainvec.read.files.records import chosen
-from domainvec.read.labels.cells import NO_LABEL, are_flags, parsed, share_values
+from domainvec.read.labels.annotations import NO_LABEL, Annotation
+from domainvec.read.labels.cells import are_flags, parsed, share_values
 from domainvec.settings import Source
 
 ABOUT_THE_ANSWER = {"confidence", "score", "probability", "prob", "reason", "reasoning", "rationale", "explanation"}
-SHOWN = 3  # keys in a refusal
-DEEPEST = 12  # levels of an object that a refusal looks into
+SHOWN = 3  # a refusal names so many keys
+DEEPEST = 12  # it looks for them in so many levels of an object
 
 
 def is_answer(label: Any) -> bool:
     """Whether a string is an object that holds a label, rather than the name of a class."""
-    found = parsed(label) if isinstance(label, str) else None
+    found = parsed(label)
     return isinstance(found, dict) and not {"label", *ABOUT_THE_ANSWER}.isdisjoint(map(key, found))
 
 
 def _within(value: Any) -> dict[str, Any]:
     """The items of a list go by their place, from 0. A string may hold JSON again."""
-    value = parsed(value) if isinstance(value, str) else value
+    value = parsed(value)
     if isinstance(value, list):
         return {str(at): item for at, item in enumerate(value)}
     return {key(name): item for name, item in value.items()} if isinstance(value, dict) else {}
@@ -46,7 +46,7 @@ def _leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]
 
 
 def _likely_keys(cells: Sequence[Any], above: Sequence[str]) -> str:
-    """Those whose values are most like labels: in most rows, not all the same, words before numbers, and few."""
+    """Name the keys whose values are most like labels: in most rows, not all alike, words before numbers, and few."""
     sample = cells[:SAMPLE]
     found = defaultdict(list)
     for cell in sample:
@@ -74,60 +74,60 @@ def _evident_key(objects: Sequence[dict[str, Any]], column: str) -> str | None:
 
 
 def _is_plain(objects: Collection[dict[str, Any]]) -> bool:
-    """Whether they have a value for each label, or for each annotator."""
+    """Whether the objects have a value for each label, or for each annotator."""
     if any(isinstance(value, list | dict) for found in objects for value in found.values()):
         return False
     names = {name for found in objects for name in found}
     return names.isdisjoint(ABOUT_THE_ANSWER) and (are_flags(objects) or share_values(objects))
 
 
-def _with_label(row: Row, label: Any) -> Row:
-    if label is None:
-        return row._replace(unlabelled=row.unlabelled or NO_LABEL, label=None, values={**row.values, "label": ""})
-    is_nested = isinstance(label, list | dict)
-    text = json.dumps(label, default=str) if is_nested else as_string(label)
-    return row._replace(values={**row.values, "label": text}, label=label if is_nested else None)
-
-
-def _cell(row: Row) -> Any:
-    return parsed(row.values.get("label", "")) if row.label is None else row.label
-
-
-def _picked(rows: Sequence[Row], path: Sequence[str]) -> list[Row]:
+def _pick(annotations: Sequence[Annotation], path: Sequence[str]) -> None:
     """A row whose object lacks the key, as that of a failed request does, has no label. A bare label stays."""
-    found = []
+    for one in annotations:
+        cell = parsed(one.cell)
+        if not isinstance(cell, str):
+            label = _at(cell, path)
+            one.cell = label if isinstance(label, list | dict) else as_string(label)
+            if label is None:
+                one.unlabelled = one.unlabelled or NO_LABEL
+        elif cell.startswith(("{", "```json")):
+            raise InputError(
+                f"{one.row.place} has an object that is not whole JSON as its label. Correct or delete it."
+            )
+
+
+def _is_object(cell: Any) -> bool:
+    return isinstance(cell, dict) and bool(cell) and chosen(cell) is None
+
+
+def annotations_of(rows: Sequence[Row], source: Source) -> list[Annotation]:
+    """Make an annotation of each row. Where its cell is an object that holds more than a label, take the label."""
+    annotations = []
     for row in rows:
-        cell = _cell(row)
-        if isinstance(cell, str) and cell.startswith(("{", "```json")):
-            raise InputError(f"{row.place} has an object that is not whole JSON as its label. Correct or delete it.")
-        found.append(row if isinstance(cell, str) else _with_label(row, _at(cell, path)))
-    return found
-
-
-def labels_of_objects(rows: list[Row], source: Source) -> list[Row]:
-    """The rows, with its label in the place of each object that holds more than that."""
-    column, *others = [source.label] if isinstance(source.label, str) else source.label
+        cell = row.values.get("label", "") if row.label is None else row.label
+        annotations.append(Annotation(row, cell, unlabelled=row.unlabelled))
+    column, *others = source.label_columns
     if others:  # then a row's object is made of its columns
-        return rows
+        return annotations
     path = source.label_key.split(".") if source.label_key else []
     if path:
-        cells = [cell for cell in map(_cell, rows) if cell]
+        cells = [cell for one in annotations if (cell := parsed(one.cell))]
         if cells and all(_at(cell, path) is None for cell in cells):
             raise InputError(
                 f'No label of {source.labels or source.path} has the key "{source.label_key}". '
                 f"Correct task.label_key. The likeliest keys are: {_likely_keys(cells, [])}."
             )
-        rows = _picked(rows, path)
-    while held := [row for row in rows if isinstance(cell := _cell(row), dict) and cell and chosen(cell) is None]:
-        objects = [_within(_cell(row)) for row in held]
+        _pick(annotations, path)
+    while held := [one for one in annotations if _is_object(parsed(one.cell))]:
+        objects = [_within(one.cell) for one in held]
         if name := _evident_key(objects, column):
             path.append(name)
-            rows = _picked(rows, [name])
+            _pick(annotations, [name])
         elif _is_plain(objects):
             break
         else:
             raise InputError(
-                f"{held[0].place} has an object as its label. Put the label alone in a column, or in a study set "
+                f"{held[0].row.place} has an object as its label. Put the label alone in a column, or in a study set "
                 f"task.label_key to the key that holds it, such as {_likely_keys(objects, path)}."
             )
-    return rows
+    return annotations

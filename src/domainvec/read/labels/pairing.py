@@ -3,23 +3,29 @@
 import itertools
 import logging
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from domainvec.errors import InputError
 from domainvec.read.files.columns import KEPT, Column, Columns, Row, key
+from domainvec.read.files.file import File
+from domainvec.read.files.locate import paths
+from domainvec.read.files.rows import TABLES, rows
+from domainvec.read.files.walk import Reader, Tally, read_files
+from domainvec.read.labels.annotations import group_by
+from domainvec.read.labels.layouts import LooseFile, each_line, walk, whole
 from domainvec.settings import Source
 
 log = logging.getLogger(__name__)
 
 ID = Column("id", "", required=False, aliases=("file", "filename", "file_name", "file name", "name", "path"))
 _KEY_NAME = re.compile(r"(.*[ _.-])?(uu|gu)?id|(.*[ _.-])?key")
-# The names of columns that may be keys. pandas and R write their index under none.
+# Columns with these names may be keys. pandas and R write their index under none.
 _MAYBE_KEY = r".*(id|key|no|nr|number|ref|index|idx)|row|line|unnamed: 0|"
 _WAY_OUT = "Set task.id to a column that names each text, under the same name in both files."
 
-Files = Mapping[str, list[Row]]  # the rows of each
+Files = Mapping[str, list[Row]]  # the rows of each file
 
 
 class Link(NamedTuple):
@@ -27,7 +33,7 @@ class Link(NamedTuple):
 
     own: str
     other: str
-    name: str  # of the labels' column
+    name: str  # the name of the labels' column
     is_certain: bool  # whether both files call it so, or the study names it
     is_key: bool = False  # whether it surely names the texts, so that its values must be equal
 
@@ -36,23 +42,46 @@ def _id_column(source: Source) -> Column:
     return Column(source.id, "", required=False) if source.id else ID
 
 
-def label_columns(source: Source, label: Column) -> Columns:
-    """All that a file of labels has, since any may be the key."""
-    return {"label": label, "id": _id_column(source), KEPT: Column("", "", required=False, pattern=re.compile(".*"))}
+def _label_files(source: Source, label: Column, tally: Tally) -> Files:
+    """`labels` is a path on disk, or else a pattern for members of the source."""
+    on_disk = any(paths(str(source.labels)))
+    where = {"path": source.labels} if on_disk else {"path": source.path, "members": source.labels}
+
+    any_other = Column("", "", required=False, pattern=re.compile(".*"))  # any column may be the key
+    columns = {"label": label, "id": _id_column(source), KEPT: any_other}
+
+    def read(file: File) -> Iterator[tuple[str, list[Row]]]:
+        start = file.opening(1000)
+        first = start.lstrip().partition("\n")[0]
+        has_header = not first.startswith("{") and key(label.name) in map(key, re.split('[,;\t"]', first))
+        is_list = file.format == "text" or (file.format in ("csv", "tsv") and not re.search("[,;\t{]", start))
+        if is_list and not has_header and not label.number:
+            yield file.name, [row._replace(values={"label": row.values["text"]}) for row in each_line(file)]
+        else:
+            yield file.name, list(rows(file, columns))
+
+    def choose(file: File) -> Reader[tuple[str, list[Row]]] | None:
+        return read if file.format in ("text", *TABLES) and file.name != source.path else None
+
+    labels = Source.model_validate({**where, "encoding": source.encoding, "header": source.header})
+    before = tally.read
+    try:
+        return dict(read_files(labels, choose, "labels", tally))
+    except InputError:
+        if tally.read > before or on_disk:
+            raise
+        raise InputError(
+            f'task.labels names "{source.labels}", which is no file of labels, on disk or in {source.path}. Correct it.'
+        ) from None
 
 
-def text_columns(source: Source, columns: Columns, labels: Sequence[Row]) -> Columns:
-    """The task's columns, with those that may be the key. Others stay unread, since they may hold images."""
-    patterns = [re.escape(field.removeprefix(KEPT)) for field in _fields(labels)]
+def _text_columns(source: Source, columns: Columns, labels: Sequence[Row]) -> Columns:
+    """Add the columns that may be the key to the task's own. Others stay unread, since they may hold images."""
+    patterns = [re.escape(field.removeprefix(KEPT)) for field in _filled(labels)]
     patterns += [_MAYBE_KEY, *ID.aliases, *(column.pattern.pattern for column in columns.values() if column.pattern)]
     kept = Column("", "", required=False, pattern=re.compile("|".join(patterns)))
     wanted = {field: column for field, column in columns.items() if field not in ("label", KEPT)}
     return wanted | {"id": _id_column(source), KEPT: kept}
-
-
-def _fields(rows: Sequence[Row]) -> list[str]:
-    filled = (field for row in rows for field, value in row.values.items() if value and field != "label")
-    return list(dict.fromkeys(filled))
 
 
 def _value(row: Row, field: str) -> str:
@@ -60,8 +89,10 @@ def _value(row: Row, field: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", row.values.get(field, ""))
 
 
-def _values(rows: Sequence[Row], field: str) -> list[str]:
-    return [value for row in rows if (value := _value(row, field))]
+def _filled(found: Sequence[Row]) -> dict[str, list[str]]:
+    """Gather the values of each field that may be a key."""
+    fields = dict.fromkeys(field for row in found for field, value in row.values.items() if value and field != "label")
+    return {field: [value for row in found if (value := _value(row, field))] for field in fields}
 
 
 def _overlap(own: Sequence[str], other: Sequence[str]) -> bool:
@@ -79,18 +110,18 @@ def _respelled(own: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _is_unique(values: Sequence[str]) -> bool:
-    """Nearly, since a batch may have run a few texts twice."""
+    """A few values may repeat, since a batch may have run a few texts twice."""
     return len(set(values)) > 0.9 * len(values)
 
 
 def _links(source: Source, columns: Columns, texts: Sequence[Row], labels: Sequence[Row]) -> list[Link]:
-    """Columns that evidently name the same things, the surest first."""
+    """Find the columns that evidently name the same things, the surest first."""
 
     def name(field: str) -> str:
         return key(columns[field].name) if field in columns and field != KEPT else field.removeprefix(KEPT)
 
-    owns = {field: _values(texts, field) for field in _fields(texts)}
-    others = {field: _values(labels, field) for field in _fields(labels)}
+    owns = _filled(texts)
+    others = _filled(labels)
     if source.id and "id" in owns and "id" in others:
         return [Link("id", "id", source.id, is_certain=True, is_key=True)]
     found, disjoint = [], []
@@ -187,14 +218,12 @@ def _joined(row: Row, fields: Sequence[str]) -> str:
     return ", ".join(values) if any(values) else ""
 
 
-def _paired(
-    source: Source, columns: Columns, text_files: Files, label_files: Files
-) -> Sequence[tuple[Row, Row | None]]:
-    texts = [row for found in text_files.values() for row in found]
+def _paired(source: Source, columns: Columns, texts: list[Row], label_files: Files) -> Sequence[tuple[Row, Row | None]]:
+    text_files = group_by(texts, lambda row: row.file)
     labels = [row for found in label_files.values() for row in found]
     links = _links(source, {**columns, "id": _id_column(source)}, texts, labels)
-    if source.id and _fields(labels) and not any(link.is_certain for link in links):
-        lacking = labels if "id" not in _fields(labels) else texts
+    if source.id and _filled(labels) and not any(link.is_certain for link in links):
+        lacking = labels if "id" not in _filled(labels) else texts
         raise InputError(f'{lacking[0].file} has no column "{source.id}". {_WAY_OUT} Or remove id.')
     if not links:
         return _by_line(source, text_files, label_files)
@@ -208,23 +237,29 @@ def _paired(
         column = f'The column "{links[0].name}"' if links[0].name else "The unnamed column"
         raise InputError(f"{column} of {labels[0].file} seems to name the texts, but not line by line. {_WAY_OUT}")
     # Where no column tells the texts apart, several may, as a document and a sentence's number do.
-    is_enough = _is_unique(_values(labels, links[0].other))
+    is_enough = _is_unique(_filled(labels)[links[0].other])
     links = links[:1] if is_enough else [link for link in links if link.is_certain]
     log.info(f"The labels are paired with the texts by {' and '.join(link.name for link in links)}.")
     return _by_key(texts, [[_joined(row, [link.own for link in links])] for row in texts], labels, links)
 
 
-def labelled_rows(source: Source, columns: Columns, texts: Sequence[Row], labels: Files) -> list[Row]:
-    """The rows or lines of the texts, each with its label."""
-    files: dict[str, list[Row]] = {}
-    for row in texts:
-        files.setdefault(row.file, []).append(row)
-    return [_with_label(text, label, columns) for text, label in _paired(source, columns, files, labels)]
+def _known_as(document: Row) -> list[str]:
+    """The labels may name a file by the end of its path, or without its suffix."""
+    path = PurePath(document.file)
+    return [*("/".join(path.parts[at:]) for at in range(len(path.parts))), path.stem]
 
 
-def labelled_documents(source: Source, documents: Sequence[Row], labels: Sequence[Row]) -> list[Row]:
-    """Whole files, which the labels name by the end of their path, or without their suffix."""
-    paths = [PurePath(row.file) for row in documents]
-    keys = [[*("/".join(path.parts[at:]) for at in range(len(path.parts))), path.stem] for path in paths]
-    pairs = _by_key(documents, keys, labels, [Link("", "id", source.id or "file", is_certain=True)])
-    return [_with_label(text, label, {}) for text, label in pairs]
+def labels_apart(source: Source, columns: Columns, tally: Tally) -> list[Row]:
+    """Give each text its label. A text is a row of a table, a whole file that the labels name, or else a line."""
+    label_files = _label_files(source, columns["label"], tally)
+    labels = [row for found in label_files.values() for row in found if row.values["label"] or row.values.get("id")]
+    leave_out = {Path(name).absolute() for name in label_files}
+    walked = walk(source, _text_columns(source, columns, labels), tally, leave_out)
+    texts = [item for item in walked if isinstance(item, Row)]
+    loose = [item for item in walked if isinstance(item, LooseFile)]
+    if len(loose) > len(label_files) and not texts and any(row.values.get("id") for row in labels):
+        texts = [row for file in loose for row in file.read(whole)]
+        link = Link("", "id", source.id or "file", is_certain=True)
+        return [_with_label(*pair, {}) for pair in _by_key(texts, list(map(_known_as, texts)), labels, [link])]
+    texts = texts or [row for file in loose for row in file.read(each_line)]
+    return [_with_label(*pair, columns) for pair in _paired(source, columns, texts, label_files)]

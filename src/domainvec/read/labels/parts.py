@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 # A given split is stored as the folds of run 0.
 TEST, DEV, TRAIN = 0, 1, 2
@@ -13,7 +14,7 @@ PARTS = {
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def part_named(name: str) -> int | None:
+def _part_named(name: str) -> int | None:
     """`Test_1` is a part's name, and nothing else."""
     return PARTS.get(re.sub(r"[\W_]*\d*$", "", name.casefold()))
 
@@ -25,8 +26,13 @@ def part_within(name: str) -> int | None:
     return found.pop() if len(found) == 1 else None
 
 
+@lru_cache
+def part_in_cell(cell: str) -> int | None:
+    return part_within(cell) if (part := _part_named(cell)) is None else part
+
+
 def part_of(path: Sequence[str]) -> int | None:
     """The nearest folder with a part's name decides, then the file's name, then a word in a folder's name."""
     *folders, file = path
-    found = [*map(part_named, [*reversed(folders), file.partition(".")[0]]), *map(part_within, reversed(path))]
+    found = [*map(_part_named, [*reversed(folders), file.partition(".")[0]]), *map(part_within, reversed(path))]
     return next((part for part in found if part is not None), None)

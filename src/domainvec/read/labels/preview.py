@@ -12,7 +12,7 @@ from domainvec.errors import InputError
 from domainvec.read.files.locate import Inputs, paths
 from domainvec.settings import FOLDS, Source, Study
 
-CACHE = Path(".snakemake/domainvec")  # not among the results, which a dry run leaves alone
+CACHE = Path(".snakemake/domainvec")  # it is not among the results, since a dry run leaves those alone
 
 
 class Preview(NamedTuple):
@@ -23,19 +23,21 @@ class Preview(NamedTuple):
 
 
 def _read(sources: list[Source], split: str | None) -> Preview:
-    from domainvec.read.labels.splitting import read_task  # most launches find the answer kept
+    # Most launches find the answer in the cache, so they need not import the reader.
+    from domainvec.read.labels.labelled import read_sentences
+    from domainvec.read.labels.splitting import choose_split
 
     disabled = logging.root.manager.disable
     logging.disable(logging.WARNING)  # the job gives the warnings, once
     try:
-        examples, splitting, _ = read_task(sources, split)
+        splitting = choose_split(sources, read_sentences(sources, split), split)
     finally:
         logging.disable(disabled)
-    return Preview(splitting.kind, splitting.fold_count, splitting.labels_needed(examples), len(examples))
+    return Preview(splitting.kind, splitting.fold_count, splitting.labels_needed(), len(splitting.examples))
 
 
 def preview(study: Study, inputs: Inputs, digest: Callable[[], str]) -> Preview:
-    """`digest` gives that of the user's files and the code that reads them.
+    """`digest` gives the digest of the user's files and of the code that reads them.
 
     A task that is not at hand yet is taken to be ordinary. So is a faulty one, whose job will name the fault.
     """

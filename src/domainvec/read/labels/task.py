@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from domainvec.core.label_marks import label_matrix
 from domainvec.read.files.checksums import SourceCard
 from domainvec.read.spreadsheets import as_text, from_text
 from domainvec.settings import FOLDS
@@ -18,7 +19,7 @@ from domainvec.stored import FileFormat
 
 class TaskCard(TypedDict):
     sources: list[SourceCard]
-    classes: dict[str, int]  # the sentences of each
+    classes: dict[str, int]  # the number of sentences in each
     positive: str | None
     measure: str  # a sentence that says what is scored
     split: str
@@ -39,18 +40,22 @@ TASK = FileFormat[TaskCard](2, {1: lambda card: card | {"suggested": False}})
 
 
 def read_card(path: str | Path) -> TaskCard:
-    """The card alone, without the long list of near copies that its file also holds."""
+    """Read the card alone, without the long list of near copies that its file also holds."""
     card = TASK.read(path)
     card.pop("copies", None)
     return card
 
 
-def texts_in(table: Path) -> list[str]:
-    """Those of a study's `task.csv`. There are none if the file is missing, or another program's."""
+def _rows(table: str | Path) -> list[dict[str, str]]:
     csv.field_size_limit(2**31 - 1)
+    with Path(table).open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def texts_in(table: Path) -> list[str]:
+    """Read the texts of a study's `task.csv`. There are none if the file is missing, or another program's."""
     try:
-        with table.open(encoding="utf-8", newline="") as stream:
-            return [from_text(row["text"] or "") for row in csv.DictReader(stream)]
+        return [from_text(row["text"] or "") for row in _rows(table)]
     except (OSError, UnicodeError, KeyError):
         return []
 
@@ -89,7 +94,7 @@ class Task:
 
     @property
     def positive(self) -> int | None:
-        """None where there are more than two classes, or several labels to a sentence."""
+        """No class is positive where there are more than two, or several labels to a sentence."""
         return None if self.card["positive"] is None else self.classes.index(self.card["positive"])
 
     @property
@@ -104,7 +109,7 @@ class Task:
         return Split(np.flatnonzero(~test & ~dev), np.flatnonzero(dev), np.flatnonzero(test))
 
     def without(self, folds: Collection[int]) -> "Task":
-        """A task of the other rows alone, with folds of its own. A group stays whole."""
+        """Make a task of the other rows alone, with folds of its own. A group stays whole."""
         rows = np.flatnonzero(~np.isin(self.folds, list(folds)))
         _, firsts, owners = np.unique(self.copies[rows], return_index=True, return_inverse=True)
         copies, card = firsts[owners], self.card.copy()
@@ -146,14 +151,11 @@ class Task:
     @classmethod
     def load(cls, table: str | Path, card: str | Path) -> "Task":
         facts = TASK.read(card)
-        numbers = {name: number for number, name in enumerate(facts["classes"])}
-        csv.field_size_limit(2**31 - 1)
-        with Path(table).open(encoding="utf-8", newline="") as stream:
-            rows = list(csv.DictReader(stream))
+        rows = _rows(table)
         if facts.get("multilabel"):
-            held = (set(json.loads(row["label"])) for row in rows)
-            labels = np.array([[name in names for name in numbers] for names in held], np.int64)
+            labels = label_matrix([json.loads(row["label"]) for row in rows], list(facts["classes"]))[:, :-1].copy()
         else:
+            numbers = {name: number for number, name in enumerate(facts["classes"])}
             labels = np.array([numbers[from_text(row["label"])] for row in rows])
         copies = np.arange(len(rows))
         for cluster in facts.pop("copies", []):

@@ -1,25 +1,29 @@
 """Labels as a caller in Python gives them, which may be numbers, booleans, lists of them, or a matrix."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.core.texts import column
+from domainvec.core.label_marks import YES, label_matrix, spelling
+from domainvec.core.texts import checked, column
 from domainvec.errors import InputError
-from domainvec.read.files.columns import as_string
+from domainvec.read.files.columns import Row, as_string
+from domainvec.read.labels.annotations import NO_TEXT, Annotation, Labelled, group_by
 from domainvec.read.labels.cells import are_indicators
-from domainvec.read.labels.classes import YES, spelling
 from domainvec.read.labels.objects import is_answer
 
+log = logging.getLogger(__name__)
+
 GivenLabels = list[Any] | NDArray[np.int64]
-SEVERAL = (list, set, frozenset)  # what can hold the labels of one text
+SEVERAL = (list, set, frozenset)  # any of these can hold the labels of one text
 
 
-def one_for_each(given: Any, name: str) -> list[Any]:
-    """Values that pair with the texts by their order, as Python's own types."""
+def _one_for_each(given: Any, name: str) -> list[Any]:
+    """List values that pair with the texts by their order, as Python's own types."""
     if isinstance(given, set | frozenset):
         raise InputError(f"The {name} are a set, which has no order. Give a list.")
     return [_plain(value) for value in column(given, name)]
@@ -43,7 +47,7 @@ def given_labels(given: Any) -> GivenLabels:
         if not are_indicators(rows):
             raise InputError("A matrix of labels may hold only 0 and 1. Give a list of labels for each text instead.")
         return _marks(rows)
-    labels = one_for_each(given, "labels")
+    labels = _one_for_each(given, "labels")
     if any(isinstance(label, Mapping) or is_answer(label) for label in labels):
         raise InputError("A text has a dict or JSON object as its label. Give a label, or a list of those that hold.")
     if all(isinstance(label, list) for label in labels) and are_indicators(labels):
@@ -56,23 +60,58 @@ def _marks(rows: list[list[Any]]) -> NDArray[np.int64]:
     return np.array([[holds[value] for value in row] for row in rows], np.int64)
 
 
-def labels_in(entry: Any) -> list[Any]:
-    """The labels of one text. A missing value or a blank is none, but "NA" and "null" are labels."""
+def _labels_in(entry: Any) -> list[Any]:
+    """List the labels of one text. A missing value or a blank is none, but "NA" and "null" are labels."""
     return [label for label in (entry if isinstance(entry, SEVERAL) else [entry]) if as_string(label)]
 
 
+def _checked_weights(weights: Iterable[float]) -> list[float]:
+    try:
+        found = [float(weight) for weight in _one_for_each(weights, "weights")]
+    except (TypeError, ValueError):
+        found = [-1]
+    if not all(0 <= weight < np.inf for weight in found):
+        raise InputError("sample_weight should have a number of 0 or more for each text.")
+    return found
+
+
+def read_lists(
+    texts: Iterable[str], labels: GivenLabels, groups: Iterable[Any] | None, weights: Iterable[float] | None
+) -> tuple[Labelled, list[float]]:
+    """Make an annotation of each text that has a label, and list the weights of those."""
+    texts = list(checked(texts))
+    if isinstance(labels, np.ndarray):
+        labels = [np.flatnonzero(row).tolist() for row in labels]
+    names = [""] * len(texts) if groups is None else list(map(as_string, _one_for_each(groups, "groups")))
+    counts = _checked_weights([1] * len(texts) if weights is None else weights)
+    for what, given in (("label", labels), ("group", names), ("weight", counts)):
+        if len(given) != len(texts):
+            raise InputError(f"There are {len(texts):,} texts but {len(given):,} {what}s. Give one for each text.")
+    labelled = Labelled(multilabel=any(isinstance(label, SEVERAL) for label in labels))
+    kept = []
+    for number, (text, label, group, weight) in enumerate(zip(texts, labels, names, counts, strict=True), 1):
+        held = tuple(map(as_string, _labels_in(label)))
+        if not text.strip():
+            labelled.left_out[NO_TEXT] += 1
+        elif (held or isinstance(label, SEVERAL)) and weight:
+            labelled.examples.append(Annotation(Row(f"Text {number}", {"text": text, "group": group}), labels=held))
+            kept.append(weight)
+        else:
+            labelled.unlabelled.append(text)
+    labelled.warn()
+    return labelled, kept
+
+
 def values(labels: Any, classes: list[str]) -> list[Any]:
-    """Each class as the caller wrote it, so that numbers and booleans come back as such."""
+    """Give each class as the caller wrote it, so that numbers and booleans come back as such."""
     labels = given_labels(labels)
     if isinstance(labels, np.ndarray):
         return [int(name) for name in classes]
-    given: dict[str, Counter[Any]] = defaultdict(Counter)
-    for entry in labels:
-        for label in labels_in(entry):
-            given[spelling(as_string(label))][_plain(label)] += 1
+    written = (label for entry in labels for label in _labels_in(entry))
+    given = group_by(written, lambda label: spelling(as_string(label)))
     found = []
     for name in classes:
-        forms = given[spelling(name)]
+        forms = Counter(map(_plain, given[spelling(name)]))
         usual = forms.most_common(1)[0][0]
         found.append(name if isinstance(usual, str) and name in forms else usual)
     alike = any(all(isinstance(value, kind) for value in found) for kind in (str, int | float))
@@ -80,15 +119,11 @@ def values(labels: Any, classes: list[str]) -> list[Any]:
 
 
 def indicators(given: Any, classes: Sequence[Any]) -> NDArray[np.int64]:
-    """A row of 0 and 1 for each text. A last column says that it has a label outside `classes`."""
+    """Make a row of 0 and 1 for each text. A last column says that it has a label outside `classes`."""
     labels = given_labels(given)
     if isinstance(labels, np.ndarray):
         return np.pad(labels, ((0, 0), (0, 1)))
-    columns = {spelling(as_string(name)): at for at, name in enumerate(classes)}
-    matrix = np.zeros((len(labels), len(classes) + 1), np.int64)
-    for row, entry in zip(matrix, labels, strict=True):
-        row[[columns.get(spelling(as_string(label)), -1) for label in labels_in(entry)]] = 1
-    return matrix
+    return label_matrix([map(as_string, _labels_in(entry)) for entry in labels], list(map(as_string, classes)))
 
 
 def positive_among(labels: Any, positive: Any) -> str | None:
