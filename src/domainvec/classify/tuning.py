@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from domainvec.classify.trainer import class_shares
-from domainvec.core.arrays import Arrays, Matrix, grouped, ungrouped, unit
+from domainvec.core.arrays import Arrays, Matrix, unit
 from domainvec.core.batch import Batch, Numbers
 from domainvec.core.decision import to_logits
 from domainvec.core.spelling import parse_tokeniser
@@ -62,17 +62,6 @@ class Tuning:
     classes: Matrix
     held_out: Indices  # rows of the task
     held_logits: Matrix  # a teacher that had not learned from those rows gave these
-
-    @staticmethod
-    def save(tuning: "Tuning | None", path: Path) -> None:
-        fields = dict(vars(tuning)) if tuning else {}
-        np.savez(path, allow_pickle=False, **grouped({"weights": fields.pop("weights", {}), "rest": fields}))
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Tuning | None":
-        with np.load(path) as arrays:
-            groups = ungrouped(arrays)
-        return cls(groups["weights"], **groups["rest"]) if groups else None
 
     def applied(self, teacher: Teacher, device: str) -> TunedTeacher:
         """The teacher with these weights. On a CPU it reads in 8 bits, where it can."""
