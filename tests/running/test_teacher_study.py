@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import domainvec
 from domainvec import DomainVectors, TextClassifier
 from domainvec.encode.base_model import place, teacher_of
+from domainvec.study.training import TrainingInputs
 from support import models, world
 from support.project import Project
 
@@ -53,6 +55,23 @@ def test_the_classifiers_table_learns_from_the_rows_without_a_label(taught):
     before = DomainVectors.from_pretrained(taught.results / "encoder")._fitted.pairs
     after = domainvec.load(taught.results / "best").members.pairs
     assert len(after.pairs) > len(before.pairs)
+
+
+class Inputs(dict):
+    __getattr__ = dict.__getitem__
+
+
+def test_a_model_that_is_scored_gets_tables_without_the_texts_that_it_holds_out(taught):
+    work = taught.results / "work"
+    files = Inputs(table=taught.results / "task.csv", card=work / "task.json", unlabelled=work / "unlabelled.jsonl")
+    files |= {"teacher": taught.folder / "model", "distilled": work / "distilled", "domain": work / "corpus/domain"}
+    cell = f"domain-d{WIDTH}"
+    files[f"{cell}:domain"] = work / "spaces" / cell
+    given = TrainingInputs(files, SimpleNamespace(cell=cell, settings={"domain": {}}, cap=0, seed=0, runs=2, epochs=1))
+    clean = given.tables.for_run(given.task.split(0).train)[0]
+    assert not np.array_equal(given.vectors().pairs(DOMAIN), clean(DOMAIN))
+    for vectors in (given.vectors_of_run(0), given.vectors(held_out=[0, 1])):
+        np.testing.assert_array_equal(vectors.pairs(DOMAIN), clean(DOMAIN))
 
 
 def test_the_provenance_names_the_teacher(taught):
