@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
+from domainvec.encode.fitted import FittedVectors
+from domainvec.read.vectors.space import Space
 from domainvec.search import crops
 from domainvec.search.keywords import Keywords
 from domainvec.search.passages import Passage
-from support import models
+from support import models, world
 from support.files import write, zipped
 from support.searching import FILLER, pdf
 
@@ -187,6 +189,21 @@ def test_the_public_words_of_a_base_model_do_not_tell_what_a_removed_document_he
     unused = ["law", "q"]  # no document has the second
     cosines = [np.prod(encoder.transform(unused), axis=0).sum() for encoder in (loaded, index.vectors_)]
     assert cosines[0] == pytest.approx(cosines[1], abs=1e-5)
+
+
+def test_the_words_of_general_vectors_do_not_tell_what_removed_documents_shared(tmp_path):
+    """Three documents share "gout", "zymurgy" and "ondine". The general words are cut off before the second."""
+    rows = np.random.default_rng(0).normal(size=(5, 4)).astype(np.float32)
+    general = Space(["ant", "gout", "law", "yak", "zymurgy"], rows)
+    domain = Space(["zooba", "gout", "zymurgy", "ondine"], rows[1:])
+    recipe = world.recipe("interpol-d4-l0.5", {"domain": domain, "general": general}, {"matrix": np.eye(4)})
+    counts = dict.fromkeys(domain.words, 3)
+    FittedVectors(str(recipe.cell), recipe.build_to_save(counts, cap=2), counts).save(tmp_path / "encoder", {})
+    index = SearchIndex(DomainVectors.from_pretrained(tmp_path / "encoder"))
+    index.fit([*(f"{text} gout zymurgy ondine" for text in FILLER[:3]), *FILLER[3:]])
+    index.remove(range(3)).save(tmp_path / "index")
+    after = json.loads((tmp_path / "index/tokenizer.json").read_bytes())["model"]["vocab"]
+    assert list(after) == ["ant", "gout", "law", "[UNK]", "zooba"]
 
 
 def test_a_teachers_row_does_not_learn_from_one_document(vectors):

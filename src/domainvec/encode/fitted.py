@@ -17,7 +17,16 @@ from domainvec.encode.word_encoder import word_encoder
 from domainvec.read.vectors.space import Space
 from domainvec.serve.pair_encoder import PairEncoder
 from domainvec.serve.requirements import REQUIREMENTS, serving_requirements
-from domainvec.serve.static_encoder import CARD, ENCODER, TABLE, TOKENISER, EncoderCard, StaticEncoder, read_card
+from domainvec.serve.static_encoder import (
+    CARD,
+    ENCODER,
+    TABLE,
+    TOKENISER,
+    EncoderCard,
+    StaticEncoder,
+    own_words,
+    read_card,
+)
 from domainvec.stored import digests, read_own
 
 REST = "domainvec.npz"
@@ -74,9 +83,12 @@ class FittedVectors:
         words = from_lines(groups["words"]["names"])
         pieces = Pieces.of(groups["pieces"]) if "pieces" in groups else None
         counts = dict(zip(words, groups["words"]["counts"].tolist(), strict=True))
-        fitted = cls(card["cell"], Space(words, groups["words"]["matrix"], pieces), counts, models=card["models"])
+        encoder = StaticEncoder.load(folder)
+        public = frozenset(words).difference(own_words(encoder))
+        space = Space(words, groups["words"]["matrix"], pieces, public)
+        fitted = cls(card["cell"], space, counts, models=card["models"])
         if "pairs" not in groups:
             return fitted
         pairs = PairEncoder.of(groups["pairs"])
         training = PairTraining.of(groups["pair_training"]) if "pair_training" in groups else None
-        return replace(fitted, distilled=StaticEncoder.load(folder), pairs=pairs, pair_training=training)
+        return replace(fitted, distilled=encoder, pairs=pairs, pair_training=training)

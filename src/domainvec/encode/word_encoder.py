@@ -48,10 +48,10 @@ def _word_tokeniser(tokens: list[str]) -> str:
 def word_encoder(space: Space, counts: Mapping[str, float]) -> StaticEncoder:
     """`counts` has how often the domain text has each word.
 
-    Public words, which are the base model's and those that the domain text lacks, stand before the unknown token.
-    They are sorted, so that their order does not tell which of them the domain text has.
+    The base model's words, the general ones and those that the domain text lacks are public. They stand before the
+    unknown token. They are sorted, so that their order does not tell which of them the domain text has.
     """
-    public = {word for word in space.words if not counts.get(word)}
+    public = {word for word in space.words if word in space.public or not counts.get(word)}
     if space.pieces:
         public.update(_whole_words(space.pieces.tokeniser))
     own = [word for word in space.words if word not in public]

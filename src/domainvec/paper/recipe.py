@@ -1,5 +1,6 @@
 """Build any cell's vectors from the stored spaces, for given words or for all."""
 
+import itertools
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,4 +62,7 @@ class Recipe:
             if "domain" in METHODS[name].texts:
                 spaces[name] = space.subset(word for word in space.words if counts.get(word) != 0)
         shared = {word for word, count in counts.items() if count}
-        return replace(self, parts=replace(self.parts, spaces=spaces)).build_all(shared, cap, also)
+        saved = replace(self, parts=replace(self.parts, spaces=spaces)).build_all(shared, cap, also)
+        # A general word past the cap is saved only because the domain text has it, and so is not public.
+        general = spaces["general"].words if "general" in spaces else []
+        return replace(saved, public=frozenset(itertools.takewhile(saved.__contains__, general)))

@@ -37,6 +37,7 @@ class Space:
     words: list[str]
     matrix: Matrix
     pieces: Pieces | None = None  # they give every other word its vector
+    public: frozenset[str] = frozenset()  # the words that a saved space has whatever the domain text holds
 
     @property
     def dim(self) -> int:
