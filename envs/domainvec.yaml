@@ -22,7 +22,7 @@ dependencies:
   - pypdfium2>=5.0,<6
   - python-calamine>=0.6,<1
   - pytorch>=2.6,<3
-  - pytorch-lightning>=2.4,<2.7
+  - pytorch-lightning>=2.4,<3
   - regex>=2024.4.16
   - requests>=2.31,<3
   - safetensors>=0.4.3,<1

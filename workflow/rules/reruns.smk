@@ -24,6 +24,7 @@ def cell_digest(script):
     def of_cell(wildcards):
         cell = cell_of(wildcards)
         unused = [] if cell.spec.build else ["paper.equations"]
+        unused += [] if cell.spec.base_model else ["encode.token_table"]
         unused += [] if cell.has_vectors else ["paper.cnn"]
         return digest(script, cell.method, unused=unused)
 

@@ -66,8 +66,6 @@ def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
 def _code(path: Path, seen: set[str]) -> Iterator[str]:
     code, imported = _parsed(path)
     yield code
-    if "serve.members" in imported:
-        imported += ("serve.members.__init__",)
     for name in imported:
         module = PACKAGE / f"{name.replace('.', '/')}.py"
         is_neutral = any(name == neutral or name.startswith(f"{neutral}.") for neutral in NEUTRAL)
