@@ -14,7 +14,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 CONDA_NAMES = {"torch": "pytorch", "matplotlib": "matplotlib-base", "huggingface-hub": "huggingface_hub"}
 # The host runs Snakemake and the terminal. The galaxies are data, which conda-forge lacks.
 FROM_THE_HOST = {"snakemake", "snakemake-executor-plugin-slurm", "rich", "pymispgalaxies"}
-PRIVATE_PARTS = {"numba", "pytorch-lightning"}
+PRIVATE_PARTS = ("numba",)
 NUMBERED_BY_DATE = ["regex"]
 
 

@@ -8,7 +8,6 @@ import itertools
 import logging
 import math
 import numbers
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from domainvec.core.batch import Numbers
 from domainvec.core.decision import Labels
-from domainvec.core.label_marks import bare
+from domainvec.core.label_marks import label_matrix, spelling
 from domainvec.core.texts import Learned, checked, column, is_missing
 from domainvec.errors import InputError
 
@@ -43,11 +42,6 @@ def checked_precision(precision: Any) -> float:
     return float(precision)
 
 
-def _name(label: Any) -> str:
-    """A label's name is the same for 1, 1.0 and "1", in any case, and with or without a full stop or quotes."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", bare(str(label).strip()).casefold())
-
-
 def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[list[Any] | None]:
     """Give each text's labels as a list, or None if it has no label."""
     labels = labels.toarray() if hasattr(labels, "toarray") else labels
@@ -55,8 +49,9 @@ def _label_lists(labels: Any, classes: Sequence[Any], multilabel: bool) -> list[
     rows = np.asarray(labels).tolist() if is_matrix else column(labels, "labels")
     rows = [row.tolist() if hasattr(row, "tolist") else row for row in rows]
     lists = [[*row] if isinstance(row, list | tuple | set | frozenset) else [row] for row in rows]
-    if multilabel and all(len(row) == len(classes) and {*map(_name, row)} <= FLAGS.keys() for row in lists):
-        return [[name for name, flag in zip(classes, row, strict=True) if FLAGS[_name(flag)]] for row in lists]
+    flags = [[FLAGS.get(spelling(str(label))) for label in row] for row in lists]
+    if multilabel and all(len(row) == len(classes) and None not in row for row in flags):
+        return [list(itertools.compress(classes, row)) for row in flags]
     return [None if any(is_missing(label) or label == "" for label in row) else row for row in lists]
 
 
@@ -78,14 +73,12 @@ class Sample(NamedTuple):
         rows = [(text, own) for text, own in zip(texts, lists, strict=True) if own is not None and text.strip()]
         if len(rows) < len(texts):
             log.warning(f"Left out {len(texts) - len(rows):,} text(s) that are blank or have no label.")
-        columns = {_name(name): at for at, name in enumerate(classes)}
-        exact = {str(name): at for at, name in enumerate(classes)}  # a stored model may have two of one spelling
-        held = np.zeros((len(rows), len(classes) + 1), np.int64)
-        for row, (_, own) in zip(held, rows, strict=True):
-            row[[exact.get(str(label), columns.get(_name(label), -1)) for label in own]] = 1
+        names = [str(name) for name in classes]
+        held = label_matrix([map(str, own) for _, own in rows], names)
         if not held[:, :-1].any():
             raise InputError(f"The sample has no label that the model knows. It knows {named(classes)}.")
-        if unknown := {str(label) for _, own in rows for label in own if _name(label) not in columns}:
+        known = set(map(spelling, names))
+        if unknown := {str(label) for _, own in rows for label in own if spelling(str(label)) not in known}:
             log.warning(none_of_these(unknown))
         return cls([text for text, _ in rows], held[:, :-1], held[:, -1:])
 
