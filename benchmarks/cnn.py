@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.data import Data
 from benchmarks.timing import Row, around, faster, seconds
-from domainvec.core.embedding import Matrix, Sentences
+from domainvec.core.texts import Matrix, Sentences
 from domainvec.core.tokeniser import tokenise
 from domainvec.kernels.cnn_cpu import probabilities
+from domainvec.paper.cnn import BATCH, Batches, run
 from domainvec.paper.cnn_torch import FastCNN, KimCNN
-from domainvec.paper.cnn_training import BATCH, Batches, run
 
 DIMS = (100, 300)
 SHARE = 4  # `Conv1d` is timed on every fourth training sentence

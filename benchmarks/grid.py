@@ -9,7 +9,7 @@ from benchmarks.data import REPLICATION, Data
 from benchmarks.skipgram import words_per_second
 from benchmarks.studies import job_seconds
 from benchmarks.timing import Row, faster
-from domainvec.paper.cnn_training import default_epochs
+from domainvec.paper.cnn import default_epochs
 from domainvec.settings import load_study
 from domainvec.study.plan import Plan
 

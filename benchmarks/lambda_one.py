@@ -17,7 +17,7 @@ from domainvec.paper.judging import score_cell
 from domainvec.paper.method import Parts
 from domainvec.paper.recipe import Recipe
 from domainvec.read.labels.task import Task
-from domainvec.read.vectors.space import Fit, Matrix, Space
+from domainvec.read.space import Fit, Matrix, Space
 from domainvec.settings import FOLDS
 
 GENERAL = Cell.parse("general-d100")

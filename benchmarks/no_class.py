@@ -13,7 +13,7 @@ from benchmarks.few_labels import tasks
 from benchmarks.few_labels.settings import INTENTS, TEACHER
 from benchmarks.pieces import Part, write_piece
 from domainvec import DomainVectors
-from domainvec.read.labels.parts import TEST, TRAIN
+from domainvec.read.labels.annotations import TEST, TRAIN
 
 PER_CLASS, NARROW, SURE = 10, 15, 0.8
 UNREADABLE = ["???", "...", "!", "- - -", "Включи свет, пожалуйста", "明天的天气怎么样?", "ما هو الطقس، اليوم"]

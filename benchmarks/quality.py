@@ -15,9 +15,8 @@ from domainvec.paper.method import Parts
 from domainvec.paper.recipe import Recipe
 from domainvec.paper.word2vec import train
 from domainvec.read.labels.task import Task
-from domainvec.read.text.corpus import Corpus
-from domainvec.read.text.training_text import TrainingText
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
+from domainvec.read.text.corpus import Corpus, TrainingText
 from domainvec.settings import Word2VecSettings
 
 

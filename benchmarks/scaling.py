@@ -13,9 +13,8 @@ from benchmarks.data import Data, write_lines
 from benchmarks.timing import Row
 from domainvec.paper.word2vec import train
 from domainvec.read.text.cleaning import Steps, clean
-from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.corpus import Corpus, TrainingText
 from domainvec.read.text.reading import read_corpus
-from domainvec.read.text.training_text import TrainingText
 from domainvec.settings import Source, Word2VecSettings
 
 

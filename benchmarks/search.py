@@ -10,7 +10,7 @@ from benchmarks import judged
 from benchmarks.data import Data
 from benchmarks.timing import Row
 from domainvec import DomainVectors, SearchIndex
-from domainvec.encode.base_model import model_folder
+from domainvec.encode.hub import model_folder
 from domainvec.encode.teacher import Teacher
 from domainvec.search.judgements import Judged
 from domainvec.search.retrieval import BM25, HYBRID, QueryScores, gap

@@ -23,9 +23,9 @@ from benchmarks.pieces import Part
 from benchmarks.timing import Measure, Row, around, command, faster, in_turns, seconds, size
 from domainvec.classify.blend import BlendSettings
 from domainvec.classify.student import train_student
-from domainvec.core.batch import Batch
-from domainvec.core.spelling import parse_tokeniser
-from domainvec.encode.base_model import model_folder
+from domainvec.core.arrays import Batch
+from domainvec.core.pieces import parse_tokeniser
+from domainvec.encode.hub import model_folder
 from domainvec.encode.teacher import Teacher
 from domainvec.read.files.documents import documents
 from domainvec.read.labels.prepare import task_from_lists

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data import Data, write_lines
 from benchmarks.timing import Row, around, seconds
 from domainvec.paper.word2vec import train
-from domainvec.read.text.training_text import TrainingText
+from domainvec.read.text.corpus import TrainingText
 from domainvec.settings import Word2VecSettings
 
 WORDS = 3_000_000

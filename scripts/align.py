@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
 from domainvec.study.job import job
 from domainvec.study.rivals import METHODS
 

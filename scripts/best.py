@@ -4,7 +4,7 @@ from pathlib import Path
 
 from domainvec.classify.blend import train_blend
 from domainvec.classify.student import StudentExport
-from domainvec.read.vectors.writing import write_word2vec
+from domainvec.read.space import write_word2vec
 from domainvec.serve.classifier import VECTORS
 from domainvec.study.job import job
 from domainvec.study.training import TrainingInputs

@@ -2,7 +2,7 @@
 
 import json
 
-from domainvec.classify.pool import candidates
+from domainvec.classify.committee import candidates
 from domainvec.read.files.documents import documents
 from domainvec.read.labels.task import Task
 from domainvec.settings import Source

@@ -1,8 +1,8 @@
 """Write the verdict on each claim."""
 
-from domainvec.paper.cell_scores import read_cells
 from domainvec.paper.claims import study_claims
 from domainvec.paper.findings import Findings
+from domainvec.paper.judging import read_cells
 from domainvec.paper.scores import Scores
 from domainvec.paper.tables import claims_table
 from domainvec.read.labels.task import Task

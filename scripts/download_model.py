@@ -1,7 +1,6 @@
 """Download the base model or the teacher."""
 
-from domainvec.encode.base_model import place
-from domainvec.encode.hub import download
+from domainvec.encode.hub import download, place
 from domainvec.encode.token_table import check_plan
 from domainvec.study.job import job
 

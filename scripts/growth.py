@@ -1,7 +1,7 @@
 """Collect and draw the curves."""
 
-from domainvec.paper.cell_scores import read_cells
 from domainvec.paper.figures import save
+from domainvec.paper.judging import read_cells
 from domainvec.read.labels.task import Task
 from domainvec.read.text.corpus import Corpus
 from domainvec.study import curves

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from domainvec.search.indexing import build_index
 from domainvec.search.passages import Passages
+from domainvec.search.searcher import build_index
 from domainvec.serve.static_encoder import StaticEncoder
 from domainvec.study.job import job
-from domainvec.study.models import model_of
+from domainvec.study.replacing import model_of
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

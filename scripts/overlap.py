@@ -1,8 +1,8 @@
 """Count the task's sentences in each corpus."""
 
 from domainvec.read.labels.task import Task
+from domainvec.read.text.cleaning import OVERLAP, count_overlap
 from domainvec.read.text.corpus import Corpus
-from domainvec.read.text.overlap import OVERLAP, count_overlap
 from domainvec.study.job import job
 
 with job(snakemake) as out:

@@ -1,6 +1,6 @@
 """Import pretrained vectors."""
 
-from domainvec.read.vectors.pretrained import import_vectors
+from domainvec.read.pretrained import import_vectors
 from domainvec.settings import Source
 from domainvec.study.job import job
 

@@ -7,9 +7,9 @@ from domainvec.search.retrieval import SEARCH
 from domainvec.serve.loading import load_classifier
 from domainvec.study.answer import ANSWER, answer, too_few_labels, with_search, without_task
 from domainvec.study.job import job
-from domainvec.study.models import model_of
 from domainvec.study.page import Report
 from domainvec.study.provenance import PROVENANCE
+from domainvec.study.replacing import model_of
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -1,6 +1,6 @@
 """Collect the scores of all cells."""
 
-from domainvec.paper.cell_scores import read_cells
+from domainvec.paper.judging import read_cells
 from domainvec.paper.scores import Scores
 from domainvec.study.job import job
 

@@ -5,7 +5,7 @@ from domainvec.search.judgements import JUDGED
 from domainvec.search.retrieval import SEARCH, write_scores
 from domainvec.search.searching import judge_cells, judge_index
 from domainvec.study.job import job
-from domainvec.study.models import model_of
+from domainvec.study.replacing import model_of
 
 with job(snakemake) as out:
     files, params = snakemake.input, snakemake.params

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from domainvec import process
-from domainvec.encode.distilled_tables import distil
-from domainvec.encode.teacher import Teacher
-from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.encode.distillation import distil
+from domainvec.encode.teacher import Teacher, TeacherOutput
 from domainvec.read.files.documents import documents
 from domainvec.read.labels.task import Task
 from domainvec.read.text.sentences import sample

@@ -2,9 +2,9 @@
 
 from domainvec.encode.token_table import load_table
 from domainvec.paper.cell import Cell
-from domainvec.paper.spaces import train_space
+from domainvec.paper.word2vec import train_space
+from domainvec.read.space import Space
 from domainvec.read.text.corpus import Corpus
-from domainvec.read.vectors.space import Space
 from domainvec.settings import Word2VecSettings
 from domainvec.study.job import checkpoints, job
 

@@ -14,8 +14,8 @@ from domainvec.classify.blend import BlendSettings
 from domainvec.classify.student import train_student
 from domainvec.core.arrays import from_lines, ungrouped, unit, unpacked
 from domainvec.read.labels.prepare import task_from_lists
-from domainvec.read.text.shared_counts import shared_counts
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
+from domainvec.read.text.corpus import shared_counts
 from support import models, world
 
 pytestmark = pytest.mark.slow

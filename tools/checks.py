@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.lambda_one import FILE, GENERAL
-from domainvec.paper.axes import LAMBDA
 from domainvec.paper.intervals import Interval, corrected_t
 from domainvec.paper.layout import Table, bold_if, markdown
 from domainvec.paper.measures import MEASURES
+from domainvec.paper.method import LAMBDA
 from tools.published import Published
 
 

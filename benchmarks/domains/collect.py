@@ -13,8 +13,8 @@ import pandas as pd
 from benchmarks.domains.costs import Cost, costs
 from benchmarks.domains.estimates import read_scores
 from benchmarks.domains.studies import OUTSIDE, task_of
-from domainvec.encode.base_model import place, teacher_of
-from domainvec.paper.cell_scores import CELL, predictions
+from domainvec.encode.hub import place, teacher_of
+from domainvec.paper.judging import CELL, predictions
 from domainvec.paper.measures import MEASURE, resampled_f1
 from domainvec.paper.scores import COLUMNS, Scores
 from domainvec.read.labels.task import Task

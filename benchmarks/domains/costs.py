@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.timing import per_second
-from domainvec.core.embedding import VectorFile
+from domainvec.core.texts import VectorFile
 from domainvec.encode.distillation import distil_encoder, distil_pairs
-from domainvec.encode.teacher import Teacher
-from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.encode.teacher import Teacher, TeacherOutput
 from domainvec.paper.cell import BLEND, Cell
-from domainvec.paper.cell_scores import CELL
+from domainvec.paper.judging import CELL
 from domainvec.paper.measures import MEASURE
 from domainvec.paper.scores import Scores
 from domainvec.read.labels.task import Task

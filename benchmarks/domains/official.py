@@ -15,7 +15,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from benchmarks.domains.studies import PUBLISHED, task_of
 from benchmarks.pieces import write_piece
 from domainvec.core.decision import Labels
-from domainvec.paper.cell_scores import CELL, predictions
+from domainvec.paper.judging import CELL, predictions
 from domainvec.read.labels.task import Task
 
 RESAMPLES = 1000

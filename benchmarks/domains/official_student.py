@@ -18,7 +18,7 @@ from benchmarks.few_labels import tasks
 from benchmarks.pieces import write_piece
 from benchmarks.timing import timed
 from domainvec import DomainVectors
-from domainvec.read.labels.parts import TEST, TRAIN
+from domainvec.read.labels.annotations import TEST, TRAIN
 from domainvec.read.labels.prepare import task_from_lists
 
 

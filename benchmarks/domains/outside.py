@@ -14,10 +14,9 @@ from benchmarks.timing import per_second, timed
 from domainvec.classify.logistic import LinearLearner
 from domainvec.core.arrays import unit
 from domainvec.paper.judging import choose
-from domainvec.paper.learner import Predictor
-from domainvec.paper.measures import MEASURE
+from domainvec.paper.measures import MEASURE, Predictor
 from domainvec.read.labels.task import Task
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
 
 
 def _score(learner: Any, task: Task, runs: int, seed: int = 0) -> tuple[dict[str, Any], Predictor]:

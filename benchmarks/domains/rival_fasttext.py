@@ -13,11 +13,9 @@ import numpy as np
 
 from domainvec.core.decision import Labels, Probabilities
 from domainvec.core.tokeniser import tokenise
-from domainvec.paper.learner import Indices, OnPredictor
-from domainvec.paper.measures import MEASURE, decide, score
+from domainvec.paper.measures import MEASURE, Indices, OnPredictor, decide, score
 from domainvec.read.labels.task import Task
-from domainvec.read.vectors.space import Space
-from domainvec.read.vectors.writing import write_word2vec
+from domainvec.read.space import Space, write_word2vec
 
 LABEL = "__label__"
 THREADS = 12  # its own default. With fewer than 11, version 0.9.3 leaves a part of its weights uninitialised.

@@ -18,9 +18,8 @@ from benchmarks.few_labels.settings import TEACHER
 from benchmarks.packing import pack_batches
 from benchmarks.pieces import write_piece
 from domainvec.core.decision import Probabilities
-from domainvec.encode.base_model import model_folder
-from domainvec.paper.learner import Indices
-from domainvec.paper.measures import decide
+from domainvec.encode.hub import model_folder
+from domainvec.paper.measures import Indices, decide
 from domainvec.read.labels.task import Task
 
 # One task tries every rate. The others take the one with the best mean over the epochs, on that task's dev part.

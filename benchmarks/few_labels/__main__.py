@@ -17,8 +17,8 @@ from benchmarks.few_labels.settings import INTENTS, LABELS, TEACHERS, TITLES, en
 from benchmarks.pieces import Part, write_piece
 from benchmarks.timing import timed
 from domainvec import DomainVectors, TextClassifier
-from domainvec.encode.base_model import model_folder
-from domainvec.read.labels.parts import TEST, TRAIN
+from domainvec.encode.hub import model_folder
+from domainvec.read.labels.annotations import TEST, TRAIN
 from domainvec.serve.transformer import Transformer
 
 ROUND, ROUNDS, MOST_RANDOM = 64, 5, 500

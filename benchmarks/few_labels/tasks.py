@@ -12,9 +12,9 @@ from benchmarks.few_labels.settings import DRAWS, INTENTS
 from benchmarks.pieces import Part
 from domainvec.read.files.documents import documents
 from domainvec.read.files.locate import locate
+from domainvec.read.labels.annotations import DEV, TEST, TRAIN, part_of
 from domainvec.read.labels.labelled import read_sentences
-from domainvec.read.labels.parts import DEV, TEST, TRAIN, part_of
-from domainvec.read.text.quoting import quotes
+from domainvec.read.text.copies import quotes
 from domainvec.settings import Source, load_study
 
 DOMAIN_WORDS = 2_000_000

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from domainvec.classify.calibration import HeldOut, calibrate
-from domainvec.classify.trainer import class_shares
+from domainvec.classify.trainer import HeldOut, calibrate, class_shares
 from domainvec.core.decision import Decision, mixed
 from domainvec.paper.measures import score
 

@@ -11,7 +11,7 @@ import torch
 from domainvec import process
 from domainvec.classify.tuning import tune
 from domainvec.encode.teacher import Teacher
-from domainvec.paper.cnn_training import Batches, run
+from domainvec.paper.cnn import Batches, run
 from domainvec.read.labels.prepare import task_from_lists
 from domainvec.serve.transformer import Transformer
 from support import models, steps, world

@@ -8,8 +8,8 @@ from domainvec import DomainVectors, TextClassifier
 from domainvec.classify.tuning import tune
 from domainvec.encode.teacher import Teacher
 from domainvec.kernels.cnn_cpu import probabilities
+from domainvec.paper.cnn import Batches, run
 from domainvec.paper.cnn_torch import FastCNN, KimCNN
-from domainvec.paper.cnn_training import Batches, run
 from domainvec.read.labels.prepare import task_from_lists
 from support import models, steps, world
 from support.project import Project

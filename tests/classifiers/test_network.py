@@ -16,13 +16,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from domainvec import process
-from domainvec.core.batch import Batch
-from domainvec.core.cnn_forward import Forward
-from domainvec.core.embedding import Sentences
+from domainvec.core.arrays import Batch
+from domainvec.core.layers import Forward
+from domainvec.core.texts import Sentences
 from domainvec.kernels import cnn_cpu
 from domainvec.kernels.cnn_cpu import Step, probabilities
+from domainvec.paper.cnn import Batches, default_epochs, fit, run
 from domainvec.paper.cnn_torch import FastCNN, KimCNN
-from domainvec.paper.cnn_training import Batches, default_epochs, fit, run
 from support import steps
 
 
@@ -181,7 +181,7 @@ sys.path = {path}
 from domainvec import process
 process.become_job(wants_gpu=False)
 import numpy as np
-from domainvec.paper.cnn_training import fit
+from domainvec.paper.cnn import fit
 from support import steps
 sentences, labels = steps.task(60)
 fit(steps.table(4), sentences, np.arange(60), labels, 3, 1, [0], lambda _, weights: print(weights["bias"].tolist()))

@@ -20,7 +20,7 @@ from domainvec.encode.token_table import read_table
 from domainvec.paper.cnn import CnnLearner
 from domainvec.paper.judging import score_cell, share_of
 from domainvec.paper.measures import decide, f1, resampled_f1, score
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
 from domainvec.serve.terms import Terms
 from support import models, world
 

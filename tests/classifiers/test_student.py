@@ -15,21 +15,20 @@ import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.classify import tuning
 from domainvec.classify.blend import Blend, BlendSettings
-from domainvec.classify.committee import factors, label_pool
-from domainvec.classify.pool import candidates, draw_pool
+from domainvec.classify.committee import candidates, draw_pool, factors, label_pool
 from domainvec.classify.student_graph import StudentWeights, student_graph
 from domainvec.classify.student_network import Step, StudentNetwork
-from domainvec.core.batch import Batch
+from domainvec.core.arrays import Batch
 from domainvec.core.decision import Decision
-from domainvec.core.head import Head
+from domainvec.core.layers import Head
 from domainvec.core.texts import Texts
 from domainvec.paper import lightning
 from domainvec.read.labels.prepare import task_from_lists
 from domainvec.serve.familiarity import flattened
-from domainvec.serve.graph import Graph
+from domainvec.serve.runtime import Graph
 from domainvec.serve.splitter import Splitter
+from domainvec.serve.student_model import TunedTeacher, Windows
 from domainvec.serve.transformer import Transformer
-from domainvec.serve.tuned_teacher import TunedTeacher, Windows
 from support import models, students, world
 from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS, TOPICS, UNLABELLED
 

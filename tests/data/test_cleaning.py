@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from domainvec.errors import InputError
-from domainvec.read.text.duplicates import near_duplicates
-from domainvec.read.text.overlap import count_overlap
+from domainvec.read.text.cleaning import count_overlap, near_duplicates
 from support import world
 
 SENTENCE = "The dropper writes a second stage to disk, and then starts it as a hidden service."

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from domainvec.read.text.overlap import task_copies
-from domainvec.read.text.quoting import quotes
+from domainvec.read.text.cleaning import task_copies
+from domainvec.read.text.copies import quotes
 from support import world
 
 

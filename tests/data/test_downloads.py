@@ -15,7 +15,6 @@ import pytest
 
 from domainvec.errors import InputError
 from domainvec.read.files import download as downloading
-from domainvec.read.files import http_transfer
 from domainvec.read.text.corpus import Corpus
 from support import world
 from support.project import Project, planned
@@ -35,7 +34,7 @@ def download(tmp_path, monkeypatch):
 
     download.waits = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(http_transfer, "time", SimpleNamespace(sleep=download.waits.append, time=time.time))
+    monkeypatch.setattr(downloading, "time", SimpleNamespace(sleep=download.waits.append, time=time.time))
     return download
 
 
@@ -73,7 +72,7 @@ def test_a_download_that_keeps_breaking_goes_on_from_where_it_was(download, vali
 def test_a_file_that_changed_on_the_server_is_never_spliced(download, monkeypatch, guarded, new):
     files = {"/wiki.gz": BODY}
     with ranges(files, 100, guarded=guarded) as server:
-        monkeypatch.setattr(http_transfer, "ATTEMPTS", 1)
+        monkeypatch.setattr(downloading, "ATTEMPTS", 1)
         with pytest.raises(InputError, match="Run the same command to go on"):
             download(f"{server.url}/wiki.gz")
         files["/wiki.gz"], server.limit = new, None

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
 from domainvec.encode import hub
-from domainvec.encode.base_model import place, teacher_of
+from domainvec.encode.hub import place, teacher_of
 from domainvec.encode.token_table import read_table, table_width
 from domainvec.errors import InputError
 from support import models

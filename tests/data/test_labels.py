@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from domainvec.core.label_marks import label_matrix
+from domainvec.core.label_names import label_matrix
 from domainvec.errors import InputError
 from domainvec.read.labels.annotations import NO_ANNOTATION, NO_LABEL, NO_TEXT, TIED
 from domainvec.read.labels.labelled import read_sentences

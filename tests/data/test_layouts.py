@@ -11,8 +11,7 @@ import pytest
 
 from domainvec.errors import InputError
 from domainvec.read.files.locate import locate
-from domainvec.read.labels.annotations import NO_ANNOTATION
-from domainvec.read.labels.parts import DEV, TEST, TRAIN, part_of
+from domainvec.read.labels.annotations import DEV, NO_ANNOTATION, TEST, TRAIN, part_of
 from domainvec.read.labels.prepare import prepare_task
 from domainvec.settings import Source, load_study
 from domainvec.study.digests import data_digest

@@ -5,7 +5,7 @@ import pytest
 
 from domainvec.read.labels.prepare import prepare_task, task_from_lists
 from domainvec.read.labels.task import Task
-from domainvec.read.text.near_copies import near_copies
+from domainvec.read.text.copies import near_copies
 from domainvec.settings import Source
 
 LONG = "the night shift found that the second pump had leaked oil onto the floor of the cellar again"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from domainvec.paper.neighbors import _own_words, shifted_words
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
 from support.world import recipe
 
 WORDS = ["".join(letters) for letters in itertools.product("bdkmpstwxz", "aeiou", "bdkmpstwxz", "aeiou")]

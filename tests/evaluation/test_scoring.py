@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from domainvec.core.embedding import embed
+from domainvec.core.texts import embed
 from domainvec.paper.equations import align
 from domainvec.paper.judging import score_cell
 from domainvec.paper.measures import MEASURES, best_threshold, f1

@@ -11,19 +11,17 @@ from hypothesis import strategies as st
 from tokenizers import normalizers
 
 import domainvec
-from domainvec.core import batch as batching
-from domainvec.core.arrays import packed, rounded, unpacked
-from domainvec.core.batch import Batch
-from domainvec.core.memo import ENTRY_BYTES, Memo
+from domainvec.core import arrays
+from domainvec.core.arrays import ENTRY_BYTES, Batch, Memo, packed, rounded, unpacked
 from domainvec.core.texts import Texts
 from domainvec.core.tokeniser import tokenise
 from domainvec.encode import teacher
-from domainvec.encode.word_encoder import word_encoder
-from domainvec.read.vectors.space import Space
-from domainvec.serve.pair_encoder import PairEncoder
+from domainvec.encode.fitted import word_encoder
+from domainvec.read.space import Space
 from domainvec.serve.splitter import Splitter, splits_at_spaces, token_ids
+from domainvec.serve.static_encoder import PairEncoder
+from domainvec.serve.student_model import TunedTeacher, Windows
 from domainvec.serve.transformer import Transformer
-from domainvec.serve.tuned_teacher import TunedTeacher, Windows
 from support import models, world
 
 PARTS = [
@@ -97,12 +95,12 @@ def test_only_tokenisers_that_stop_at_spaces_get_chunks(tokenisers):
 def test_rows_are_summed_across_blocks(rows):
     table = np.arange(10, dtype=np.float32).reshape(5, 2)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(batching, "NUMBERS_AT_ONCE", 6)
+        patch.setattr(arrays, "NUMBERS_AT_ONCE", 6)
         assert Batch.of(rows).sums(table).tolist() == [table[row].sum(axis=0).tolist() for row in rows]
 
 
 def test_texts_of_like_lengths_are_grouped_up_to_a_number_of_tokens():
-    groups = batching.like_lengths(np.array([3, 50, 200, 45, 48, 0]), 100)
+    groups = arrays.like_lengths(np.array([3, 50, 200, 45, 48, 0]), 100)
     assert [group.tolist() for group in groups] == [[2], [1, 4], [3], [0, 5]]
 
 
@@ -162,7 +160,7 @@ def test_threads_agree_while_the_memos_overflow(pickled, monkeypatch):
         pickle.loads(pickled),
         sys.getswitchinterval(),
     )
-    monkeypatch.setattr("domainvec.core.memo.ENTRY_BYTES", 500_000)
+    monkeypatch.setattr("domainvec.core.arrays.ENTRY_BYTES", 500_000)
     sys.setswitchinterval(1e-5)
     try:
         with ThreadPoolExecutor(4) as threads:

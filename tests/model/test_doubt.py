@@ -20,9 +20,8 @@ from domainvec.read.labels.prepare import task_from_lists
 from domainvec.running.evaluate import evaluate
 from domainvec.running.predict import Columns, PredictionWriter
 from domainvec.serve import cutoffs
-from domainvec.serve.classifier import Classifier, Predictions
+from domainvec.serve.classifier import Classifier, Predictions, word_weights
 from domainvec.serve.cutoffs import lowest_cutoff
-from domainvec.serve.explaining import word_weights
 from domainvec.settings import Source
 from support import students, world
 from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS, TOPICS

@@ -8,7 +8,7 @@ import pytest
 
 import domainvec
 from domainvec.errors import InputError
-from domainvec.paper.cell_scores import CELL, key, predictions
+from domainvec.paper.judging import CELL, key, predictions
 from domainvec.paper.scores import Scores
 from domainvec.search.retrieval import SEARCH, write_scores
 from domainvec.serve.old_formats import TOKENISERS

@@ -12,7 +12,7 @@ import pytest
 import domainvec
 from domainvec import InputError, TextClassifier
 from domainvec.classify import blend
-from domainvec.read.vectors import writing
+from domainvec.read import space as space_files
 from domainvec.serve.blend_model import BlendCard
 from domainvec.stored import FileFormat
 from support import world
@@ -119,7 +119,7 @@ def test_a_save_that_fails_leaves_the_old_model_whole(other, folder, monkeypatch
 def test_a_save_that_fails_leaves_the_old_word_vectors_whole(model, tmp_path, monkeypatch):
     model.vectors_.save(tmp_path / "vectors.txt")
     before = contents(tmp_path)
-    monkeypatch.setattr(writing, "write_word2vec", fill_the_disk)
+    monkeypatch.setattr(space_files, "write_word2vec", fill_the_disk)
     with pytest.raises(InputError, match="disk is full"):
         model.vectors_.save(tmp_path / "vectors.txt")
     assert contents(tmp_path) == before

@@ -2,10 +2,10 @@
 
 import pytest
 
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.core.texts import Texts, fingerprints
 from domainvec.core.tokeniser import fold, tokenise
-from domainvec.encode.word_encoder import word_encoder
+from domainvec.encode.fitted import word_encoder
 from domainvec.serve.old_formats import TOKENISERS
 from domainvec.serve.terms import Terms
 from support import world

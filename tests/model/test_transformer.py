@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from domainvec.encode.base_model import place, teacher_of
+from domainvec.encode.hub import place, teacher_of
 from domainvec.errors import InputError
 from domainvec.search import searching
 from domainvec.search.passages import Passage, Passages

@@ -13,9 +13,9 @@ from benchmarks.domains.estimates import Estimate
 from benchmarks.domains.official import measure_of, of_the_blend, on_official_split
 from benchmarks.domains.studies import DOMAINS, PAPER
 from benchmarks.judged import Collection
-from domainvec.paper.cell_scores import CELL
 from domainvec.paper.intervals import over_runs
-from domainvec.read.vectors.space import Space
+from domainvec.paper.judging import CELL
+from domainvec.read.space import Space
 from support import models, world
 from support.project import ROOT, planned
 from support.scores import planted

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.few_labels import rivals, tasks
 from benchmarks.pieces import Part, join_pieces, write_piece
-from domainvec.read.labels.parts import DEV, TEST, TRAIN
+from domainvec.read.labels.annotations import DEV, TEST, TRAIN
 from support import models, world
 
 TOPICS = ["zoo", "net", "sky"]

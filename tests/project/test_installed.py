@@ -172,7 +172,7 @@ def test_a_server_runs_predict(server, results, tmp_path, name):
 def test_real_byte_pair_and_unigram_tables_put_related_words_together(name, pieces):
     code = """
 import sys, numpy as np
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.encode.hub import cached
 from domainvec.encode.token_table import read_table
 table = read_table(cached(sys.argv[1], None))

@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 from sklearn.metrics import f1_score
 
-from domainvec.read.vectors.writing import write_word2vec
+from domainvec.read.space import write_word2vec
 from support import world
 from support.project import Project, planned
 

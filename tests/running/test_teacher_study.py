@@ -9,7 +9,7 @@ import pytest
 
 import domainvec
 from domainvec import DomainVectors, TextClassifier
-from domainvec.encode.base_model import place, teacher_of
+from domainvec.encode.hub import place, teacher_of
 from domainvec.study.training import TrainingInputs
 from support import models, world
 from support.project import Project

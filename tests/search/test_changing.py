@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
 from domainvec.encode.fitted import FittedVectors
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
 from domainvec.search import crops
 from domainvec.search.keywords import Keywords
 from domainvec.search.passages import Passage

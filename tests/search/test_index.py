@@ -12,7 +12,7 @@ from tokenizers.models import WordLevel
 
 import domainvec
 from domainvec import DomainVectors, InputError, SearchIndex
-from domainvec.core.languages import language_named, language_of
+from domainvec.core.tokeniser import language_named, language_of
 from domainvec.search import crops, passages
 from domainvec.search.index import best_passages
 from domainvec.search.keywords import Keywords

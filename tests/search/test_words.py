@@ -5,10 +5,9 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from domainvec import DomainVectors, SearchIndex
-from domainvec.search.indexing import indexed
-from domainvec.search.keywords import Keywords
-from domainvec.search.matching import term_finder
+from domainvec.search.keywords import Keywords, term_finder
 from domainvec.search.passages import passages_of_texts
+from domainvec.search.searcher import indexed
 from domainvec.serve.static_encoder import StaticEncoder
 from support.files import write
 from support.searching import FILLER

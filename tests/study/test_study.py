@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from domainvec.errors import InputError
-from domainvec.paper.axes import DIM, LAMBDA, REPEATS
 from domainvec.paper.cell import Cell
+from domainvec.paper.method import DIM, LAMBDA, REPEATS
 from domainvec.read.files.locate import locate
 from domainvec.settings import load_study
 from domainvec.study.plan import Plan

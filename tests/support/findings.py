@@ -4,8 +4,8 @@ import numpy as np
 from lxml import html
 
 from domainvec.paper.cell import Cell
-from domainvec.paper.cell_scores import key
 from domainvec.paper.findings import Findings
+from domainvec.paper.judging import key
 from domainvec.paper.measures import MEASURES, f1
 from domainvec.paper.scores import Scores
 from domainvec.read.labels.task import Task

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from domainvec.core.embedding import Batch, Sentences
+from domainvec.core.texts import Batch, Sentences
 from domainvec.kernels.cnn_cpu import Step
 
 

@@ -8,10 +8,10 @@ from domainvec.paper.cell import Cell
 from domainvec.paper.method import Parts
 from domainvec.paper.recipe import Recipe
 from domainvec.read.labels.task import Task
+from domainvec.read.space import Space
 from domainvec.read.text.cleaning import Steps, clean
 from domainvec.read.text.corpus import Corpus
 from domainvec.read.text.reading import read_corpus
-from domainvec.read.vectors.space import Space
 from domainvec.settings import Source
 
 TOPICS = {topic: [topic + a + b for a in "bdkm" for b in "aeiou"] for topic in ("zoo", "net", "sky", "law", "art")}

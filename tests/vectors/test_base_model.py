@@ -11,17 +11,16 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, pre_tokenizers
 from tokenizers.models import BPE, Unigram, WordPiece
 
-from domainvec.core.pieces import Pieces
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.pieces import Pieces, parse_tokeniser
 from domainvec.core.texts import Texts
 from domainvec.encode.adapted import reduction
-from domainvec.encode.base_model import place
+from domainvec.encode.hub import place
 from domainvec.encode.token_table import read_table, table_key
 from domainvec.errors import InputError
 from domainvec.paper.cell import Cell
 from domainvec.paper.neighbors import nearest
-from domainvec.paper.spaces import train_space
-from domainvec.read.vectors.space import Space
+from domainvec.paper.word2vec import train_space
+from domainvec.read.space import Space
 from domainvec.serve.splitter import Splitter
 from domainvec.settings import Word2VecSettings
 from domainvec.study.rivals import METHODS

@@ -10,12 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
-from domainvec.core.batch import Batch
+from domainvec.core.arrays import Batch
 from domainvec.encode import teacher as teacher_module
-from domainvec.encode.distillation import distil_pairs
-from domainvec.encode.distilled_tables import DistilledTables, distil
-from domainvec.encode.teacher import Teacher
-from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.encode.distillation import DistilledTables, distil, distil_pairs
+from domainvec.encode.teacher import Teacher, TeacherOutput
 from domainvec.read.text.sentences import sample
 from domainvec.serve.splitter import token_ids
 from domainvec.serve.transformer import Transformer

@@ -12,11 +12,10 @@ from tokenizers import Tokenizer, decoders, pre_tokenizers, trainers
 from tokenizers.models import BPE, Unigram, WordPiece
 
 import domainvec
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.encode import pruning
-from domainvec.encode.scripts import MULTILINGUAL, check_scripts, scripts
-from domainvec.encode.teacher import Teacher
-from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.encode.pruning import MULTILINGUAL, check_scripts, scripts
+from domainvec.encode.teacher import Teacher, TeacherOutput
 from domainvec.errors import InputError
 from domainvec.study.rivals import METHODS
 from support import models
@@ -86,7 +85,7 @@ def test_a_multilingual_model_knows_a_script_that_it_spells_in_letters_also_once
     with pytest.raises(InputError, match="Greek"):
         check_scripts(spelling, greek)
     with monkeypatch.context() as patch:
-        patch.setattr("domainvec.encode.scripts.ONE_LANGUAGE", 0)
+        patch.setattr("domainvec.encode.pruning.ONE_LANGUAGE", 0)
         check_scripts(spelling, greek | hindi)
         with pytest.raises(InputError, match="Cyrillic"):
             check_scripts(spelling, dict.fromkeys(RUSSIAN, 1))

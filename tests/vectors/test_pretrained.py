@@ -11,10 +11,8 @@ from gensim.models.fasttext import load_facebook_vectors
 from gensim.test.utils import datapath
 
 from domainvec.errors import InputError
-from domainvec.read.vectors.formats import width
-from domainvec.read.vectors.pretrained import import_vectors
-from domainvec.read.vectors.space import Space
-from domainvec.read.vectors.writing import write_word2vec
+from domainvec.read.pretrained import import_vectors, width
+from domainvec.read.space import Space, write_word2vec
 from domainvec.settings import Source
 
 WORDS = ["the", "café", "2", ",", "nan"]

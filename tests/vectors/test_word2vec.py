@@ -18,8 +18,7 @@ from domainvec.kernels import skipgram
 from domainvec.kernels.simd import aligned_zeros
 from domainvec.paper.neighbors import nearest
 from domainvec.paper.word2vec import train
-from domainvec.read.text.corpus import END
-from domainvec.read.text.training_text import TrainingText
+from domainvec.read.text.corpus import END, TrainingText
 from domainvec.settings import Word2VecSettings
 from support import world
 

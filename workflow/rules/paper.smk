@@ -1,6 +1,6 @@
 # The paper: word2vec on each text, the alignment, Kim's CNN on every cell of the grid, and Tables 1–3 and Figure 1.
 
-from domainvec.paper.axes import LAMBDA
+from domainvec.paper.method import LAMBDA
 
 # A cell is one method at one point of dim × λ × N. The rivals, such as TF-IDF, join the grid from outside.
 GRID = [

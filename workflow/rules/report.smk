@@ -1,6 +1,6 @@
 # Saved scores and counts to the answer and the page. Only the page loads a model, to explain it.
 
-from domainvec.paper.axes import LABELS, TEXT
+from domainvec.paper.method import LABELS, TEXT
 from domainvec.paper.cell import TFIDF
 
 FINDINGS = {}

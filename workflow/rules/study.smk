@@ -2,7 +2,7 @@
 
 import sys
 
-from domainvec.encode.base_model import place, teacher_of
+from domainvec.encode.hub import place, teacher_of
 from domainvec.read.files.locate import locate
 from domainvec.read.labels.preview import preview
 from domainvec.errors import plain_errors
@@ -15,7 +15,7 @@ from domainvec.study.paths import Paths
 from domainvec.study.reruns import as_input
 from domainvec.settings import ROLES, load_study
 from domainvec.settings.study_file import check_study_files
-from domainvec.read.vectors.formats import width
+from domainvec.read.pretrained import width
 from domainvec.encode.token_table import table_width
 
 # In a module, `workflow.basedir` would be the importer's folder.

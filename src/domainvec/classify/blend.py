@@ -11,32 +11,24 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from domainvec.classify.calibration import HeldOut, calibrate
-from domainvec.classify.familiarity_fitting import fit_familiarity
-from domainvec.classify.trainer import TrainingSet, class_shares, fit_members
-from domainvec.core.arrays import Arrays, Matrix, grouped, packed, rounded
-from domainvec.core.batch import Numbers
+from domainvec.classify.trainer import HeldOut, TrainingSet, calibrate, class_shares, fit_familiarity, fit_members
+from domainvec.core.arrays import Arrays, Matrix, Numbers, grouped, packed, rounded
 from domainvec.core.decision import Mix
-from domainvec.core.embedding import WordVectors
 from domainvec.core.sharing import LONG_DOCUMENT, shared_words
-from domainvec.core.texts import Learned, Texts
-from domainvec.encode.fitted import FittedVectors
-from domainvec.encode.scripts import check_scripts
-from domainvec.encode.teacher import Teacher
-from domainvec.encode.teacher_output import EncodedSentences
-from domainvec.encode.word_encoder import word_encoder
+from domainvec.core.texts import Learned, Texts, WordVectors
+from domainvec.encode.fitted import FittedVectors, word_encoder
+from domainvec.encode.pruning import check_scripts
+from domainvec.encode.teacher import EncodedSentences, Teacher
 from domainvec.paper.cnn import scale_of
-from domainvec.paper.learner import Indices
+from domainvec.paper.measures import Indices
 from domainvec.read.labels.task import Task
-from domainvec.read.text.quoting import quotes
+from domainvec.read.space import Space, write_word2vec
+from domainvec.read.text.copies import quotes
 from domainvec.read.text.sentences import sample, sentences
-from domainvec.read.vectors.space import Space
-from domainvec.read.vectors.writing import write_word2vec
-from domainvec.serve.blend_model import BLEND_FORMAT, TOKENISER, WEIGHTS, BlendCard, BlendModel
+from domainvec.serve.blend_model import BLEND_FORMAT, TOKENISER, WEIGHTS, BlendCard, BlendModel, Members
 from domainvec.serve.classifier import CARD, TRANSFORMER, VECTORS
 from domainvec.serve.familiarity import Familiarity
-from domainvec.serve.members import Members
-from domainvec.serve.requirements import REQUIREMENTS, serving_requirements
+from domainvec.serve.runtime import REQUIREMENTS, serving_requirements
 from domainvec.serve.transformer import Transformer
 from domainvec.settings import FOLDS
 from domainvec.stored import digests

@@ -1,22 +1,114 @@
-"""The committee of the blend and the tuned teacher, which labels the pool."""
+"""The pool of texts that a student learns from, and the committee that labels it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import regex
+from sklearn.linear_model import LogisticRegression
 
 from domainvec.classify.blend import Blend, FoldLogits
-from domainvec.classify.pool import Pool, draw_pool
 from domainvec.classify.tuning import Tuning
-from domainvec.core.arrays import Matrix
+from domainvec.core.arrays import Matrix, Numbers
 from domainvec.core.decision import Calibration, Decision, Mix, mixed_logits
+from domainvec.core.texts import batches
+from domainvec.core.tokeniser import SCRIPTS
 from domainvec.encode.fitted import FittedVectors
 from domainvec.progress import Progress, shown
+from domainvec.read.labels.task import Task
+from domainvec.read.text.copies import first_sources, quotes
+from domainvec.read.text.sentences import WHOLE, passages, sample
 from domainvec.saving import save_file
-from domainvec.serve.tuned_teacher import TunedTeacher
+from domainvec.serve.static_encoder import PairEncoder
+from domainvec.serve.student_model import TunedTeacher
+
+CANDIDATES, CANDIDATE_CHARACTERS = 150_000, 40_000_000  # caps on the sample of the unlabelled text
+TEXTS, CHARACTERS = 24_000, 2_400_000  # caps on the candidates that enter the pool
+BACKGROUND = 10_000  # the labelled texts are told from so many candidates
+CROPS, CROPS_PER_TEXT = 12_000, 12  # caps on the crops; there are as many joins of two crops
+CROP = 2, 12  # a crop's fewest and most words
+LIKEST = 5000  # of the unlabelled texts, so many are cropped as the task's own are
+
+_WORD = regex.compile(rf"\s*(?:[{SCRIPTS}]\p{{M}}*[{SCRIPTS}]?\p{{M}}*|[^\s{SCRIPTS}]+)")
+
+
+def candidates(texts: Iterable[str], task: Task, seed: int) -> dict[str, int]:
+    """Sample the unlabelled text, cut to the length of the labelled texts. Each has its document's number."""
+    usual, long = np.quantile([*map(len, task.texts)], [0.5, 0.95]).astype(int).tolist()
+    split = partial(passages, usual=usual, longest=max(WHOLE, 2 * long))
+    return sample(texts, seed, min(CANDIDATES, CANDIDATE_CHARACTERS // max(usual, 1)), split)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A pool starts with the labelled texts, and ends with the crops."""
+
+    texts: list[str]
+    sources: Numbers  # a number for the document of each text but the crops, which hold no token of their own
+
+
+def _features(texts: Sequence[str], encoder: PairEncoder) -> Matrix:
+    """Describe what each text is about, and how it is written."""
+    lengths = np.array([*map(len, texts)])
+    marks = np.array([[text.islower(), text[:1].isupper(), text[-1:].isalnum(), " ." in text] for text in texts])
+    size = np.log(lengths + 1)[:, None] / 2 - 2
+    return np.hstack([np.vstack([*map(encoder, batches(texts))]), size, size**2, marks / 2], dtype=np.float32)
+
+
+def _likest(task: Task, texts: list[str], encoder: PairEncoder, random: np.random.Generator) -> list[str]:
+    """Sort the texts by how hard it is for a logistic regression to tell them from the labelled ones."""
+    if not texts:
+        return []
+    own, others = (_features(side, encoder) for side in (task.texts, texts))
+    own, background = (random.permutation(rows)[:BACKGROUND] for rows in (own, others))
+    is_own = np.arange(len(own) + len(background)) < len(own)
+    model = LogisticRegression(class_weight="balanced", C=0.3).fit(np.vstack([own, background]), is_own)
+    return [texts[at] for at in np.argsort(-model.decision_function(others), kind="stable")]
+
+
+def _crops(texts: Sequence[str], random: np.random.Generator) -> list[str]:
+    words = [_WORD.findall(text) or [text] for text in texts]
+
+    def crop() -> str:
+        own = words[random.integers(len(words))]
+        size = min(int(random.integers(*CROP, endpoint=True)), len(own))
+        start = random.integers(len(own) - size, endpoint=True)
+        return "".join(own[start : start + size]).strip()
+
+    count = min(CROPS, CROPS_PER_TEXT * len(texts))
+    return [*(crop() for _ in range(count)), *(f"{crop()} {crop()}" for _ in range(count))]
+
+
+def draw_pool(
+    task: Task,
+    sources: Numbers,
+    unlabelled: Mapping[str, int],
+    encoder: PairEncoder,
+    seed: int,
+    held_out: Sequence[str] = (),
+) -> Pool:
+    """`sources` are those of the task's texts. No text of the pool repeats one that is `held_out`."""
+    random = np.random.default_rng(seed)
+    rows = candidates(task.unlabelled, task, seed)  # these are the task's own, so they need not be ranked
+    known = {" ".join(text.split()) for text in task.texts} | rows.keys()
+    others = _likest(task, [text for text in unlabelled if text not in known], encoder, random)
+    chosen = [*rows, *others][:TEXTS]
+    room = max(CHARACTERS - sum(map(len, task.texts)), CHARACTERS // 2)
+    chosen = chosen[: np.searchsorted(np.cumsum([*map(len, chosen)]), room)]
+    if held_out and chosen:
+        chosen = list(itertools.compress(chosen, quotes(chosen, held_out).sum(axis=1) == 0))
+    # Odd numbers stand for the task's rows without a label, and even ones for the other documents.
+    documents = [2 * rows[text] + 1 if text in rows else 2 * unlabelled[text] for text in chosen]
+    whole = [*task.texts, *chosen]
+    numbers = np.concatenate([sources, sources.max() + 1 + np.array(documents, np.int64)])
+    cropped = whole[: len(task.texts) + max(LIKEST - len(task.texts), len(rows))]
+    crops = [crop for crop in dict.fromkeys(_crops(cropped, random)) if crop]
+    return Pool([*whole, *crops], first_sources(whole, numbers))
+
 
 DEFAULTS = {"blend": 0.55, "teacher": 0.35}  # the factors on their logits, until held-out texts show better ones
 ASKED = 0.25  # the share of held-out texts that the blend's margins would send to the teacher

@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 
 from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Labels, Probabilities, to_probabilities
-from domainvec.core.head import Head, Sparse
-from domainvec.paper.learner import Coverage, Indices, OnPredictor
+from domainvec.core.layers import Head, Sparse
+from domainvec.paper.measures import Coverage, Indices, OnPredictor
 
 C_VALUES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 TOLERANCE = 1e-4  # scikit-learn's default, on the gradient of the mean loss

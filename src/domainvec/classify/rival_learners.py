@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from domainvec import process
 from domainvec.core.texts import Texts
 from domainvec.core.tokeniser import tokenise
-from domainvec.encode.scripts import check_scripts
-from domainvec.paper.learner import Learner
+from domainvec.encode.pruning import check_scripts
+from domainvec.paper.measures import Learner
 from domainvec.paper.method import Method, Parts
 from domainvec.serve.transformer import Transformer
 
 
 def distilled(texts: Sequence[str], classes: int, parts: Parts) -> Learner:
     from domainvec.classify.logistic import LinearLearner
-    from domainvec.encode.distilled_tables import DistilledTables
+    from domainvec.encode.distillation import DistilledTables
 
     assert parts.model
     tables, every_text = DistilledTables(parts.model, texts), Texts(texts)

@@ -11,11 +11,9 @@ from domainvec.classify.blend import Blend
 from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Decision, Labels, Probabilities, mixed_logits, to_probabilities
 from domainvec.encode.fitted import FittedVectors
-from domainvec.paper.cell_scores import CellCard, RunCard, Scored
 from domainvec.paper.cnn import coverage_of
-from domainvec.paper.judging import Said, record
-from domainvec.paper.learner import Indices
-from domainvec.paper.measures import MEASURE, plain_decision
+from domainvec.paper.judging import CellCard, RunCard, Said, Scored, record
+from domainvec.paper.measures import MEASURE, Indices, plain_decision
 from domainvec.progress import Progress
 from domainvec.read.labels.task import Task
 from domainvec.serve.familiarity import flattened

@@ -12,23 +12,21 @@ from typing import Any
 import numpy as np
 
 from domainvec.classify.blend import Blend, BlendSettings
-from domainvec.classify.committee import LabelledPool, factors, label_pool, offsets
-from domainvec.classify.pool import candidates
+from domainvec.classify.committee import LabelledPool, candidates, factors, label_pool, offsets
 from domainvec.classify.student_graph import student_graph
 from domainvec.classify.teaching import student_tokeniser, teach
 from domainvec.classify.trainer import class_shares
 from domainvec.classify.tuning import Tuning, tune
 from domainvec.core.decision import Decision
-from domainvec.core.head import Head
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.layers import Head
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.core.texts import Learned
 from domainvec.encode.fitted import FittedVectors
 from domainvec.errors import InputError
 from domainvec.read.labels.task import Task
-from domainvec.read.text.quoting import quotes
+from domainvec.read.text.copies import quotes
 from domainvec.serve.classifier import CARD, TRANSFORMER
-from domainvec.serve.graph import Graph
-from domainvec.serve.requirements import FOR_GRAPHS, REQUIREMENTS, serving_requirements
+from domainvec.serve.runtime import FOR_GRAPHS, REQUIREMENTS, Graph, serving_requirements
 from domainvec.serve.student_model import (
     CONFIG,
     GRAPH,

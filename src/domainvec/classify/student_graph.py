@@ -11,7 +11,7 @@ from onnx import TensorProto, helper
 
 from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Decision
-from domainvec.core.head import Head
+from domainvec.core.layers import Head
 from domainvec.encode.graph_builder import OPSET, GraphBuilder, in_bytes
 from domainvec.serve.familiarity import (
     FOREIGN,
@@ -27,7 +27,7 @@ from domainvec.serve.familiarity import (
     flattest,
     sharpening,
 )
-from domainvec.serve.graph import IDS, MASK
+from domainvec.serve.runtime import IDS, MASK
 from domainvec.serve.student_model import NO_LABEL, UNFLATTENED
 
 IR_VERSION = 8  # this version came with the opset, so older runtimes open the graph

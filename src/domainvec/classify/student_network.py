@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from domainvec.core.arrays import Matrix
-from domainvec.core.batch import Batch
+from domainvec.core.arrays import Batch, Matrix
 
 WIDTH, FILTERS = 64, 128
 RATE, PROJECTION_RATE, ROW_RATE = 5e-3, 2e-3, 0.04

@@ -13,7 +13,7 @@ from domainvec.core.decision import to_logits, to_probabilities
 from domainvec.core.texts import fingerprints
 from domainvec.encode.fitted import FittedVectors
 from domainvec.errors import InputError
-from domainvec.read.text.near_copies import near_copies
+from domainvec.read.text.copies import near_copies
 from domainvec.serve.classifier import Classifier, Predictions
 
 UNSURE, MOST_UNSURE = 8, 32  # candidates for each text that is chosen: half the number of classes, within these

@@ -11,11 +11,10 @@ from tokenizers import Tokenizer
 
 from domainvec.classify.committee import LabelledPool, offsets
 from domainvec.classify.student_graph import StudentWeights
-from domainvec.core.arrays import Matrix
-from domainvec.core.batch import Batch, Numbers
-from domainvec.core.head import Head
+from domainvec.core.arrays import Batch, Matrix, Numbers
+from domainvec.core.layers import Head
+from domainvec.core.pieces import id_count, parse_tokeniser, unknown_id
 from domainvec.core.sharing import shared_ids
-from domainvec.core.spelling import id_count, parse_tokeniser, unknown_id
 from domainvec.encode.fitted import FittedVectors
 from domainvec.paper.lightning import quiet_lightning, take_steps
 from domainvec.serve.splitter import token_ids, with_narrowing

@@ -15,8 +15,8 @@ from domainvec.classify.blend import BlendSettings, TrainedBlend, train_blend
 from domainvec.classify.student import StudentExport, train_student
 from domainvec.classify.suggesting import suggest
 from domainvec.core.texts import checked
-from domainvec.encode.base_model import model_folder
 from domainvec.encode.domain_vectors import MAX_SEED, DomainVectors, takes_text, vectors_for
+from domainvec.encode.hub import model_folder
 from domainvec.encode.teacher import Teacher
 from domainvec.errors import InputError, whole_number
 from domainvec.read.labels.prepare import task_from_lists

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from domainvec.core.head import Sparse
+from domainvec.core.layers import Sparse
 from domainvec.core.texts import Texts
-from domainvec.paper.learner import Indices, Learner
+from domainvec.paper.measures import Indices, Learner
 from domainvec.paper.method import Method, Parts
 from domainvec.serve.terms import Terms
 

@@ -12,16 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from domainvec.classify.trainer import class_shares
-from domainvec.core.arrays import Arrays, Matrix, unit
-from domainvec.core.batch import Batch, Numbers
+from domainvec.core.arrays import Arrays, Batch, Matrix, Numbers, unit
 from domainvec.core.decision import to_logits
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.encode.teacher import Teacher
-from domainvec.paper.learner import Indices
 from domainvec.paper.lightning import quiet_lightning, take_steps
+from domainvec.paper.measures import Indices
 from domainvec.read.labels.task import Task
+from domainvec.serve.student_model import TunedTeacher, Windows
 from domainvec.serve.transformer import Transformer
-from domainvec.serve.tuned_teacher import TunedTeacher, Windows
 
 log = logging.getLogger(__name__)
 

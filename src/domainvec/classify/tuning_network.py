@@ -10,8 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from domainvec.core.arrays import Matrix
-from domainvec.core.batch import Batch, Numbers, like_lengths
+from domainvec.core.arrays import Batch, Matrix, Numbers, like_lengths
 from domainvec.core.decision import Labels
 from domainvec.encode.quantising import Pooled
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from domainvec.core.batch import Numbers
+from domainvec.core.arrays import Numbers
 
 DOCUMENTS = 3
 LONG_DOCUMENT = 4000  # tokens; a longer document counts once for every so many

@@ -6,14 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix
-from domainvec.core.embedding import embed
-from domainvec.encode.pruning import pruned_pieces
-from domainvec.encode.scripts import check_scripts
+from domainvec.core.texts import embed
+from domainvec.encode.pruning import check_scripts, pruned_pieces
 from domainvec.errors import InputError
+from domainvec.paper.cell import register
 from domainvec.paper.equations import procrustes, shared_rows
 from domainvec.paper.method import Map, Method, Parts, Settings, Training
-from domainvec.paper.registry import register
-from domainvec.read.vectors.space import Fit, Space
+from domainvec.read.space import Fit, Space
 
 DIM_WITHOUT_GENERAL = 300  # the default, unless the base model's table is narrower
 START = ("base", "general")

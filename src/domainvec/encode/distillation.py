@@ -1,23 +1,26 @@
-"""DISTILLED: train a table so that the sum of a sentence's rows points where the teacher's vector does.
+"""Distil the teacher's vectors into tables, and store them for a study's runs.
 
 A sentence moves all its rows along one gradient, so the rows that it alone moved would spell it out. Only the rows
 that three documents share are trained, and the others come from the public teacher alone.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.core.arrays import Arrays, Matrix, rounded, unit
-from domainvec.core.batch import Batch, Numbers
+from domainvec.core.arrays import Arrays, Batch, Matrix, Numbers, rounded, unit
+from domainvec.core.pieces import unknown_id
 from domainvec.core.sharing import shared_ids
-from domainvec.core.spelling import unknown_id
-from domainvec.encode.teacher_output import EncodedSentences, TeacherOutput
+from domainvec.encode.teacher import EncodedSentences, TeacherOutput
+from domainvec.errors import InputError
 from domainvec.kernels.compiled import compiled
-from domainvec.serve.pair_encoder import PairEncoder, pair_keys
-from domainvec.serve.static_encoder import StaticEncoder
+from domainvec.read.text.copies import quotes
+from domainvec.serve.static_encoder import PairEncoder, StaticEncoder, pair_keys
 
 EPOCHS, RATE = 8, 0.5
 COMMON = 0.01  # a token with this share of the text starts at half its length
@@ -204,3 +207,54 @@ def distil_pairs(taught: TeacherOutput, seed: int = 0, kept: Mask | None = None)
     _follow(encoder.table, taught, projection, ids, sample.sources[kept])
     vectors = unit(encoder.rows(ids).sums(encoder.table))
     return replace(encoder, mean=vectors.sum(axis=0) / max(len(vectors), 1)), training
+
+
+def distil(taught: TeacherOutput, seed: int, folder: Path, excluded: Sequence[str] = ()) -> None:
+    """Distil the tables into a new folder, without the sentences that repeat one of the `excluded` texts."""
+    if excluded:
+        taught = taught.only(quotes(taught.sample.sentences, excluded).sum(axis=1) == 0)
+    if not taught.sample.sentences:
+        raise InputError("With corpus.exclude_task, no sentence is left to distil. Add other text, or turn that off.")
+    folder.mkdir()
+    taught.save(folder / "teacher.npz")
+    np.save(folder / "encoder.npy", distil_encoder(taught, seed).table)
+    pairs, training = distil_pairs(taught, seed)
+    np.savez(folder / "pairs.npz", allow_pickle=False, seed=seed, **pairs.arrays(), **training.arrays())
+
+
+class DistilledTables:
+    """`texts` are the task's labelled sentences."""
+
+    def __init__(self, folder: str | Path, texts: Sequence[str] = ()) -> None:
+        self.folder = Path(folder)
+        self.texts = texts
+        with np.load(self.folder / "pairs.npz") as arrays:
+            self.pairs = PairEncoder.of(arrays)
+            self.training = PairTraining.of(arrays)
+            self.seed = int(arrays["seed"])
+
+    def encoder(self, train: NDArray[np.intp] | None = None) -> StaticEncoder:
+        """Give the encoder. With `train`, it is distilled again as the table of `for_run` is."""
+        if train is not None and not (kept := self._kept(train)).all():
+            return distil_encoder(self._taught.only(kept), self.seed)
+        return StaticEncoder(self.pairs.tokeniser, np.load(self.folder / "encoder.npy"))
+
+    @cached_property
+    def _taught(self) -> TeacherOutput:
+        return TeacherOutput.load(self.folder / "teacher.npz")
+
+    @cached_property
+    def _quotes(self) -> Any:
+        return quotes(self._taught.sample.sentences, self.texts)
+
+    def _kept(self, train: NDArray[np.intp]) -> NDArray[np.bool_]:
+        held_out = ~np.isin(np.arange(len(self.texts)), train)
+        return np.asarray(self._quotes @ held_out.astype(np.int64) == 0)
+
+    def for_run(self, train: NDArray[np.intp]) -> tuple[PairEncoder, PairTraining]:
+        """Give the table for classifying, distilled without any repeat of a labelled text outside `train`.
+
+        A sentence that was distilled gets nearly the teacher's own vector, which new text does not.
+        """
+        kept = self._kept(train)
+        return (self.pairs, self.training) if kept.all() else distil_pairs(self._taught, self.seed, kept)

@@ -15,14 +15,14 @@ from sklearn.utils.validation import check_is_fitted
 from domainvec.core.arrays import Matrix
 from domainvec.core.texts import checked
 from domainvec.core.tokeniser import tokenise
-from domainvec.encode.base_model import place, teacher_of
 from domainvec.encode.fitted import FittedVectors
 from domainvec.encode.fitting import vectors_from_texts
+from domainvec.encode.hub import place, teacher_of
 from domainvec.encode.teacher import Teacher
 from domainvec.errors import InputError, whole_number
-from domainvec.paper.axes import DIM
+from domainvec.paper.method import DIM
+from domainvec.read.space import save_word2vec
 from domainvec.read.text.reading import texts_given
-from domainvec.read.vectors.writing import save_word2vec
 from domainvec.saving import save_folder
 from domainvec.serve import static_encoder
 from domainvec.settings import AUTO, Word2VecSettings

@@ -11,24 +11,20 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from domainvec.encode.adapted import DIM_WITHOUT_GENERAL
-from domainvec.encode.distillation import distil_encoder, distil_pairs
-from domainvec.encode.distilled_tables import DistilledTables
+from domainvec.encode.distillation import DistilledTables, distil_encoder, distil_pairs
 from domainvec.encode.fitted import FittedVectors
 from domainvec.encode.hub import origin
-from domainvec.encode.teacher import Teacher
-from domainvec.encode.teacher_output import TeacherOutput
+from domainvec.encode.teacher import Teacher, TeacherOutput
 from domainvec.encode.token_table import read_table
 from domainvec.errors import InputError
-from domainvec.paper.axes import DIM
 from domainvec.paper.cell import Cell
-from domainvec.paper.method import Parts
+from domainvec.paper.method import DIM, Parts
 from domainvec.paper.recipe import Recipe
-from domainvec.paper.spaces import train_space
+from domainvec.paper.word2vec import train_space
 from domainvec.read.text.cleaning import Steps, clean
-from domainvec.read.text.corpus import Corpus
+from domainvec.read.text.corpus import Corpus, shared_counts
 from domainvec.read.text.reading import store_texts
 from domainvec.read.text.sentences import Sample
-from domainvec.read.text.shared_counts import shared_counts
 from domainvec.settings import Word2VecSettings
 
 log = logging.getLogger(__name__)

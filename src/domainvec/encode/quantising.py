@@ -16,10 +16,9 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from domainvec.core.arrays import Matrix, unit
-from domainvec.core.batch import Numbers
+from domainvec.core.arrays import Matrix, Numbers, unit
 from domainvec.encode.graph_builder import OPSET, STEPS, GraphBuilder, in_bytes
-from domainvec.serve.graph import IDS, MASK, Graph
+from domainvec.serve.runtime import IDS, MASK, Graph
 from domainvec.serve.transformer import Transformer
 
 log = logging.getLogger(__name__)

@@ -9,11 +9,8 @@ from typing import Any, TypedDict
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from domainvec.core.pieces import Pieces
-from domainvec.core.spelling import id_count, parse_tokeniser, word_prefix
-from domainvec.encode import hub
-from domainvec.encode.base_model import Place, teacher_of
-from domainvec.encode.hub import TOKENISER, WEIGHTS
+from domainvec.core.pieces import Pieces, id_count, parse_tokeniser, word_prefix
+from domainvec.encode.hub import TOKENISER, WEIGHTS, Place, origin, teacher_of
 from domainvec.errors import REPLAN, InputError
 from domainvec.stored import FileFormat, sha256
 
@@ -118,7 +115,7 @@ def import_table(model: Path, target: Path) -> None:
     target.mkdir()
     np.savez(target / "pieces.npz", allow_pickle=False, **pieces.arrays())
     card: TableCard = {
-        **hub.origin(model),
+        **origin(model),
         "sha256": sha256(_find(model)[0]),
         "pieces": len(pieces.table),
         "dim": pieces.table.shape[1],

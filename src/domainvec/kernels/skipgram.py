@@ -22,9 +22,8 @@ from domainvec.kernels import simd
 from domainvec.kernels.compiled import compiled
 from domainvec.kernels.simd import if_less, pointers, prefetch, registers, row, splat, totals, with_lane
 from domainvec.progress import Progress
-from domainvec.read.text.corpus import END, Ids
-from domainvec.read.text.training_text import TrainingText
-from domainvec.read.vectors.space import Matrix
+from domainvec.read.space import Matrix
+from domainvec.read.text.corpus import END, Ids, TrainingText
 from domainvec.settings import Word2VecSettings
 
 log = logging.getLogger(__name__)

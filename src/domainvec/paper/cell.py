@@ -1,12 +1,26 @@
-"""A cell: one method at one point of its axes, such as `interpol-d100-l0.4`."""
+"""The table of all methods, and a cell: one method at one point of its axes, such as `interpol-d100-l0.4`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from domainvec.errors import InputError
-from domainvec.paper.axes import CONDITIONS, DIM, Axis, Point
-from domainvec.paper.method import Method
-from domainvec.paper.registry import METHODS
+from domainvec.paper import methods, projections
+from domainvec.paper.method import CONDITIONS, DIM, Axis, Method, Point
+
+METHODS: dict[str, Method] = {}
+MODULE_OF: dict[str, str] = {}  # the module that defines each, so that an edit there reruns its cells alone
+
+
+def register(module: str, defined: Mapping[str, Method]) -> None:
+    """Add a module's methods. Tables list them in the order in which they were added."""
+    METHODS.update(defined)
+    MODULE_OF.update(dict.fromkeys(defined, module))
+
+
+register(methods.__name__, methods.METHODS)
+register(projections.__name__, projections.METHODS)
+
 
 PATTERN = r"[a-z][a-z\d_]*(-[a-z][\d.]*\d)*"
 

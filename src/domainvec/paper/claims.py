@@ -5,13 +5,11 @@ from itertools import product
 from typing import NamedTuple
 
 from domainvec.paper import reported as paper
-from domainvec.paper.causes import causes
-from domainvec.paper.cell import Cell
-from domainvec.paper.findings import Findings
+from domainvec.paper.cell import METHODS, Cell
+from domainvec.paper.findings import Findings, causes
 from domainvec.paper.intervals import Compare, Interval, Models
 from domainvec.paper.measures import MEASURES
 from domainvec.paper.method import Side
-from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Scores
 
 

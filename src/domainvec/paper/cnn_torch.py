@@ -9,9 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from domainvec.core.arrays import Matrix
-from domainvec.core.batch import Batch
-from domainvec.core.cnn_forward import FILTERS, WIDTHS, Weights
+from domainvec.core.arrays import Batch, Matrix
+from domainvec.core.layers import FILTERS, WIDTHS, Weights
 from domainvec.kernels.cnn_cpu import DECAYS, EPSILON, LEARNING_RATE, Descent, Step
 
 STEPS_PER_TURN = 10

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix
-from domainvec.read.vectors.space import Fit, Space
+from domainvec.read.space import Fit, Space
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.optimize import isotonic_regression
 
-from domainvec.paper.cell import Cell
+from domainvec.paper.cell import METHODS, Cell
 from domainvec.paper.claims import Claim
 from domainvec.paper.intervals import Interval
-from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Scores
 
 # Each method has a colour from these two palettes and a dash, so that lines differ for every reader and in print.

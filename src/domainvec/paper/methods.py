@@ -1,9 +1,8 @@
 """The paper's five methods: DOMAIN, GENERAL, CONCAT, FUSION and INTERPOL. Their arithmetic is in equations.py."""
 
-from domainvec.paper.axes import DIM, LAMBDA, REPEATS
 from domainvec.paper.equations import align, concatenate, interpolate
-from domainvec.paper.method import Alias, Map, Method, Parts, Settings, Side
-from domainvec.read.vectors.space import Space
+from domainvec.paper.method import DIM, LAMBDA, REPEATS, Alias, Map, Method, Parts, Settings, Side
+from domainvec.read.space import Space
 from domainvec.settings import Study
 
 LOW = 0.5  # the paper finds that λ up to here does better

@@ -12,7 +12,7 @@ from domainvec.core.tokeniser import fold, is_word
 from domainvec.errors import InputError
 from domainvec.paper.cell import Cell
 from domainvec.paper.recipe import Recipe
-from domainvec.read.vectors.space import Space
+from domainvec.read.space import Space
 from domainvec.stored import FileFormat
 
 Neighbors = list[tuple[str, float]]

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from domainvec.paper.axes import DIM, LAMBDA
 from domainvec.paper.equations import SOLVERS, interpolate, shared_rows
-from domainvec.paper.method import Alias, Map, Method, Parts, Settings
+from domainvec.paper.method import DIM, LAMBDA, Alias, Map, Method, Parts, Settings
 from domainvec.paper.methods import build_concat, known_words, solver, vocabulary
-from domainvec.read.vectors.space import Fit, Space
+from domainvec.read.space import Fit, Space
 
 
 def fit_reverse(spaces: Mapping[str, Space], settings: Settings) -> Fit:

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from domainvec.paper.axes import TRAINING
-from domainvec.paper.cell import Cell
-from domainvec.paper.method import Parts, Settings
-from domainvec.paper.registry import METHODS
-from domainvec.read.vectors.space import Space
+from domainvec.paper.cell import METHODS, Cell
+from domainvec.paper.method import TRAINING, Parts, Settings
+from domainvec.read.space import Space
 from domainvec.settings import FOLDS
 
 

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from domainvec.paper.axes import ALWAYS_LISTED, Axis
-from domainvec.paper.cell import Cell
-from domainvec.paper.cell_scores import CellCard
+from domainvec.paper.cell import METHODS, Cell
+from domainvec.paper.judging import CellCard
 from domainvec.paper.measures import MEASURE
-from domainvec.paper.registry import METHODS
+from domainvec.paper.method import ALWAYS_LISTED, Axis
 
 COLUMNS = ("dev_f1", "test_f1", "dev_tuned_f1", "test_tuned_f1")
 BEST = "best"

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.paper.axes import DIM
-from domainvec.paper.cell import Cell
+from domainvec.paper.cell import METHODS, Cell
 from domainvec.paper.claims import Claim
 from domainvec.paper.layout import Bold, Table, Underlined, bold_if
+from domainvec.paper.method import DIM
 from domainvec.paper.neighbors import Neighbors
-from domainvec.paper.registry import METHODS
 from domainvec.paper.scores import Scores
 
 TABLE1_COLUMNS = ("dev_f1", "test_f1", "test_tuned_f1")

@@ -1,16 +1,18 @@
-"""Train word2vec, with gensim or with the numba engine."""
+"""Train a cell's space with word2vec, on gensim or on the numba engine."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from domainvec.core.pieces import Pieces
+from domainvec.paper.cell import Cell
+from domainvec.paper.method import TEXT, TRAINING, Training
 from domainvec.progress import Progress
-from domainvec.read.text.corpus import END
-from domainvec.read.text.training_text import TrainingText
-from domainvec.read.vectors.space import Matrix, Space
+from domainvec.read.space import Matrix, Space
+from domainvec.read.text.corpus import END, Corpus, TrainingText
 from domainvec.settings import Word2VecSettings
 
 log = logging.getLogger(__name__)
@@ -79,3 +81,27 @@ def train(
     from domainvec.kernels.skipgram import train_skipgram
 
     return Space(text.words, train_skipgram(text, dim, settings, seed, threads, start, checkpoints))
+
+
+SEED_STEP = 1_000_003  # so that the trainings of one study's seed are not those of the next
+
+
+def train_space(
+    cell: Cell,
+    corpora: Mapping[str, Corpus],
+    settings: Word2VecSettings,
+    seed: int = 0,
+    threads: int = 1,
+    start: Space | None = None,
+    table: Pieces | None = None,
+    checkpoints: Path | None = None,
+) -> Space:
+    if TEXT in cell.point:
+        corpora = {**corpora, "domain": corpora["domain"].share(cell.point[TEXT])}
+    text = TrainingText([(corpora[role], passes) for role, passes in cell.passes.items()], settings.min_count)
+    dim, seed = cell.dim or 0, (seed + int(cell.point.get(TRAINING, 0)) * SEED_STEP) % 2**31
+
+    def word2vec(first: Matrix | None) -> Space:
+        return train(text, dim, settings, seed, threads, first, checkpoints)
+
+    return cell.spec.train(Training(text.words, text.counts, dim, word2vec, start, table, corpora.get("domain")))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.decision import Labels, label_probabilities
-from domainvec.core.label_marks import class_names, label_matrix, spelling
+from domainvec.core.label_names import class_names, label_matrix, spelling
 from domainvec.errors import InputError, printable
 from domainvec.paper.layout import terminal
 from domainvec.paper.measures import f1, resampled_f1
@@ -18,7 +18,7 @@ from domainvec.serve.classifier import Classifier, Predictions
 from domainvec.serve.cutoffs import RISK, Sample, cannot_show, checked_precision, lowest_cutoff, named
 from domainvec.serve.loading import load_classifier
 from domainvec.settings import Source
-from domainvec.study.classes import held, per_class
+from domainvec.study.per_class import held, per_class
 
 WAYS_OUT = {
     "text": "Name the column with --text.",

@@ -14,8 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TextIO
 
 from domainvec.core.texts import CHARACTERS_AT_ONCE, TEXTS_AT_ONCE
-from domainvec.errors import InputError, printable
-from domainvec.read.files.damage import STANDARD_INPUT, damage_named
+from domainvec.errors import STANDARD_INPUT, InputError, damage_named, printable
 from domainvec.read.spreadsheets import BOM, as_text, write_table
 from domainvec.serve.classifier import Classifier
 

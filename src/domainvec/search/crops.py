@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from domainvec.core.arrays import Matrix, unit
-from domainvec.core.batch import Batch
+from domainvec.core.arrays import Batch, Matrix, unit
 from domainvec.core.sharing import shared_ids
 from domainvec.core.texts import batches
-from domainvec.read.text.near_copies import firsts
+from domainvec.read.text.copies import firsts
 from domainvec.search.passages import Passage
 from domainvec.serve.splitter import token_ids
 from domainvec.serve.static_encoder import StaticEncoder, own_words

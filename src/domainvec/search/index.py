@@ -13,14 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix, parse_arrays, unit
-from domainvec.core.languages import stop_words
-from domainvec.core.tokeniser import tokenise
+from domainvec.core.tokeniser import stop_words, tokenise
 from domainvec.errors import InputError
 from domainvec.search import old_indexes
-from domainvec.search.keywords import Keywords
-from domainvec.search.matching import Phrase, quoted_phrases, unquoted_if_prose
+from domainvec.search.keywords import Keywords, Phrase, quoted_phrases, unquoted_if_prose
 from domainvec.search.passages import DOCUMENTS, LINES, Id, Passages
-from domainvec.serve.requirements import REQUIREMENTS, search_requirements
+from domainvec.serve.runtime import REQUIREMENTS, search_requirements
 from domainvec.serve.splitter import token_ids
 from domainvec.serve.static_encoder import TOKENISER, StaticEncoder, own_words, without_words
 from domainvec.stored import FileFormat, digests, read_own, read_whole

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict
 
 from domainvec.errors import InputError
-from domainvec.read.files.checksums import SourceCard, describe
 from domainvec.read.files.columns import HEADER_WITHIN, KEPT, Column, Row, key
-from domainvec.read.files.documents import id_column, text_column
+from domainvec.read.files.documents import COLLECTIONS, id_column, text_column
 from domainvec.read.files.file import File
+from domainvec.read.files.locate import SourceCard, describe
 from domainvec.read.files.rows import TABLES, rows
-from domainvec.read.files.trec import COLLECTIONS
 from domainvec.read.files.walk import Reader, read_files
 from domainvec.search.passages import Passages
 from domainvec.settings import Source

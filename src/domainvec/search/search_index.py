@@ -8,13 +8,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from domainvec.core.languages import language_named
+from domainvec.core.tokeniser import language_named
 from domainvec.encode.domain_vectors import MAX_SEED, DomainVectors, vectors_for
 from domainvec.errors import whole_number
-from domainvec.permissions import barriers
+from domainvec.saving import barriers
 from domainvec.search.index import Index
-from domainvec.search.indexing import build_index
-from domainvec.search.searcher import Searcher, files_given, passages_given
+from domainvec.search.searcher import Searcher, build_index, files_given, passages_given
 
 
 class SearchIndex(Searcher, BaseEstimator):

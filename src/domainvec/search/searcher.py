@@ -1,18 +1,69 @@
-"""What a caller can do with an index, whether it was fitted or loaded. It needs no library that trains."""
+"""Build an index, and search and change it."""
 
 import threading
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+import regex
+
 from domainvec.core.arrays import Matrix
-from domainvec.core.texts import checked
+from domainvec.core.texts import batches, checked
+from domainvec.core.tokeniser import language_of, tokenise
+from domainvec.encode.pruning import script_of, unknown_scripts
 from domainvec.errors import InputError, whole_number
-from domainvec.permissions import barriers
-from domainvec.saving import save_folder
+from domainvec.saving import barriers, save_folder
 from domainvec.search.index import CARD, MAX_COUNT, Index
-from domainvec.search.indexing import indexed
+from domainvec.search.keywords import Keywords
 from domainvec.search.passages import Id, Passages, checked_ids, passages_of_texts
+from domainvec.serve.static_encoder import StaticEncoder
+
+TO_TELL_THE_LANGUAGE = 1000  # passages
+OF_A_SCRIPT = 0.2  # a passage is in each script that has this share of its letters
+_NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
+
+
+def passage_vectors(transform: Callable[[list[str]], Matrix], passages: Passages) -> Matrix:
+    """The matrix is stored column by column, which is quicker to multiply by a query."""
+    dim = transform([passages[0].text]).shape[1]
+    vectors = np.empty((len(passages), dim), np.float32, order="F")
+    done = 0
+    for batch in batches(passage.searched for passage in passages):
+        vectors[done : done + len(batch)] = transform(batch)
+        done += len(batch)
+    return vectors
+
+
+def _unreadable(tokeniser: str, passages: Passages) -> list[int]:
+    """The passages in a script that the tokeniser does not know."""
+    written: dict[int, set[str | None]] = {}
+    words: Counter[str] = Counter()
+    for at, text in enumerate(passages.texts()):
+        if not text.isascii() and _NOT_LATIN.search(text):
+            letters = Counter(filter(None, map(script_of, text)))
+            written[at] = {script for script in letters if letters[script] >= OF_A_SCRIPT * letters.total()}
+            words.update(tokenise(text))
+    unknown = unknown_scripts(tokeniser, words, may_be_cut=True)
+    return [at for at, scripts in written.items() if not scripts.isdisjoint(unknown)]
+
+
+def indexed(passages: Passages, encoder: StaticEncoder, language: str) -> Index:
+    """Index passages without training the encoder on them."""
+    keywords = Keywords.of((passage.searched for passage in passages), language)
+    vectors = passage_vectors(encoder.transform, passages) if len(passages) else encoder.table[:0].copy()
+    vectors[_unreadable(encoder.tokeniser, passages)] = 0
+    return Index(passages, keywords, encoder, vectors)
+
+
+def build_index(passages: Passages, encoder: StaticEncoder, taught: bool, language: str | None, seed: int) -> Index:
+    """`taught` says whether the encoder had a teacher. Without a `language`, the passages tell it."""
+    from domainvec.search.crops import SAMPLE, trained_on_crops  # a server that adds documents lacks SciPy
+
+    language = language or language_of(passage.text for passage in passages.sample(TO_TELL_THE_LANGUAGE))
+    return indexed(passages, trained_on_crops(encoder, passages.sample(SAMPLE), taught, seed), language)
+
 
 _CHANGING = threading.Lock()  # so that no thread's change is lost; a search never waits
 

@@ -8,17 +8,17 @@ import numpy as np
 
 from domainvec import process
 from domainvec.core.arrays import Matrix
-from domainvec.encode.distilled_tables import DistilledTables
+from domainvec.encode.distillation import DistilledTables
+from domainvec.encode.fitted import word_encoder
 from domainvec.encode.fitting import GENERAL_WORDS
-from domainvec.encode.word_encoder import word_encoder
 from domainvec.paper.cell import Cell
 from domainvec.paper.recipe import Recipe, files_of
-from domainvec.read.vectors.vocabulary import word_counts
+from domainvec.read.space import word_counts
 from domainvec.search.index import Index, best_passages
-from domainvec.search.indexing import passage_vectors
 from domainvec.search.judgements import Judged
 from domainvec.search.passages import Id, Passages
 from domainvec.search.retrieval import BM25, CROPS, DEPTH, HYBRID, QueryScores, scored
+from domainvec.search.searcher import passage_vectors
 from domainvec.serve.transformer import Transformer
 
 Transform = Callable[[list[str]], Matrix]

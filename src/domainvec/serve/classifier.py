@@ -1,23 +1,59 @@
-"""What a caller can do with any classifier: the blend, the student or the cascade."""
+"""All that a caller can do with a classifier, of whichever kind."""
 
 import itertools
 import logging
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Decision, Labels, Probabilities, label_probabilities, to_logits, to_probabilities
 from domainvec.core.texts import Learned, batches, checked, fingerprints
+from domainvec.core.tokeniser import SCRIPTS, UNSPACED
 from domainvec.errors import InputError
 from domainvec.serve.cutoffs import Cutoff, Sample, cannot_show, checked_precision, lowest_cutoff
-from domainvec.serve.explaining import word_weights
 
 log = logging.getLogger(__name__)
+
+MOST_WORDS = 120  # a longer text is narrowed down to its most telling parts
+PARTS, KEPT_PARTS = 32, 3
+LONGEST_GAP = 50  # characters that stay between two words of a narrowed text
+
+_LETTERS = rf"[^\W{SCRIPTS}]{{1,100}}"
+WORD = regex.compile(rf"{_LETTERS}(?:['’.\-]{_LETTERS}){{0,9}}|{UNSPACED}|\p{{So}}")
+
+Score = Callable[[list[str]], Matrix]
+
+
+def _narrowed(text: str, score: Score) -> str:
+    """Each round scores a few parts alone, so the time grows with the text only as that of `predict` does."""
+    while len(words := [*WORD.finditer(text)]) > MOST_WORDS:
+        count = min(PARTS, KEPT_PARTS * len(words) // MOST_WORDS + 1)
+        starts = [words[len(words) * part // count].start() for part in range(count)]
+        parts = [text[start:stop] for start, stop in itertools.pairwise([*starts, len(text)])]
+        text = " ".join(parts[at] for at in sorted(np.argsort(-score(parts), kind="stable")[:KEPT_PARTS]))
+    return regex.sub(rf"([^\w\p{{So}}]{{{LONGEST_GAP}}})[^\w\p{{So}}]+", r"\1 ", text)
+
+
+def word_weights(text: str, score: Score) -> list[tuple[str, float]]:
+    """A word is left out wherever it stands, in any case, and is given as it is first written."""
+    text = _narrowed(text, score)
+    words: dict[str, str] = {}
+    for word in WORD.findall(text):
+        words.setdefault(word.casefold(), word)
+
+    def without(word: str) -> str:
+        return WORD.sub(lambda found: "" if found[0].casefold() == word else found[0], text)
+
+    whole, *rest = score([text, *map(without, words)]).tolist()
+    weights = [(word, whole - left) for word, left in zip(words.values(), rest, strict=True)]
+    return sorted(weights, key=lambda pair: -pair[1])
+
 
 CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
 PART = 100_000  # characters that a model reads as one text. A student needs up to 2 kB of memory for each.

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.core.batch import Numbers
+from domainvec.core.arrays import Numbers
 from domainvec.core.decision import Labels
-from domainvec.core.label_marks import label_matrix, spelling
+from domainvec.core.label_names import label_matrix, spelling
 from domainvec.core.texts import Learned, checked, column, is_missing
 from domainvec.errors import InputError
 

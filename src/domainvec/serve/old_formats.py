@@ -18,13 +18,12 @@ import numpy as np
 import regex
 
 from domainvec.core.arrays import Arrays, parse_arrays, to_lines, ungrouped
-from domainvec.core.cnn_forward import Forward
 from domainvec.core.decision import Probabilities, to_logits, to_probabilities
+from domainvec.core.layers import Forward
 from domainvec.core.texts import Texts
 from domainvec.errors import InputError
-from domainvec.serve.blend_model import BLEND_FORMAT, MISFIT, WEIGHTS, BlendModel, read_vectors
+from domainvec.serve.blend_model import BLEND_FORMAT, MISFIT, WEIGHTS, BlendModel, Encoder, read_vectors
 from domainvec.serve.classifier import CARD, Predictions
-from domainvec.serve.members import Encoder
 
 log = logging.getLogger(__name__)
 

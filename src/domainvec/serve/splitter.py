@@ -7,12 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from domainvec.core.batch import Batch
-from domainvec.core.memo import Memo
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.arrays import Batch, Memo
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.core.texts import Texts
-from domainvec.core.tokeniser import TERMINAL_CODE, narrowed
-from domainvec.core.unspaced import UNSPACED
+from domainvec.core.tokeniser import TERMINAL_CODE, UNSPACED, narrowed
 
 CHUNKS_AT_ONCE = 50
 SEPARATOR = "~"

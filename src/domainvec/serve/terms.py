@@ -9,14 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from domainvec.core.arrays import Arrays, Matrix, from_lines, to_lines
-from domainvec.core.batch import Batch, Numbers
-from domainvec.core.embedding import Sentences
-from domainvec.core.head import Sparse
-from domainvec.core.memo import Memo
+from domainvec.core.arrays import Arrays, Batch, Matrix, Memo, Numbers, from_lines, to_lines
+from domainvec.core.layers import Sparse
 from domainvec.core.sharing import shared_ids
-from domainvec.core.texts import Texts
-from domainvec.core.unspaced import is_unspaced, rejoined
+from domainvec.core.texts import Sentences, Texts
+from domainvec.core.tokeniser import is_unspaced, rejoined
 
 GRAM_LENGTHS = (2, 3, 4, 5)
 MAX_WEIGHTS = 15_000_000  # terms × classes; beyond that, the rarest terms are left out

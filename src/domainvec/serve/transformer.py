@@ -14,12 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from domainvec.core.arrays import Matrix, unit
-from domainvec.core.batch import Batch, like_lengths
-from domainvec.core.spelling import parse_tokeniser
+from domainvec.core.arrays import Batch, Matrix, like_lengths, unit
+from domainvec.core.pieces import parse_tokeniser
 from domainvec.errors import InputError
-from domainvec.serve.graph import Graph
 from domainvec.serve.old_formats import without_markup
+from domainvec.serve.runtime import Graph
 from domainvec.serve.splitter import readable
 
 log = logging.getLogger(__name__)

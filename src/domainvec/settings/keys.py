@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
-from domainvec.core.languages import language_named
+from domainvec.core.tokeniser import language_named
 from domainvec.errors import InputError
 from domainvec.settings.source import Positive, Section, Several, Share, Source, Values, Whole
 

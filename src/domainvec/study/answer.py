@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import TypedDict
 
 from domainvec.errors import listed
-from domainvec.paper.causes import causes
 from domainvec.paper.cell import BLEND, CASCADE, ENCODER, STUDENT, TFIDF, Cell
 from domainvec.paper.claims import claims
-from domainvec.paper.findings import GUESS, Findings
+from domainvec.paper.findings import GUESS, Findings, causes
 from domainvec.paper.intervals import POWER, Compare, Interval
 from domainvec.paper.measures import MEASURE
 from domainvec.paper.scores import Scores

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from domainvec.paper.axes import LABELS, TEXT
 from domainvec.paper.cell import Cell
-from domainvec.paper.cell_scores import CellCard
 from domainvec.paper.figures import canvas, style
+from domainvec.paper.judging import CellCard
+from domainvec.paper.method import LABELS, TEXT
 from domainvec.read.labels.task import Task
 from domainvec.study.rivals import METHODS
 

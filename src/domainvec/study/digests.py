@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from domainvec.paper.registry import MODULE_OF
+from domainvec.paper.cell import MODULE_OF
 from domainvec.read.files.locate import visible_files
 from domainvec.stored import sha256
 
@@ -25,9 +25,9 @@ PACKAGE = Path(__file__).parents[1]
 # What these decide reaches a job through its params and inputs, or does not change its result.
 # So a new key or method reruns nothing. After changing how they print a name, use --forcerun.
 NEUTRAL = (
-    *("settings", "errors", "stored", "progress", "permissions", "saving"),
-    *("study.job", "study.job_records", "study.models", "study.plan", "study.rivals"),
-    *("paper.cell", "paper.registry", "paper.method", "paper.axes"),
+    *("settings", "errors", "stored", "progress", "saving"),
+    *("study.job", "study.job_records", "study.replacing", "study.plan", "study.rivals"),
+    *("paper.cell", "paper.method"),
 )
 # The digest of each of the user's files is kept here until its inode changes.
 CACHE = Path(".snakemake/domainvec/digests")

@@ -16,13 +16,12 @@ from typing import Any
 
 from domainvec import process
 from domainvec.errors import DISK_FULL, NO_ROOM, InputError, PrintableFormatter
-from domainvec.permissions import Barriers, barriers, mask_for, read_mask, withhold, write_mask
 from domainvec.read.files.locate import visible_files
-from domainvec.saving import replace, staging
+from domainvec.saving import Barriers, barriers, mask_for, read_mask, replace, staging, withhold, write_mask
 from domainvec.stored import digests, sha256
 from domainvec.study import rivals  # noqa: F401 (a script may be given the cell of any method)
 from domainvec.study.job_records import JobRecord, JobRecords, by_output, software
-from domainvec.study.models import STAMP, WITHOUT_TEXT, install, model_of
+from domainvec.study.replacing import STAMP, WITHOUT_TEXT, install, model_of
 from domainvec.study.reruns import Job
 
 log = logging.getLogger(__name__)

@@ -12,9 +12,8 @@ from scipy.stats import binomtest
 from domainvec.core.decision import label_probabilities
 from domainvec.paper.findings import Findings
 from domainvec.read.spreadsheets import as_text
-from domainvec.serve.classifier import Classifier
-from domainvec.serve.explaining import WORD
-from domainvec.study.classes import held
+from domainvec.serve.classifier import WORD, Classifier
+from domainvec.study.per_class import held
 
 SHOWN = 4  # mistakes on the page
 LONGEST = 200  # characters of a mistake on the page

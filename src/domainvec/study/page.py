@@ -15,10 +15,10 @@ from domainvec.paper.claims import study_claims
 from domainvec.paper.findings import Findings
 from domainvec.paper.layout import Bold, Table, Underlined, terminal
 from domainvec.paper.neighbors import Survey
-from domainvec.read.text.overlap import PHRASE
+from domainvec.read.text.cleaning import PHRASE
 from domainvec.search.retrieval import SearchCard
 from domainvec.serve.classifier import Classifier
-from domainvec.study import classes, curves, mistakes, overview
+from domainvec.study import curves, mistakes, overview, per_class
 from domainvec.study.answer import AnswerCard
 from domainvec.study.provenance import Provenance, Stage
 from domainvec.study.rivals import METHODS
@@ -93,7 +93,9 @@ class Report:
         environment.filters.update(url=figures.data_url, number=format)
         environment.tests.update(bold=lambda x: isinstance(x, Bold), underlined=lambda x: isinstance(x, Underlined))
         environment.globals.update(figures=figures, reported=reported, tables=tables, study_claims=study_claims)
-        environment.globals.update(classes=classes, mistakes=mistakes, overview=overview, METHODS=METHODS, BLEND=BLEND)
+        environment.globals.update(
+            per_class=per_class, mistakes=mistakes, overview=overview, METHODS=METHODS, BLEND=BLEND
+        )
         template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
         return template.render(
             **vars(self),

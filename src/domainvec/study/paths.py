@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from domainvec.errors import InputError
-from domainvec.paper.axes import DIM, TEXT, TRAINING
 from domainvec.paper.cell import Cell
+from domainvec.paper.method import DIM, TEXT, TRAINING
 from domainvec.settings import ROLES
-from domainvec.study.models import STAMP
 from domainvec.study.plan import Plan
+from domainvec.study.replacing import STAMP
 from domainvec.study.rivals import METHODS
 
 TABLE_FORMS = (".csv", ".md", ".tex")

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from domainvec.encode.adapted import DIM_WITHOUT_GENERAL
 from domainvec.errors import InputError, listed
-from domainvec.paper.axes import DIM, LABELS, LAMBDA, TEXT, TRAINING, Axis
 from domainvec.paper.cell import BLEND, CASCADE, ENCODER, STUDENT, TFIDF, Cell
+from domainvec.paper.method import DIM, LABELS, LAMBDA, TEXT, TRAINING, Axis
 from domainvec.settings import FOLDS, Study
 from domainvec.study.rivals import METHODS
 

@@ -7,12 +7,11 @@ from typing import Any, NotRequired, TypedDict
 
 from domainvec.encode.hub import Origin, origin
 from domainvec.encode.token_table import TABLE, TableCard
-from domainvec.read.files.checksums import SourceCard
+from domainvec.read.files.locate import SourceCard
 from domainvec.read.labels.task import TaskCard, read_card
+from domainvec.read.space import SPACE, VOCABULARY, SpaceCard, VocabularyCard
+from domainvec.read.text.cleaning import OVERLAP, Overlap
 from domainvec.read.text.corpus import CORPUS, CorpusCard
-from domainvec.read.text.overlap import OVERLAP, Overlap
-from domainvec.read.vectors.space import SPACE, SpaceCard
-from domainvec.read.vectors.vocabulary import VOCABULARY, VocabularyCard
 from domainvec.search.judgements import JUDGED
 from domainvec.stored import FileFormat
 

@@ -17,8 +17,7 @@ from domainvec.read.files.locate import short_hash
 from domainvec.stored import sha256
 from domainvec.study.digests import data_digest, settings_digest
 from domainvec.study.job_records import JobRecord, JobRecords, by_output, software, timed_file
-from domainvec.study.models import STAMP, model_of
-from domainvec.study.outdated import is_kept, keep
+from domainvec.study.replacing import STAMP, is_kept, keep, model_of
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from domainvec.classify import rival_learners, tfidf
 from domainvec.encode import adapted
-from domainvec.paper.registry import METHODS, register
+from domainvec.paper.cell import METHODS, register
 
 for module in (adapted, tfidf, rival_learners):
     register(module.__name__, module.METHODS)

@@ -9,16 +9,16 @@ import numpy as np
 
 from domainvec import process
 from domainvec.classify.blend import Blend, BlendSettings
-from domainvec.encode.distilled_tables import DistilledTables
+from domainvec.encode.distillation import DistilledTables
 from domainvec.encode.fitted import FittedVectors
 from domainvec.encode.fitting import vectors_from_job
 from domainvec.encode.teacher import Teacher
 from domainvec.paper.cell import Cell
-from domainvec.paper.cell_scores import read_cells
+from domainvec.paper.judging import read_cells
 from domainvec.paper.recipe import Recipe
 from domainvec.paper.scores import Scores
 from domainvec.read.labels.task import Task
-from domainvec.read.vectors.vocabulary import counts_to_save
+from domainvec.read.space import counts_to_save
 from domainvec.serve.transformer import Transformer
 
 

@@ -23,7 +23,7 @@ from scrapy.linkextractors import LinkExtractor
 from domainvec.errors import InputError
 from domainvec.progress import Progress
 from domainvec.read.files.crawl_log import REDIRECTS, CrawlLog, as_requested, host, is_busy, is_final, read_sites
-from domainvec.read.files.http_transfer import AGENT, MAX_WAIT_SECONDS, retry_after, user_agent
+from domainvec.read.files.download import AGENT, MAX_WAIT_SECONDS, retry_after, user_agent
 from domainvec.settings import CrawlSettings
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from domainvec.errors import InputError
+from domainvec.errors import STANDARD_INPUT, InputError, damage_named
 from domainvec.read.files.columns import Column
-from domainvec.read.files.damage import STANDARD_INPUT, damage_named
 from domainvec.read.files.file import HEAD_BYTES, File
 from domainvec.read.files.locate import paths
 from domainvec.read.files.rows import TABLES, is_table, rows

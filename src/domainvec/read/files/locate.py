@@ -1,4 +1,4 @@
-"""Where a study's sources lie on disk, and what has to be fetched first."""
+"""Where a study's sources lie on disk, their digests, and what has to be fetched first."""
 
 import glob
 import hashlib
@@ -6,10 +6,12 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 from urllib.parse import urlsplit
 
 from domainvec.errors import InputError
 from domainvec.settings import ROLES, Source, Study
+from domainvec.stored import sha256
 
 DOWNLOADS = Path("downloads")
 KEYS = (*ROLES, "general_vectors", "domain_vectors", "task", "queries", "judgements")
@@ -169,3 +171,29 @@ def _in_cache(url: str) -> str:
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+class SourceCard(TypedDict):
+    name: str
+    files: int
+    bytes: int
+    sha256: str
+
+
+def describe(source: Source) -> SourceCard:
+    """A source's name, size and digest, checked against its `sha256`.
+
+    The digest of several files is the digest of their digests, one per line.
+    """
+    try:
+        files = list(paths(str(source.path)))
+        digests = [sha256(path) for path in files]
+    except PermissionError as error:
+        raise InputError(f"{error.filename} may not be read. Check its permissions.") from None
+    digest = digests[0] if len(digests) == 1 else hashlib.sha256("\n".join(digests).encode()).hexdigest()
+    if source.sha256 and digest != source.sha256.lower():
+        raise InputError(
+            f"{source.path} has the sha256 {digest}, not {source.sha256}. Replace the file, or correct the study."
+        )
+    size = sum(path.stat().st_size for path in files)
+    return {"name": Path(str(source.path)).name, "files": len(files), "bytes": size, "sha256": digest}

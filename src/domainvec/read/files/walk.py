@@ -14,8 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeVar
 
-from domainvec.errors import InputError
-from domainvec.read.files.damage import damage_named
+from domainvec.errors import InputError, damage_named
 from domainvec.read.files.file import HEAD_BYTES, NOT_CONVERTED, SUFFIXES, File, Unreadable
 from domainvec.read.files.locate import hidden_in, is_hidden, paths
 from domainvec.settings import Source

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from domainvec.core.label_marks import NO, YES, bare, spelling, unwrapped
+from domainvec.core.label_names import NO, YES, bare, spelling, unwrapped
 from domainvec.errors import InputError
 from domainvec.read.files.columns import as_string, key
 from domainvec.read.files.records import Votes, chosen

@@ -7,14 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from domainvec.errors import InputError
+from domainvec.errors import InputError, damage_named
 from domainvec.read.files.columns import Column, Columns, Row
-from domainvec.read.files.damage import damage_named
 from domainvec.read.files.documents import READERS
 from domainvec.read.files.file import File, Unreadable
 from domainvec.read.files.rows import TABLES, is_table, rows
 from domainvec.read.files.walk import Reader, Tally, read_files
-from domainvec.read.labels.parts import part_within
+from domainvec.read.labels.annotations import part_within
 from domainvec.read.spreadsheets import as_text, damage, from_text
 from domainvec.settings import Source
 

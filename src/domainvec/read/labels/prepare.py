@@ -11,14 +11,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from domainvec.core.label_marks import NO, YES, label_matrix, spelling
+from domainvec.core.label_names import NO, YES, label_matrix, spelling
 from domainvec.errors import InputError
-from domainvec.read.files.checksums import describe
-from domainvec.read.files.locate import paths
+from domainvec.read.files.locate import describe, paths
 from domainvec.read.files.walk import Tally
-from domainvec.read.labels.annotations import Labelled
+from domainvec.read.labels.annotations import DEV, TEST, TRAIN, Labelled
 from domainvec.read.labels.labelled import read_sentences
-from domainvec.read.labels.parts import DEV, TEST, TRAIN
 from domainvec.read.labels.splitting import Integers, Splitting, Unfit, at_random, by_groups, choose_split, crossing
 from domainvec.read.labels.task import Task, TaskCard
 from domainvec.read.labels.values import given_labels, read_lists, values

@@ -11,13 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from domainvec.core.label_marks import class_names, spelling
+from domainvec.core.label_names import class_names, spelling
 from domainvec.errors import InputError
 from domainvec.read.files.columns import KEPT
-from domainvec.read.labels.annotations import MINUS_ONE, NO_LABEL, Annotation, Labelled
+from domainvec.read.labels.annotations import (
+    DEV,
+    MINUS_ONE,
+    NO_LABEL,
+    TEST,
+    TRAIN,
+    Annotation,
+    Labelled,
+    part_in_cell,
+    part_of,
+)
 from domainvec.read.labels.labelled import SPLIT_COLUMN
-from domainvec.read.labels.parts import DEV, TEST, TRAIN, part_in_cell, part_of
-from domainvec.read.text.near_copies import near_copies
+from domainvec.read.text.copies import near_copies
 from domainvec.settings import FOLDS, Source
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.core.label_marks import label_matrix
-from domainvec.read.files.checksums import SourceCard
+from domainvec.core.label_names import label_matrix
+from domainvec.read.files.locate import SourceCard
 from domainvec.read.spreadsheets import as_text, from_text
 from domainvec.settings import FOLDS
 from domainvec.stored import FileFormat

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from domainvec.core.label_marks import YES, label_matrix, spelling
+from domainvec.core.label_names import YES, label_matrix, spelling
 from domainvec.core.texts import checked, column
 from domainvec.errors import InputError
 from domainvec.read.files.columns import Row, as_string
 from domainvec.read.labels.annotations import NO_TEXT, Annotation, Labelled, group_by
 from domainvec.read.labels.cells import are_indicators
-from domainvec.read.labels.objects import is_answer
+from domainvec.read.labels.labelled import is_answer
 
 log = logging.getLogger(__name__)
 

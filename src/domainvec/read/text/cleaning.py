@@ -1,23 +1,120 @@
-"""From all that was read to the corpus that word2vec sees: filter, sample, shuffle, store."""
+"""Clean a corpus: drop duplicates and copies of the task, filter, sample and shuffle."""
 
+import hashlib
 import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
+from datasketch import MinHash
 from numpy.typing import NDArray
+from scipy import sparse
 
 from domainvec.core.texts import batched
-from domainvec.core.tokeniser import tokenise
+from domainvec.core.tokeniser import is_word, tokenise
 from domainvec.errors import InputError
+from domainvec.progress import Progress
+from domainvec.read.text.copies import Hashes, copies, phrase_matrix, phrases
 from domainvec.read.text.corpus import END, Amount, Corpus, CorpusCard, Ids, append, finish
-from domainvec.read.text.duplicates import exact_duplicates, near_duplicates
-from domainvec.read.text.overlap import task_copies
+from domainvec.stored import FileFormat
 
 log = logging.getLogger(__name__)
+
+SHINGLE = 3  # words
+THRESHOLD = 0.75  # Jaccard similarity; changing 2% of the words leaves about 0.89
+MIN_WORDS = 20  # in a shorter text, one other word makes another statement
+BANDS, ROWS = 16, 4  # a pair at the threshold shares a band 99.8% of the time
+
+
+def _first_with_same(keys: NDArray) -> NDArray[np.intp]:
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def exact_duplicates(corpus: Corpus, among: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Tell for each document in `among` whether an earlier one has the same tokens."""
+    digests = np.fromiter((hashlib.blake2b(corpus[at].tobytes(), digest_size=16).digest() for at in among), "S16")
+    return _first_with_same(digests) != np.arange(len(among))
+
+
+def near_duplicates(corpus: Corpus, among: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Tell for each document in `among` whether a kept, earlier one shares most of its phrases.
+
+    A corpus is too large for a `phrase_matrix`, so MinHash proposes the pairs to compare. The true similarity decides,
+    so chance never costs a document.
+    """
+
+    def phrase_set(position: int) -> Hashes:
+        return np.unique(phrases(corpus.word_ids(among[position]), SHINGLE))
+
+    long = np.flatnonzero([len(corpus.word_ids(at)) >= MIN_WORDS for at in among])
+    # The bands are plain arrays: datasketch's own index would take kilobytes per document.
+    bands = np.empty((BANDS, len(long)), np.uint64)
+    sketch = MinHash(BANDS * ROWS, hashfunc=int)
+    progress = Progress("documents sketched", len(long))
+    for column, position in enumerate(long.tolist()):
+        sketch.clear()
+        values = (phrase_set(position) >> np.uint64(32)).tolist()
+        for start in range(0, len(values), 4096):
+            sketch.update_batch(values[start : start + 4096])
+        bands[:, column] = phrases(sketch.hashvalues.astype(np.int64), ROWS)[::ROWS]
+        progress.add()
+
+    keeper = np.arange(len(among))
+    candidates = np.stack([long[_first_with_same(band)] for band in bands], axis=1)
+    for column in np.flatnonzero((candidates != long[:, None]).any(axis=1)).tolist():
+        position = int(long[column])
+        own = phrase_set(position)
+        for earlier in sorted(set(keeper[candidates[column]]) - {position}):
+            other = phrase_set(earlier)
+            common = len(np.intersect1d(own, other, assume_unique=True))
+            if common >= THRESHOLD * (len(own) + len(other) - common):
+                keeper[position] = earlier
+                break
+    return keeper != np.arange(len(among))
+
+
+PHRASE = 8  # words; a shorter sentence is never counted as copied
+
+
+class Overlap(TypedDict):
+    documents: int
+    sentences: int
+    too_short_to_tell: int
+
+
+OVERLAP = FileFormat[dict[str, Overlap]]()  # by role
+
+
+def _words(sentence: str) -> list[str]:
+    return [*filter(is_word, tokenise(sentence))]
+
+
+def task_copies(corpus: Corpus, among: NDArray[np.intp], sentences: Sequence[str]) -> sparse.csr_array:
+    """Tell which documents in `among` (the rows) have more than half of the phrases of which sentences."""
+    index = {word: at for at, word in enumerate(corpus.words)}
+    task = [phrases(np.array([index.get(word, -1) for word in _words(text)], np.int64), PHRASE) for text in sentences]
+    documents = (phrases(corpus.word_ids(document), PHRASE) for document in among)
+    progress = Progress("documents compared with the task", len(among))
+    found = []
+    # Each batch is sorted together with the task, so it is several times as large.
+    for batch in batched(documents, size=max(4 * sum(map(len, task)), 100_000)):
+        held = phrase_matrix([*batch, *task])
+        found.append(copies(held[: len(batch)], held[len(batch) :], lambda _, size: size // 2 + 1))
+        progress.add(len(batch))
+    return sparse.vstack(found, format="csr")
+
+
+def count_overlap(corpus: Corpus, sentences: Sequence[str]) -> Overlap:
+    """Count the documents that copy the task's text, and the sentences that they copy."""
+    documents, copied = task_copies(corpus, np.arange(len(corpus)), sentences).nonzero()
+    too_short = sum(len(_words(sentence)) < PHRASE for sentence in sentences)
+    return {"documents": len(set(documents)), "sentences": len(set(copied)), "too_short_to_tell": too_short}
+
 
 BATCH_TOKENS = 1 << 20
 

@@ -13,9 +13,8 @@ from domainvec.core.texts import batched, checked
 from domainvec.core.tokeniser import is_word, tokenise
 from domainvec.errors import InputError
 from domainvec.progress import Progress
-from domainvec.read.files.checksums import SourceCard, describe
 from domainvec.read.files.documents import Document, documents
-from domainvec.read.files.locate import has_files, source_at
+from domainvec.read.files.locate import SourceCard, describe, has_files, source_at
 from domainvec.read.files.walk import Tally
 from domainvec.read.text.corpus import END, Amount, CorpusCard, Ids, append, finish
 from domainvec.settings import Source

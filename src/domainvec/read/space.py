@@ -4,6 +4,9 @@ On disk it is a folder of `matrix.f32`, `words.txt` and `card.json`. The matrix 
 that needs a few rows reads only those. A space with pieces also has `pieces.npz`.
 """
 
+import itertools
+import logging
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +18,13 @@ from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix
 from domainvec.core.pieces import Pieces
-from domainvec.read.files.checksums import SourceCard
+from domainvec.errors import InputError
+from domainvec.read.files.locate import SourceCard
+from domainvec.read.text.corpus import Corpus, shared_counts
+from domainvec.saving import save_file
 from domainvec.stored import FileFormat
+
+log = logging.getLogger(__name__)
 
 Fit = dict[str, NDArray[Any]]  # a linear map's `matrix`, and for some a `mean` to subtract first or a `shift` to add
 
@@ -88,3 +96,72 @@ class Space:
 def save_words(folder: Path, words: Sequence[str], card: SpaceCard) -> None:
     (folder / "words.txt").write_text("\n".join(words), encoding="utf-8")
     SPACE.write(folder / "card.json", card)
+
+
+def write_word2vec(space: Space, path: Path) -> None:
+    """The file is binary if its name ends in .bin, and else text. Nine digits give back every float32."""
+    numbers = " ".join(["%.9g"] * space.dim)
+    with path.open("wb") as stream:
+        stream.write(f"{len(space.words)} {space.dim}\n".encode())
+        for word, row in zip(space.words, space.matrix, strict=True):
+            values = row.astype("<f4").tobytes() if path.suffix == ".bin" else (numbers % tuple(row.tolist())).encode()
+            stream.write(word.encode() + b" " + values + b"\n")
+
+
+def save_word2vec(space: Space, path: Path) -> None:
+    """Write the file whole or not at all. It may replace only other word vectors."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file, or use save_pretrained.")
+    if path.is_file():
+        with path.open("rb") as stream:
+            if not re.fullmatch(rb"(\d+ \d+\n)?", stream.readline(100)):
+                raise InputError(
+                    f"{path} holds something other than word vectors, so nothing is saved. Choose another name."
+                )
+    save_file(path, lambda new: write_word2vec(space, new))
+
+
+COMFORTABLE_WORDS_PER_DIM = 5
+IMPORTED_TOP_COUNT = 1e12
+
+
+class VocabularyCard(TypedDict):
+    general: int
+    domain: int
+    shared: int
+
+
+VOCABULARY = FileFormat[VocabularyCard]()
+
+
+def vocabulary(folder: str, min_count: int = 1) -> list[str]:
+    """The words of an imported space, or those that word2vec will keep of a corpus."""
+    counts = Path(folder, "counts.npy")
+    frequent = int(np.sum(np.load(counts) >= min_count)) if counts.exists() else None
+    with Path(folder, "words.txt").open(encoding="utf-8") as words:  # most frequent first
+        return [line.rstrip("\n") for line in itertools.islice(words, frequent)]
+
+
+def word_counts(folder: str) -> dict[str, float]:
+    """A corpus has counts. An imported space has only an order, so its words get theirs from Zipf's law."""
+    words, counts = vocabulary(folder), Path(folder, "counts.npy")
+    found = np.load(counts) if counts.exists() else IMPORTED_TOP_COUNT / np.arange(1, len(words) + 1)
+    return dict(zip(words, found.tolist(), strict=False))
+
+
+def counts_to_save(folder: str) -> dict[str, float]:
+    """A corpus's word counts as 0 unless three documents share it."""
+    return shared_counts(Corpus(folder)) if Path(folder, "counts.npy").exists() else word_counts(folder)
+
+
+def check_shared(general: list[str], domain: list[str], width: int) -> VocabularyCard:
+    """Each column of W has `width` unknowns, and each shared word gives it one equation."""
+    shared = len(set(general) & set(domain))
+    if shared < width:
+        raise InputError(
+            f"The general and domain vocabularies share {shared} words, too few to align {width} dimensions. "
+            "Check that both are in one language, add text, or lower dims or word2vec.min_count."
+        )
+    if shared < COMFORTABLE_WORDS_PER_DIM * width:
+        log.warning(f"Only {shared} shared words align {width} dimensions, so the alignment will be rough.")
+    return {"general": len(general), "domain": len(domain), "shared": shared}

@@ -1,4 +1,4 @@
-"""Which labels name the same class, and labels as a matrix."""
+"""When two labels name the same class."""
 
 import re
 from collections import Counter

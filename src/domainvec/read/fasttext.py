@@ -13,7 +13,7 @@ import numpy as np
 
 from domainvec.errors import InputError
 from domainvec.read.files.file import File
-from domainvec.read.vectors.space import Matrix
+from domainvec.read.space import Matrix
 
 MAGIC = b"\xba\x16\x4f\x2f"
 _HEADER = struct.Struct("<8x i 28x 3i 12x 2i 12x q")

@@ -1,16 +1,45 @@
-"""Kim's CNN, forward only. paper/cnn_torch.py has its oracle, and kernels/cnn_kernels.py the filters' layout.
+"""The layers that a server runs in NumPy: a linear head, and Kim's CNN, forward only.
 
 The vectors are static, so a word is projected once onto each tap, and a window's score is a sum of projections.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from domainvec.core.arrays import Matrix
-from domainvec.core.batch import Batch, Numbers
-from domainvec.core.head import Head
-from domainvec.core.memo import Memo
+from domainvec.core.arrays import Arrays, Batch, Matrix, Memo, Numbers
+
+
+class Head(NamedTuple):
+    coefficients: Matrix  # a row per feature, a column per class
+    intercepts: Matrix
+
+    @classmethod
+    def of(cls, arrays: Arrays) -> "Head":
+        return cls(arrays["coefficients"], arrays["intercepts"])
+
+    def __call__(self, features: Any) -> Matrix:
+        """Give the logits of a matrix of features, dense or sparse."""
+        return features @ self.coefficients + self.intercepts
+
+
+class Sparse(NamedTuple):
+    """Features in compressed rows, since a server has no SciPy."""
+
+    values: Matrix
+    columns: NDArray[np.int64]
+    starts: NDArray[np.int64]  # where each row starts, and then where the last one ends
+    width: int
+
+    def __matmul__(self, matrix: Matrix) -> Matrix:
+        result = np.empty((len(self.starts) - 1, matrix.shape[1]), np.float32)
+        for row, (start, stop) in zip(result, pairwise(self.starts.tolist()), strict=True):
+            np.dot(self.values[start:stop], matrix.take(self.columns[start:stop], axis=0), out=row)
+        return result
+
 
 WIDTHS = (3, 4, 5)
 FILTERS = 100
