@@ -18,4 +18,3 @@ group-components: [finish=4] # the short closing steps share one job
 #     gpu: 1 # or, where the cluster wants that, gres: "gpu:1"
 #     slurm_partition: my-gpu-partition
 #   tune: *on_a_gpu
-#   label: *on_a_gpu

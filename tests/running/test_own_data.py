@@ -29,7 +29,7 @@ def test_pretrained_vectors_of_another_width_and_a_spreadsheet_reach_table_1(tmp
     output = project.run()
     assert planned(output)["pretrained"] == planned(output)["train"] == 1
     assert "GENERAL (12 dims)" in output and "Rival: SVD" in output
-    assert "FUSION is left out" in output and "FUSION is left out" in project.read("tables/table2.md")
+    assert "FUSION is left out" in output and not list(project.results.glob("tables/table2.*"))
     cells = {path.stem: json.loads(path.read_text()) for path in project.results.glob("cells/*.json")}
     del cells["blend"]
     widths = {"domain-d8": 8, "general-d12": 12, "concat-d8": 20, "interpol-d8-l0.5": 8, "svd-d8": 8, "tfidf": None}

@@ -86,15 +86,12 @@ class Calibration(TypedDict):
 
 class Mix(TypedDict):
     shares: dict[str, float]  # by member; they add up to 1
-    calibration: Calibration | None  # formats 1 and 2 have none, and average the members' probabilities
+    calibration: Calibration
     decision: dict[str, Any]
 
 
 def mixed_logits(mix: Mix, logits: Mapping[str, Matrix], multilabel: bool) -> NDArray[Any]:
     shares, calibration = mix["shares"].items(), mix["calibration"]
-    if calibration is None:
-        mean = sum(share * to_probabilities(logits[name], multilabel).astype(np.float64) for name, share in shares)
-        return to_logits(np.asarray(mean), multilabel)
     return (
         calibration["scale"] * np.asarray(sum(share * logits[name] for name, share in shares)) + calibration["offsets"]
     )

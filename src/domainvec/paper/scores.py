@@ -108,10 +108,3 @@ class Scores:
         """Choose the cell to export by its scores on the dev folds, less those of the runs in `without`."""
         runs = [run for run in range(self.runs) if run not in without]
         return max(self.with_vectors, key=lambda cell: self.values[cell][f"dev_{MEASURE}"][runs].sum())
-
-    def recommended_for_runs(self, fold_count: int | None) -> Picks:
-        """Recommend a cell for each run, blind to its test fold, which is the dev fold of the run before.
-
-        A given split has no `fold_count`, since no run tunes on its test part.
-        """
-        return [self.recommended([(run - 1) % fold_count] if fold_count else []) for run in range(self.runs)]
