@@ -14,7 +14,7 @@ from tokenizers.models import BPE, Unigram, WordPiece
 import domainvec
 from domainvec.core.pieces import parse_tokeniser
 from domainvec.encode import pruning
-from domainvec.encode.pruning import MULTILINGUAL, check_scripts, scripts
+from domainvec.encode.scripts import MULTILINGUAL, check_scripts, scripts
 from domainvec.encode.teacher import Teacher, TeacherOutput
 from domainvec.errors import InputError
 from domainvec.study.rivals import METHODS

@@ -17,7 +17,7 @@ from domainvec.core.decision import Mix
 from domainvec.core.sharing import LONG_DOCUMENT, shared_words
 from domainvec.core.texts import Learned, Texts, WordVectors
 from domainvec.encode.fitted import FittedVectors, word_encoder
-from domainvec.encode.pruning import check_scripts
+from domainvec.encode.scripts import check_scripts
 from domainvec.encode.teacher import EncodedSentences, Teacher
 from domainvec.paper.cnn import scale_of
 from domainvec.paper.measures import Indices

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from domainvec import process
 from domainvec.core.texts import Texts
 from domainvec.core.tokeniser import tokenise
-from domainvec.encode.pruning import check_scripts
+from domainvec.encode.scripts import check_scripts
 from domainvec.paper.measures import Learner
 from domainvec.paper.method import Method, Parts
 from domainvec.serve.transformer import Transformer

@@ -19,7 +19,8 @@ from domainvec.core.decision import Decision, Labels, Mix, Probabilities, mixed,
 from domainvec.core.pieces import unknown_id
 from domainvec.core.sharing import shared_ids, shared_words
 from domainvec.core.texts import Texts
-from domainvec.encode.pruning import main_scripts, scripts, spellings
+from domainvec.encode.pruning import spellings
+from domainvec.encode.scripts import main_scripts, scripts
 from domainvec.paper.cnn import BATCH, fit
 from domainvec.paper.measures import best_threshold, f1
 from domainvec.serve.blend_model import Members

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from domainvec.core.arrays import Matrix
 from domainvec.core.texts import embed
-from domainvec.encode.pruning import check_scripts, pruned_pieces
+from domainvec.encode.pruning import pruned_pieces
+from domainvec.encode.scripts import check_scripts
 from domainvec.errors import InputError
 from domainvec.paper.cell import register
 from domainvec.paper.equations import procrustes, shared_rows

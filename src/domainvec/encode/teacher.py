@@ -25,7 +25,8 @@ from domainvec.core.pieces import id_count, parse_tokeniser, word_prefix
 from domainvec.core.sharing import shared_ids, shared_words
 from domainvec.core.tokeniser import OPTIONAL, SCRIPTS, TERMINAL_CODE, fold, tokenise
 from domainvec.encode.hub import ORIGIN_FILE, TOKENISER
-from domainvec.encode.pruning import check_scripts, main_scripts, pruned, scripts, spellings
+from domainvec.encode.pruning import pruned, spellings
+from domainvec.encode.scripts import check_scripts, main_scripts, scripts
 from domainvec.errors import InputError
 from domainvec.progress import Progress, shown
 from domainvec.read.text.copies import first_sources

@@ -12,7 +12,7 @@ import regex
 from domainvec.core.arrays import Matrix
 from domainvec.core.texts import batches, checked
 from domainvec.core.tokeniser import language_of, tokenise
-from domainvec.encode.pruning import script_of, unknown_scripts
+from domainvec.encode.scripts import script_of, unknown_scripts
 from domainvec.errors import InputError, whole_number
 from domainvec.saving import barriers, save_folder
 from domainvec.search.index import CARD, MAX_COUNT, Index
