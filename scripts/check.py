@@ -1,6 +1,6 @@
 """Check that the two vocabularies can be aligned."""
 
-from domainvec.read.space import VOCABULARY, check_shared, vocabulary
+from domainvec.read.vocabulary import VOCABULARY, check_shared, vocabulary
 from domainvec.study.job import job
 
 with job(snakemake) as out:

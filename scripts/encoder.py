@@ -3,7 +3,7 @@
 from domainvec.encode.fitting import GENERAL_WORDS, vectors_from_job
 from domainvec.paper.cell import Cell
 from domainvec.paper.recipe import Recipe, files_of
-from domainvec.read.space import counts_to_save
+from domainvec.read.vocabulary import counts_to_save
 from domainvec.study.job import job
 
 with job(snakemake) as out:

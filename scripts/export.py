@@ -2,7 +2,8 @@
 
 from domainvec.paper.cell import Cell
 from domainvec.paper.recipe import Recipe, files_of
-from domainvec.read.space import counts_to_save, write_word2vec
+from domainvec.read.space import write_word2vec
+from domainvec.read.vocabulary import counts_to_save
 from domainvec.serve.classifier import VECTORS
 from domainvec.study.job import job
 

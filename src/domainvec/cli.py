@@ -14,7 +14,7 @@ from typing import Any, TextIO
 import domainvec
 from domainvec.errors import InputError, PrintableFormatter, plain_errors
 from domainvec.running.commands import TARGETS, init, run
-from domainvec.serve.runtime import missing
+from domainvec.serve.requirements import missing
 
 
 def _output() -> TextIO:

@@ -21,6 +21,10 @@ REPLAN = "The base model, now that it is downloaded, needs another plan. The sam
 # Control characters but for tab and newline, and the marks that turn the direction of what follows.
 _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+STANDARD_INPUT = "standard input"  # messages call it so
+DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # a server may lack these libraries, so names stand for classes
+
 
 def printable(text: str) -> str:
     """Spell out, as Python does, each character that a terminal would obey rather than show."""
@@ -93,11 +97,6 @@ def plain_errors() -> Iterator[None]:
         if error.errno not in NO_ROOM:
             raise
         sys.exit(DISK_FULL)
-
-
-STANDARD_INPUT = "standard input"  # messages call it so
-DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
-OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # a server may lack these libraries, so names stand for classes
 
 
 @contextmanager

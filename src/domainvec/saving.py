@@ -19,6 +19,10 @@ PRIVATE = ".private"
 # The files and folders that keep other users from a text, each with the group that it lets in, if any.
 Barriers = dict[Path, int | None]
 
+CARDS = {"model.json": "a classifier", "domainvec.json": "an encoder", "index.json": "an index"}
+AT_FDCWD, RENAME_EXCHANGE = -100, 2
+SET_ASIDE = ".old"  # in the scratch folder, while two folders are swapped in several steps
+
 
 def barriers(files: Iterable[Path]) -> Barriers:
     files = {file.resolve() for file in files}
@@ -62,11 +66,6 @@ def withhold(path: Path, mask: int) -> None:
         with suppress(FileNotFoundError, PermissionError):
             if each == path or not each.is_symlink():
                 each.chmod(stat.S_IMODE(each.stat().st_mode) & ~mask)
-
-
-CARDS = {"model.json": "a classifier", "domainvec.json": "an encoder", "index.json": "an index"}
-AT_FDCWD, RENAME_EXCHANGE = -100, 2
-SET_ASIDE = ".old"  # in the scratch folder, while two folders are swapped in several steps
 
 
 def _clear(scratch: Path, place: Path) -> None:

@@ -25,7 +25,7 @@ from domainvec.core.texts import Texts
 from domainvec.paper import lightning
 from domainvec.read.labels.prepare import task_from_lists
 from domainvec.serve.familiarity import flattened
-from domainvec.serve.runtime import Graph
+from domainvec.serve.graph import Graph
 from domainvec.serve.splitter import Splitter
 from domainvec.serve.student_model import TunedTeacher, Windows
 from domainvec.serve.transformer import Transformer

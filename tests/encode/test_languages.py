@@ -85,7 +85,7 @@ def test_a_multilingual_model_knows_a_script_that_it_spells_in_letters_also_once
     with pytest.raises(InputError, match="Greek"):
         check_scripts(spelling, greek)
     with monkeypatch.context() as patch:
-        patch.setattr("domainvec.encode.pruning.ONE_LANGUAGE", 0)
+        patch.setattr("domainvec.encode.scripts.ONE_LANGUAGE", 0)
         check_scripts(spelling, greek | hindi)
         with pytest.raises(InputError, match="Cyrillic"):
             check_scripts(spelling, dict.fromkeys(RUSSIAN, 1))

@@ -9,7 +9,8 @@ from sklearn.decomposition import PCA
 from domainvec.errors import InputError
 from domainvec.paper.equations import align
 from domainvec.paper.neighbors import compare, shifted_words
-from domainvec.read.space import Space, check_shared
+from domainvec.read.space import Space
+from domainvec.read.vocabulary import check_shared
 from domainvec.settings import load_study
 from domainvec.study.plan import Plan
 from domainvec.study.rivals import METHODS

@@ -20,7 +20,7 @@ from domainvec.errors import InputError, printable
 from domainvec.paper.layout import Table, markdown, terminal
 from domainvec.running.evaluate import evaluate
 from domainvec.running.predict import Columns, PredictionWriter
-from domainvec.serve.runtime import FOR_MODELS, serving_requirements
+from domainvec.serve.requirements import FOR_MODELS, serving_requirements
 from domainvec.settings import Source
 from domainvec.study.lock import StudyLock
 from support import world

@@ -179,3 +179,22 @@ def test_a_model_that_is_replaced_opens_from_outdated(finished, project):
     old, new = finished.results / "best", project.results / "best"
     assert files(kept) == files(old) != files(new)
     assert (domainvec.load(kept).predict_proba(["a bug"]) == domainvec.load(old).predict_proba(["a bug"])).all()
+
+
+def test_an_edited_encoder_is_built_again_and_a_model_that_was_put_back_is_left_alone(project):
+    (project.results / "best/weights.npz").write_text("older")
+    assert project.would_run() == {}
+    (project.results / "encoder/domainvec.npz").write_text("older")
+    assert project.would_run() == {"encoder": 1, "provenance": 1, "report": 1}
+
+
+def test_results_become_private_with_their_source_though_no_job_is_due(project):
+    def is_public(name):
+        return bool((project.results / name).stat().st_mode & 0o004)
+
+    for name in ("task.csv", "errors.csv", "best/model.json"):
+        (project.results / name).chmod(0o644)
+    (project.results / ".private").unlink(missing_ok=True)
+    (project.folder / "labelled.csv").chmod(0o600)
+    assert project.would_run() == {}
+    assert [*map(is_public, ("task.csv", "errors.csv", "best/model.json"))] == [False, False, True]

@@ -130,6 +130,14 @@ def test_an_edited_result_is_kept_once():
     assert [file.read_text() for file in FOLDER.glob("outdated/*/*")] == ["odd"]
 
 
+def test_notes_that_were_put_back_after_a_failed_job_are_kept():
+    run("old", "errors.csv")
+    run("", "errors.csv")
+    (FOLDER / "errors.csv").write_text("notes")
+    run("new", "errors.csv")
+    assert held("outdated/*") == {"errors.csv": "notes"}
+
+
 def test_a_replaced_model_is_kept_whole_unless_the_new_one_is_the_same():
     assert run("old") == run("old") == 0 and not held("outdated/*")
     (FOLDER / "best/model.json").write_text("odd")
@@ -230,3 +238,11 @@ def test_a_result_that_the_user_made_private_stays_so():
     (FOLDER / "errors.csv").chmod(0o600)
     run("new", "errors.csv")
     assert mode("errors.csv") == 0o600
+
+
+def test_an_index_without_a_record_becomes_private_with_its_source():
+    run("public", "index/table")
+    shutil.rmtree(FOLDER / "work")
+    Path("a.txt").touch(0o600)
+    run("private", "index/table", source="a.txt")
+    assert (mode("index"), mode("index/table")) == (0o700, 0o600)

@@ -107,7 +107,7 @@ rule classify:
     benchmark:
         BENCHMARKS / "classify/{cell}.tsv"
     wildcard_constraints:
-        cell=rf"(?!(?:blend|student|cascade)\.){PATTERN}",  # the exported models have rules of their own
+        cell=rf"(?!(?:blend|student|cascade)\.){CELL_PATTERN}",  # the exported models have rules of their own
     conda:
         ENV
     resources:

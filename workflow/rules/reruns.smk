@@ -9,7 +9,7 @@ lock = StudyLock(RESULTS)
 with plain_errors():
     reruns = Reruns(RESULTS, rules, to_fetch=[*inputs.downloads, *MISSING_MODELS])
     if workflow.is_main_process:
-        reruns.launch()
+        reruns.launch(path for key in (*ROLES, "task", "queries", "judgements") for path in inputs.watched(key))
 
 
 def digest(script, *methods, unused=()):
@@ -19,7 +19,7 @@ def digest(script, *methods, unused=()):
 
 
 def cell_digest(script):
-    """The digest of a cell's job leaves out what its method never calls, so an edit to Equation 4 retrains nothing."""
+    """A cell's digest leaves out what its method never calls. So Equation 4 retrains none of the paper's spaces."""
 
     def of_cell(wildcards):
         cell = cell_of(wildcards)

@@ -6,7 +6,7 @@ from domainvec.encode.hub import place, teacher_of
 from domainvec.read.files.locate import locate
 from domainvec.read.labels.preview import preview
 from domainvec.errors import plain_errors
-from domainvec.paper.cell import PATTERN, Cell
+from domainvec.paper.cell import CELL_PATTERN, Cell
 from domainvec.encode.adapted import DIM_WITHOUT_GENERAL
 from domainvec.study.plan import Plan, follows_table, usual_runs
 from domainvec.study import demo
@@ -65,6 +65,6 @@ logger.info(f"Study: {study.name}", extra={"study": study.name})
 
 wildcard_constraints:
     role="general|domain",
-    cell=PATTERN,
+    cell=CELL_PATTERN,
     dim=r"\d+",
     fit=r"\w+",

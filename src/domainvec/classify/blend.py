@@ -28,7 +28,7 @@ from domainvec.read.text.sentences import sample, sentences
 from domainvec.serve.blend_model import BLEND_FORMAT, TOKENISER, WEIGHTS, BlendCard, BlendModel, Members
 from domainvec.serve.classifier import CARD, TRANSFORMER, VECTORS
 from domainvec.serve.familiarity import Familiarity
-from domainvec.serve.runtime import REQUIREMENTS, serving_requirements
+from domainvec.serve.requirements import REQUIREMENTS, serving_requirements
 from domainvec.serve.transformer import Transformer
 from domainvec.settings import FOLDS
 from domainvec.stored import digests

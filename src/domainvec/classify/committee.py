@@ -35,6 +35,11 @@ LIKEST = 5000  # of the unlabelled texts, so many are cropped as the task's own 
 
 _WORD = regex.compile(rf"\s*(?:[{SCRIPTS}]\p{{M}}*[{SCRIPTS}]?\p{{M}}*|[^\s{SCRIPTS}]+)")
 
+DEFAULTS = {"blend": 0.55, "teacher": 0.35}  # the factors on their logits, until held-out texts show better ones
+ASKED = 0.25  # the share of held-out texts that the blend's margins would send to the teacher
+USUAL_BOUND, FEWEST_MARGINS = 1.0, 30
+TEXTS_AT_ONCE = 4096  # a kill loses no more than these
+
 
 def candidates(texts: Iterable[str], task: Task, seed: int) -> dict[str, int]:
     """Sample the unlabelled text, cut to the length of the labelled texts. Each has its document's number."""
@@ -108,12 +113,6 @@ def draw_pool(
     cropped = whole[: len(task.texts) + max(LIKEST - len(task.texts), len(rows))]
     crops = [crop for crop in dict.fromkeys(_crops(cropped, random)) if crop]
     return Pool([*whole, *crops], first_sources(whole, numbers))
-
-
-DEFAULTS = {"blend": 0.55, "teacher": 0.35}  # the factors on their logits, until held-out texts show better ones
-ASKED = 0.25  # the share of held-out texts that the blend's margins would send to the teacher
-USUAL_BOUND, FEWEST_MARGINS = 1.0, 30
-TEXTS_AT_ONCE = 4096  # a kill loses no more than these
 
 
 @dataclass(frozen=True)

@@ -50,12 +50,16 @@ def heads(
     values: Sequence[float] = C_VALUES,
     weights: NDArray[np.float64] | None = None,
 ) -> Iterator[Head]:
-    """Fit a head for each C, starting from the last. With several labels to a sentence, each has its own model."""
+    """Fit a head for each C, starting from the weights of the one before.
+
+    With several labels to a sentence, each label has its own model.
+    """
     rows, targets = _matrix(features), list(labels.T) if labels.ndim == 2 else [labels]
     # L-BFGS would keep twenty copies of the weights, in double precision.
     models = [LogisticRegression(class_weight="balanced", solver="newton-cg", warm_start=True) for _ in targets]
     for value in values:
-        # The penalty's gradient is weights / (C × sentences). Under a fixed tolerance, the last C's model would pass.
+        # The penalty's gradient is weights / (C × sentences). Under a fixed tolerance, the fit for the C before
+        # would already count as converged.
         for model in models:
             model.set_params(C=value, tol=min(TOLERANCE, 1 / (value * len(labels))))
         if labels.ndim == 1:

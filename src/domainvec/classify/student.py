@@ -26,7 +26,8 @@ from domainvec.errors import InputError
 from domainvec.read.labels.task import Task
 from domainvec.read.text.copies import quotes
 from domainvec.serve.classifier import CARD, TRANSFORMER
-from domainvec.serve.runtime import FOR_GRAPHS, REQUIREMENTS, Graph, serving_requirements
+from domainvec.serve.graph import Graph
+from domainvec.serve.requirements import FOR_GRAPHS, REQUIREMENTS, serving_requirements
 from domainvec.serve.student_model import (
     CONFIG,
     GRAPH,

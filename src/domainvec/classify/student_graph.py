@@ -27,7 +27,7 @@ from domainvec.serve.familiarity import (
     flattest,
     sharpening,
 )
-from domainvec.serve.runtime import IDS, MASK
+from domainvec.serve.graph import IDS, MASK
 from domainvec.serve.student_model import NO_LABEL, UNFLATTENED
 
 IR_VERSION = 8  # this version came with the opset, so older runtimes open the graph

@@ -37,6 +37,25 @@ USUAL_C, SHRINKAGE = 10, 0.3  # a head's logits grow about as this power of C
 COMMON = 0.01  # in the mean of a text's word vectors, a word with this share of the labelled text weighs a half
 LISTED = 1000  # any rarer word weighs 1
 
+Floats = NDArray[np.float64]
+
+# How far the logarithms of the members' weights usually lie from their defaults: all together, and each on its own.
+SPREAD_TOGETHER, SPREAD_APART = 0.6, 0.6
+LEAST_SHARE = 0.02  # a member with less is left out
+# A member knows a class by that class's own examples, so new texts of a class with few get too low a logit.
+# Each logit is raised by this, over the square root of the examples. Held-out texts fit it like a member's weight.
+LIFT = 3.5
+TRUSTED = 5  # with so many held-out texts of the rarer class, a threshold moves halfway to what they suggest
+MOST_FAVOUR = 3  # the factor on a rare class's probability, unless held-out texts show that more does no harm
+
+DIRECTIONS = 64  # a token's vector is stored in at most so many
+# For a somewhat strange text and for a very strange one: the share that it loses, and in standard deviations of the
+# labelled texts' scores, how far below their mean it loses that and over what distance.
+NEAR, FAR = (0.3, 1.3, 0.3), (1.0, 3.4, 0.5)
+LEAST_SPREAD, FEWEST_SCORES = 0.08, 10
+
+_WORD = regex.compile(r"[\p{L}\p{N}\p{So}]")
+
 
 def class_shares(labels: Labels, classes: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:
     """Give each class's share of the texts, with half a text added to each so that none is 0."""
@@ -110,18 +129,6 @@ def fit_members(
         name: _cnn(members, train, seed, epochs) if name == "cnn" else _linear(name, members, train) for name in names
     }
     return replace(members, arrays=arrays)
-
-
-Floats = NDArray[np.float64]
-
-# How far the logarithms of the members' weights usually lie from their defaults: all together, and each on its own.
-SPREAD_TOGETHER, SPREAD_APART = 0.6, 0.6
-LEAST_SHARE = 0.02  # a member with less is left out
-# A member knows a class by that class's own examples, so new texts of a class with few get too low a logit.
-# Each logit is raised by this, over the square root of the examples. Held-out texts fit it like a member's weight.
-LIFT = 3.5
-TRUSTED = 5  # with so many held-out texts of the rarer class, a threshold moves halfway to what they suggest
-MOST_FAVOUR = 3  # the factor on a rare class's probability, unless held-out texts show that more does no harm
 
 
 class HeldOut(NamedTuple):
@@ -208,15 +215,6 @@ def calibrate(held: HeldOut, defaults: Mapping[str, float], sizes: Floats, count
     }
     mix["decision"] = asdict(_decision(held.labels, mixed(mix, held.logits, multilabel), sizes, positive))
     return mix
-
-
-DIRECTIONS = 64  # a token's vector is stored in at most so many
-# For a somewhat strange text and for a very strange one: the share that it loses, and in standard deviations of the
-# labelled texts' scores, how far below their mean it loses that and over what distance.
-NEAR, FAR = (0.3, 1.3, 0.3), (1.0, 3.4, 0.5)
-LEAST_SPREAD, FEWEST_SCORES = 0.08, 10
-
-_WORD = regex.compile(r"[\p{L}\p{N}\p{So}]")
 
 
 def _traits(encoder: StaticEncoder, table: Matrix, is_known: Numbers, used: set[str]) -> Matrix:

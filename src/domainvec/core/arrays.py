@@ -14,6 +14,14 @@ Arrays = Mapping[str, NDArray[Any]]
 STEPS = 7  # half a byte has so many steps on each side of zero
 _HALVES = np.column_stack(np.divmod(np.arange(256), 16)).astype(np.float32) - STEPS  # the two steps in each byte
 
+Numbers = NDArray[Any]  # integers of 32 or 64 bits
+
+NUMBERS_AT_ONCE = 200_000  # so many numbers of a table stay in the processor's cache
+
+Value = TypeVar("Value", bound=Sized)  # bytes or a string
+
+ENTRY_BYTES = 150  # what Python needs for an entry, beside its key and its value
+
 
 def to_bytes(text: str) -> NDArray[np.uint8]:
     return np.frombuffer(text.encode(), np.uint8)
@@ -76,11 +84,6 @@ def unpacked(arrays: Arrays) -> Matrix:
 def rounded(table: Matrix) -> Matrix:
     """The table as it will be once it is stored."""
     return unpacked(packed(table))
-
-
-Numbers = NDArray[Any]  # integers of 32 or 64 bits
-
-NUMBERS_AT_ONCE = 200_000  # so many numbers of a table stay in the processor's cache
 
 
 def like_lengths(lengths: Numbers, size: int) -> Iterator[Numbers]:
@@ -153,11 +156,6 @@ class Batch(NamedTuple):
             for start in range(0, len(ids), size):
                 sums[which] += table.take(ids[start : start + size], axis=0).sum(axis=0)
         return sums
-
-
-Value = TypeVar("Value", bound=Sized)  # bytes or a string
-
-ENTRY_BYTES = 150  # what Python needs for an entry, beside its key and its value
 
 
 class Memo(Generic[Value]):

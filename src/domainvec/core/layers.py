@@ -1,7 +1,4 @@
-"""The layers that a server runs in NumPy: a linear head, and Kim's CNN, forward only.
-
-The vectors are static, so a word is projected once onto each tap, and a window's score is a sum of projections.
-"""
+"""The layers that a server runs in NumPy: a linear head, and Kim's CNN, forward only."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -11,6 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domainvec.core.arrays import Arrays, Batch, Matrix, Memo, Numbers
+
+WIDTHS = (3, 4, 5)
+FILTERS = 100
+WINDOWS_AT_ONCE = 1000  # their scores stay in the processor's cache
+WORDS_AT_ONCE = 512
+MEMO_BYTES = 64_000_000  # the projections of about 13,000 words
+
+Weights = Mapping[str, Matrix]  # filters, bias, output.weight, output.bias
 
 
 class Head(NamedTuple):
@@ -41,15 +46,6 @@ class Sparse(NamedTuple):
         return result
 
 
-WIDTHS = (3, 4, 5)
-FILTERS = 100
-WINDOWS_AT_ONCE = 1000  # their scores stay in the processor's cache
-WORDS_AT_ONCE = 512
-MEMO_BYTES = 64_000_000  # the projections of about 13,000 words
-
-Weights = Mapping[str, Matrix]  # filters, bias, output.weight, output.bias
-
-
 def output(weights: Weights) -> Head:
     return Head(weights["output.weight"].T, weights["output.bias"])
 
@@ -76,7 +72,11 @@ def _best_windows(projected: Matrix, ids: Numbers) -> Iterator[Matrix]:
 
 
 class Forward:
-    """A trained CNN in NumPy alone. `table` gives the vectors of words."""
+    """A trained CNN in NumPy alone. `table` gives the vectors of words.
+
+    A *tap* is one position in a filter. The vectors are static, so a word is projected once onto each tap, and a
+    window's score is a sum of projections.
+    """
 
     def __init__(self, weights: Weights, table: Callable[[Sequence[str]], Matrix]) -> None:
         self.weights, self.table, self._memo = weights, table, Memo[bytes](MEMO_BYTES)

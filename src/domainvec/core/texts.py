@@ -19,6 +19,11 @@ from domainvec.core.pieces import Pieces
 from domainvec.core.tokeniser import is_word, tokenise
 from domainvec.errors import InputError
 
+Item = TypeVar("Item")
+
+TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
+_FORWARDED = regex.compile(r"\A(?:\s*(?:rt|re|fwd?)[\s:]+(?:@[a-z\d_]+)?:?)+", regex.IGNORECASE)
+
 
 class Vectors(Protocol):
     @property
@@ -95,12 +100,6 @@ class VectorFile:
     def rows(self, words: Iterable[str]) -> Matrix:
         rows = b"".join(self.content[at : at + 4 * self.dim] for at in map(self.offsets.__getitem__, words))
         return np.frombuffer(rows, "<f4").reshape(-1, self.dim)
-
-
-Item = TypeVar("Item")
-
-TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 2000, 400_000
-_FORWARDED = regex.compile(r"\A(?:\s*(?:rt|re|fwd?)[\s:]+(?:@[a-z\d_]+)?:?)+", regex.IGNORECASE)
 
 
 def is_missing(value: Any) -> bool:

@@ -49,6 +49,35 @@ UNSPACED = rf"[{_CHARACTERS}]\p{{M}}*|[{_KATAKANA}]+|{_THAI}|{_SYLLABLE}|(?:(?=\
 
 _START, _FIRST = regex.compile(f"[{SCRIPTS}]"), "\u0e00"  # none of these scripts comes before Thai
 
+# Unlike `re`, `regex` counts combining marks as word characters, which Devanagari and Tamil need.
+LETTER = rf"[^\W{SCRIPTS}]"
+
+_WORD = regex.compile(r"\w")
+
+# NFKC would join these to their neighbours as letters or digits: 10⁶ to 106, and ™ to the name before it.
+APART = regex.compile(r"[[\p{dt=Super}\p{dt=Fraction}\p{dt=Circle}\p{dt=Square}]--\p{L}]+", regex.V1)
+APOSTROPHE = regex.compile("[\u2018\u2019\u02bc\xb4]")
+TERMINAL_CODE = regex.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")  # colours and links
+# Arabic's stretching and vowel marks, and Hebrew's points: the same word is usually written without them.
+OPTIONAL = regex.compile(r"[\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]")
+# A soft hyphen, the style of an emoji or of a Chinese character, and the dot of a lowercased İ.
+UNSEEN = regex.compile("[\xad\ufe00-\ufe0f\U000e0100-\U000e01ef]|(?<=i)\u0307")
+FULL_WIDTH = regex.compile("[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")  # digits and Latin letters
+
+STEMMED = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english",
+    "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish",
+    "hi": "hindi", "hu": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian", "lt": "lithuanian",
+    "ne": "nepali", "nl": "dutch", "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian",
+    "ru": "russian", "sr": "serbian", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish",
+}  # fmt: skip
+UNSTEMMED = {"ja": "japanese", "ko": "korean", "th": "thai", "vi": "vietnamese", "zh": "chinese", "none": "none"}
+WITH_STOP_WORDS = (
+    "english", "danish", "dutch", "french", "german", "italian", "norwegian", "portuguese", "russian", "spanish",
+    "swedish", "turkish",
+)  # fmt: skip
+EVIDENT = 0.15  # the share of a text's words that a language's stop words must have
+
 
 def is_unspaced(token: str) -> bool:
     return token >= _FIRST and _START.match(token) is not None
@@ -72,21 +101,8 @@ def _pattern(letter: str, unspaced: str = "") -> regex.Pattern[str]:
     return regex.compile(rf"{word}{unspaced}|[^\s\p{{Cc}}\p{{Cf}}\p{{Cs}}\p{{Co}}]")
 
 
-# Unlike `re`, `regex` counts combining marks as word characters, which Devanagari and Tamil need.
-LETTER = rf"[^\W{SCRIPTS}]"
 TOKEN = _pattern(LETTER, f"|{UNSPACED}")
 _ASCII_TOKEN = _pattern(r"\w")  # on ASCII it finds the same tokens, and faster
-_WORD = regex.compile(r"\w")
-
-# NFKC would join these to their neighbours as letters or digits: 10⁶ to 106, and ™ to the name before it.
-APART = regex.compile(r"[[\p{dt=Super}\p{dt=Fraction}\p{dt=Circle}\p{dt=Square}]--\p{L}]+", regex.V1)
-APOSTROPHE = regex.compile("[\u2018\u2019\u02bc\xb4]")
-TERMINAL_CODE = regex.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")  # colours and links
-# Arabic's stretching and vowel marks, and Hebrew's points: the same word is usually written without them.
-OPTIONAL = regex.compile(r"[\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]")
-# A soft hyphen, the style of an emoji or of a Chinese character, and the dot of a lowercased İ.
-UNSEEN = regex.compile("[\xad\ufe00-\ufe0f\U000e0100-\U000e01ef]|(?<=i)\u0307")
-FULL_WIDTH = regex.compile("[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")  # digits and Latin letters
 
 
 def narrowed(text: str) -> str:
@@ -123,21 +139,6 @@ def tokenise(text: str) -> list[str]:
 def is_word(token: str) -> bool:
     """Punctuation is a token, but not a word."""
     return _WORD.match(token) is not None
-
-
-STEMMED = {
-    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english",
-    "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish",
-    "hi": "hindi", "hu": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian", "lt": "lithuanian",
-    "ne": "nepali", "nl": "dutch", "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian",
-    "ru": "russian", "sr": "serbian", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish",
-}  # fmt: skip
-UNSTEMMED = {"ja": "japanese", "ko": "korean", "th": "thai", "vi": "vietnamese", "zh": "chinese", "none": "none"}
-WITH_STOP_WORDS = (
-    "english", "danish", "dutch", "french", "german", "italian", "norwegian", "portuguese", "russian", "spanish",
-    "swedish", "turkish",
-)  # fmt: skip
-EVIDENT = 0.15  # the share of a text's words that a language's stop words must have
 
 
 def language_named(name: object) -> str:

@@ -15,7 +15,7 @@ from domainvec.core.pieces import Pieces, parse_tokeniser
 from domainvec.core.tokeniser import APART, APOSTROPHE, LETTER, OPTIONAL, TERMINAL_CODE, TOKEN, UNSEEN, tokenise
 from domainvec.encode.distillation import PairTraining
 from domainvec.read.space import Space
-from domainvec.serve.runtime import REQUIREMENTS, serving_requirements
+from domainvec.serve.requirements import REQUIREMENTS, serving_requirements
 from domainvec.serve.static_encoder import (
     CARD,
     ENCODER,
@@ -31,6 +31,12 @@ from domainvec.serve.static_encoder import (
 from domainvec.stored import digests, read_own
 
 COMMON = 0.01  # a word with this share of the text weighs a half
+
+REST = "domainvec.npz"
+MODULES = [
+    {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
+    {"idx": 1, "name": "1", "path": "1_Normalize", "type": "sentence_transformers.models.Normalize"},
+]
 
 
 def _whole_words(tokeniser: str) -> list[str]:
@@ -83,13 +89,6 @@ def word_encoder(space: Space, counts: Mapping[str, float]) -> StaticEncoder:
     rows = (space.matrix - centre) * weights[:, None]
     tokeniser = _word_tokeniser([*sorted(public), UNKNOWN, *own])
     return StaticEncoder(tokeniser, np.insert(rows, len(public), 0, axis=0).astype(np.float32))
-
-
-REST = "domainvec.npz"
-MODULES = [
-    {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
-    {"idx": 1, "name": "1", "path": "1_Normalize", "type": "sentence_transformers.models.Normalize"},
-]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

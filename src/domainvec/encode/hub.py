@@ -25,6 +25,8 @@ _WANTED = re.compile(r"(\d+_\w+/)?([\w.-]+\.json|chat_template\.jinja|model(-\d+
 _WEIGHTS_FILE = re.compile(r"(0_\w+/)?model.*\.safetensors")
 _TABLE_FILES = [f"{home}{name}" for home in ("", "0_*/") for name in (TOKENISER, "model*.safetensors")]
 
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+
 
 class Origin(TypedDict):
     name: str
@@ -146,9 +148,6 @@ def download(name: str, revision: str | None, folder: Path) -> None:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / file, folder / file)
     ORIGIN.write(folder / ORIGIN_FILE, {"name": name, "revision": source.name})
-
-
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
 class Place(NamedTuple):

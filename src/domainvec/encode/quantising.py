@@ -18,7 +18,7 @@ from onnx import helper, numpy_helper
 
 from domainvec.core.arrays import Matrix, Numbers, unit
 from domainvec.encode.graph_builder import OPSET, STEPS, GraphBuilder, in_bytes
-from domainvec.serve.runtime import IDS, MASK, Graph
+from domainvec.serve.graph import IDS, MASK, Graph
 from domainvec.serve.transformer import Transformer
 
 log = logging.getLogger(__name__)

@@ -38,6 +38,10 @@ Halves = NDArray[np.float16]
 
 TEXTS_PER_FILE = 1024  # a kill loses no more than these
 
+OTHER_TOKENS = 32_000  # beside the tokens that documents share, the teacher reads so many, first in its vocabulary
+NEAREST = 40
+ROWS_AT_ONCE = 1000
+
 
 def _key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
@@ -167,11 +171,6 @@ class Teacher:
                 found |= zip(names, vectors, strict=True)
                 progress.add(len(part))
         return np.array([found[keys[text]] for text in texts])
-
-
-OTHER_TOKENS = 32_000  # beside the tokens that documents share, the teacher reads so many, first in its vocabulary
-NEAREST = 40
-ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True, eq=False)

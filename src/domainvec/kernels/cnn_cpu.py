@@ -39,6 +39,11 @@ SUMS = 7  # registers of a gradient's row that are summed together
 _FILTERS = [(width, sum(WIDTHS[:at]) * FILTERS + f) for at, width in enumerate(WIDTHS) for f in range(FILTERS)]
 WIDTH_OF, FIRST_TAP = np.array(_FILTERS + _FILTERS[-1:] * (-len(_FILTERS) % LANES)).T.copy()
 
+LEARNING_RATE = 1e-3
+DECAYS, EPSILON = (0.9, 0.999), 1e-8  # torch's defaults
+NEGLIGIBLE = 1e-30  # a mean that decays further would become subnormal, which is slow
+NUMBERS_AT_ONCE = 1_000_000  # tokens and pooled scores in one batch of `probabilities`
+
 
 @compiled(layers)
 def _pack(ids: Places, lengths: Places, vocabulary: int) -> tuple[Places, Places, Places]:
@@ -159,12 +164,6 @@ class Pooled:
     def gradient(self, upstream: Matrix, result: Matrix) -> None:
         """From the gradient of the scores, write that of the filters. It and the table must be `aligned_zeros`."""
         _gradient(self.table, *self.packed, self.starts, upstream, result)
-
-
-LEARNING_RATE = 1e-3
-DECAYS, EPSILON = (0.9, 0.999), 1e-8  # torch's defaults
-NEGLIGIBLE = 1e-30  # a mean that decays further would become subnormal, which is slow
-NUMBERS_AT_ONCE = 1_000_000  # tokens and pooled scores in one batch of `probabilities`
 
 
 class Step(NamedTuple):

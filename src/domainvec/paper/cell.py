@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from domainvec.errors import InputError
 from domainvec.paper import methods, projections
 from domainvec.paper.method import CONDITIONS, DIM, Axis, Method, Point
 
 METHODS: dict[str, Method] = {}
-MODULE_OF: dict[str, str] = {}  # the module that defines each, so that an edit there reruns its cells alone
+MODULE_OF: dict[str, str] = {}  # the module of each method, so that an edit there reruns its cells alone
+
+CELL_PATTERN = r"[a-z][a-z\d_]*(-[a-z][\d.]*\d)*"
 
 
 def register(module: str, defined: Mapping[str, Method]) -> None:
@@ -20,9 +21,6 @@ def register(module: str, defined: Mapping[str, Method]) -> None:
 
 register(methods.__name__, methods.METHODS)
 register(projections.__name__, projections.METHODS)
-
-
-PATTERN = r"[a-z][a-z\d_]*(-[a-z][\d.]*\d)*"
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,8 @@ class Cell:
             axes = {axis.letter: axis for axis in (*tuned, *CONDITIONS)}
             point = {axes[part[:1]]: axes[part[:1]].parse(part[1:]) for part in parts}
             cell = cls.of(method, point)
-            if all(axis and part and part[0] == axis.letter for axis, part in zip_longest(cell.point, parts)):
+            has_axes_in_order = [part[0] for part in parts] == [axis.letter for axis in cell.point]
+            if has_axes_in_order:
                 return cell
         except (KeyError, ValueError):
             pass
@@ -97,6 +96,6 @@ class Cell:
         return dict.fromkeys(self.spec.texts, 1) | dict(self.spec.passes(self.point))
 
 
-# The cells of the methods that have no axes. They join the grid from outside, but its scores may hold them.
+# These five methods have no axes, so each is one cell. study/rivals.py registers them.
 TFIDF, ENCODER = Cell("tfidf"), Cell("encoder")
 BLEND, STUDENT, CASCADE = Cell("blend"), Cell("student"), Cell("cascade")

@@ -27,6 +27,8 @@ MIN_EPOCHS, MIN_UPDATES = 8, 1500
 
 AfterEpoch = Callable[[int, Weights], None]
 
+FREQUENT, OFTEN = 100, 5  # a frequent word is among so many of the task's commonest, and occurs at least so often
+
 
 def default_epochs(training_sentences: int) -> int:
     return max(MIN_EPOCHS, math.ceil(MIN_UPDATES / math.ceil(training_sentences / BATCH)))
@@ -85,9 +87,6 @@ def fit(
         torch.default_generator.manual_seed(int(random.integers(2**31)))
         model = (FastCNN if device == "cpu" else KimCNN)(table, classes)
     run(model, Batches(sentences, which, labels, random), epochs, after_epoch, device)
-
-
-FREQUENT, OFTEN = 100, 5  # a frequent word is among so many of the task's commonest, and occurs at least so often
 
 
 def scale_of(space: Space) -> float:

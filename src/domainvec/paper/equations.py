@@ -45,7 +45,8 @@ def interpolate(domain: Space, general: Space, w: Matrix, weight: float, words: 
     result = np.empty((len(words), domain.dim), np.float32)
     result[in_general] = carried
     result[in_domain] = domain.rows(word for word in words if word in domain)
-    result[in_both] = mix(result[in_both], carried[in_domain[in_general]], weight)
+    carried_shared = carried[in_domain[in_general]]
+    result[in_both] = mix(result[in_both], carried_shared, weight)
     return Space(words, result)
 
 

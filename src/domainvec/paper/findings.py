@@ -19,6 +19,12 @@ from domainvec.read.labels.task import Task
 
 GUESS = Cell("guess")  # Guessing is no method, and is in no file.
 
+HOPELESS_PER_FOLD = 2  # A test with fewer sentences of the positive class is too small to judge by.
+HARDLY_KNOWN = 0.1  # The vectors must know this share of the task's distinct tokens.
+FEW_DISTINCT = 100
+SHUFFLES = 1000
+CHANCE = (1 - LEVEL) / 2  # An interval leaves this out on one side, and the shuffles ask for no more proof.
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -142,13 +148,6 @@ class Findings:
         """Whether the model gave each tested sentence its label, or just its labels."""
         same = np.equal(*self.tested)
         return np.asarray(same.all(axis=1) if self.task.multilabel else same)
-
-
-HOPELESS_PER_FOLD = 2  # A test with fewer sentences of the positive class is too small to judge by.
-HARDLY_KNOWN = 0.1  # The vectors must know this share of the task's distinct tokens.
-FEW_DISTINCT = 100
-SHUFFLES = 1000
-CHANCE = (1 - LEVEL) / 2  # An interval leaves this out on one side, and the shuffles ask for no more proof.
 
 
 def per_fold(found: Findings, fold: str) -> NDArray[np.int64]:

@@ -12,6 +12,12 @@ Indices = NDArray[np.intp]  # positions in the task's texts
 Predictor = Callable[[Indices], Probabilities]
 OnPredictor = Callable[[float, Predictor], None]
 
+MEASURES = ("f1", "tuned_f1")
+MEASURE = "tuned_f1"  # the one that the recommendation and the blend rest on
+RESAMPLES = 2000
+# A probability is divided by its class's share of the training labels, to one of these powers. The first wins a tie.
+PRIOR_POWERS = (0.5, 1.0, 0.0, -0.5)
+
 
 class Coverage(TypedDict):
     """The share of the task's text that has a vector."""
@@ -28,13 +34,6 @@ class Learner(Protocol):
 
     def fit(self, train: Indices, labels: Labels, seed: Sequence[int], offer: OnPredictor) -> None:
         """Offer a predictor for each value of `setting`, simplest first. Each must stay usable after `fit` ends."""
-
-
-MEASURES = ("f1", "tuned_f1")
-MEASURE = "tuned_f1"  # the one that the recommendation and the blend rest on
-RESAMPLES = 2000
-# A probability is divided by its class's share of the training labels, to one of these powers. The first wins a tie.
-PRIOR_POWERS = (0.5, 1.0, 0.0, -0.5)
 
 
 def _counts(truth: Labels, predicted: Labels, classes: int) -> tuple[Labels, Labels]:

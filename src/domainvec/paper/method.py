@@ -18,6 +18,8 @@ from domainvec.read.space import Fit, Matrix, Space
 from domainvec.read.text.corpus import Corpus
 from domainvec.settings import Study
 
+Settings = Mapping[str, Any]
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:
@@ -72,9 +74,6 @@ TRAINING = Axis("training", "s", "seed", "which training of word2vec", default=0
 TEXT = Axis("text", "w", "% text", "the percentage of the domain text", default=100, limits=(1, 100))
 LABELS = Axis("labels", "k", "% labels", "the percentage of the training labels", default=100, limits=(1, 100))
 CONDITIONS = (TEXT, LABELS, TRAINING)
-
-
-Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True)

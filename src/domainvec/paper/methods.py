@@ -70,7 +70,8 @@ METHODS = {
         spaces=("domain", "general"),
         map=FORWARD,
         build=build_interpol,
-        beats=("general", "domain", "concat", "fusion", "reverse"),  # the last is the footnote on direction
+        # REVERSE maps the domain vectors into the general space, which the paper's footnote finds worse.
+        beats=("general", "domain", "concat", "fusion", "reverse"),
         claims={
             "lambda_1>general": (Side("interpol", lambda point: point[LAMBDA] == 1), Side("general")),
             "low_lambda>high_lambda": (

@@ -17,6 +17,8 @@ from domainvec.settings import Word2VecSettings
 
 log = logging.getLogger(__name__)
 
+SEED_STEP = 1_000_003  # so that the trainings of one study's seed are not those of the next
+
 
 class _Sentences:
     """The training text as gensim wants it: lists of words, again for each epoch."""
@@ -81,9 +83,6 @@ def train(
     from domainvec.kernels.skipgram import train_skipgram
 
     return Space(text.words, train_skipgram(text, dim, settings, seed, threads, start, checkpoints))
-
-
-SEED_STEP = 1_000_003  # so that the trainings of one study's seed are not those of the next
 
 
 def train_space(

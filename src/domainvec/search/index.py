@@ -18,7 +18,7 @@ from domainvec.errors import InputError
 from domainvec.search import old_indexes
 from domainvec.search.keywords import Keywords, Phrase, quoted_phrases, unquoted_if_prose
 from domainvec.search.passages import DOCUMENTS, LINES, Id, Passages
-from domainvec.serve.runtime import REQUIREMENTS, search_requirements
+from domainvec.serve.requirements import REQUIREMENTS, search_requirements
 from domainvec.serve.splitter import token_ids
 from domainvec.serve.static_encoder import TOKENISER, StaticEncoder, own_words, without_words
 from domainvec.stored import FileFormat, digests, read_own, read_whole

@@ -35,6 +35,9 @@ _QUOTE = regex.compile('["“”„«»「」]')
 _QUOTED = regex.compile(r'(?<![a-zA-Z\d])["“„«「]([^"“”„«»「」]+)["“”»」]')  # after a digit, " means inches
 _SPACED_LETTER = rf"[^\W_\p{{Hangul}}{SCRIPTS}]"
 
+K1, B = 1.5, 0.75  # the constants of BM25, in Lucene's formula
+SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the share of them that must be right
+
 
 def without_accents(text: str) -> str:
     """Only Latin and Greek letters lose theirs, since in other scripts a mark makes another letter."""
@@ -125,10 +128,6 @@ def unquoted_if_prose(query: str) -> str:
 
 def quoted_phrases(query: str) -> list[Phrase]:
     return [Phrase(text.strip(" .,;:!?")) for text in _QUOTED.findall(query) if _SEARCHABLE.search(text)]
-
-
-K1, B = 1.5, 0.75  # the constants of BM25, in Lucene's formula
-SHORTEST_CORRECTED, LIKENESS = 6, 0.8  # the letters of a misspelt term, and the share of them that must be right
 
 
 @lru_cache

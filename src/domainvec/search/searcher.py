@@ -24,6 +24,8 @@ TO_TELL_THE_LANGUAGE = 1000  # passages
 OF_A_SCRIPT = 0.2  # a passage is in each script that has this share of its letters
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
 
+_CHANGING = threading.Lock()  # so that no thread's change is lost; a search never waits
+
 
 def passage_vectors(transform: Callable[[list[str]], Matrix], passages: Passages) -> Matrix:
     """The matrix is stored column by column, which is quicker to multiply by a query."""
@@ -63,9 +65,6 @@ def build_index(passages: Passages, encoder: StaticEncoder, taught: bool, langua
 
     language = language or language_of(passage.text for passage in passages.sample(TO_TELL_THE_LANGUAGE))
     return indexed(passages, trained_on_crops(encoder, passages.sample(SAMPLE), taught, seed), language)
-
-
-_CHANGING = threading.Lock()  # so that no thread's change is lost; a search never waits
 
 
 def passages_given(documents: Iterable[str] | str | Path, ids: Any, beside: Index | None = None) -> Passages:

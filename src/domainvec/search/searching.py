@@ -13,7 +13,7 @@ from domainvec.encode.fitted import word_encoder
 from domainvec.encode.fitting import GENERAL_WORDS
 from domainvec.paper.cell import Cell
 from domainvec.paper.recipe import Recipe, files_of
-from domainvec.read.space import word_counts
+from domainvec.read.vocabulary import word_counts
 from domainvec.search.index import Index, best_passages
 from domainvec.search.judgements import Judged
 from domainvec.search.passages import Id, Passages

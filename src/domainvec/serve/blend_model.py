@@ -27,6 +27,10 @@ MEMBERS = {"cnn": 0.35, "mean": 0.35, "tfidf": 0.2, "distilled": 0.8, "encoder":
 
 Encoder = Callable[[Sequence[str]], Matrix]
 
+WEIGHTS = "weights.npz"
+TOKENISER = 3
+MISFIT = f"{CARD} and {WEIGHTS} do not fit. Copy the whole folder again."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Members:
@@ -85,11 +89,6 @@ class Members:
         logits = self._cnn.logits(texts.sentences.words, texts.sentences.all)
         # The round trip bounds the logits, so that a CNN that is sure and wrong cannot outvote the others.
         return to_logits(to_probabilities(logits, self.multilabel), self.multilabel)
-
-
-WEIGHTS = "weights.npz"
-TOKENISER = 3
-MISFIT = f"{CARD} and {WEIGHTS} do not fit. Copy the whole folder again."
 
 
 class BlendCard(Mix):

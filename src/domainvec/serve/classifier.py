@@ -29,6 +29,9 @@ WORD = regex.compile(rf"{_LETTERS}(?:['’.\-]{_LETTERS}){{0,9}}|{UNSPACED}|\p{{
 
 Score = Callable[[list[str]], Matrix]
 
+CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
+PART = 100_000  # characters that a model reads as one text. A student needs up to 2 kB of memory for each.
+
 
 def _narrowed(text: str, score: Score) -> str:
     """Each round scores a few parts alone, so the time grows with the text only as that of `predict` does."""
@@ -53,10 +56,6 @@ def word_weights(text: str, score: Score) -> list[tuple[str, float]]:
     whole, *rest = score([text, *map(without, words)]).tolist()
     weights = [(word, whole - left) for word, left in zip(words.values(), rest, strict=True)]
     return sorted(weights, key=lambda pair: -pair[1])
-
-
-CARD, VECTORS, TRANSFORMER = "model.json", "vectors.bin", "encoder"
-PART = 100_000  # characters that a model reads as one text. A student needs up to 2 kB of memory for each.
 
 
 class Predictions(NamedTuple):

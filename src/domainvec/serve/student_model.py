@@ -12,11 +12,20 @@ from domainvec.core.decision import to_probabilities
 from domainvec.core.texts import Learned, Texts
 from domainvec.serve.classifier import CARD, TRANSFORMER, VECTORS, Classifier, Predictions
 from domainvec.serve.familiarity import flattened
-from domainvec.serve.runtime import REQUIREMENTS, Graph
+from domainvec.serve.graph import Graph
+from domainvec.serve.requirements import REQUIREMENTS
 from domainvec.serve.splitter import Splitter, token_ids
 from domainvec.stored import FileFormat, read_own
 
 MOST_WINDOWS = 16  # a text gets at most so many, spread evenly over it
+
+GRAPH, TOKENISER, CONFIG, HEAD = "model.onnx", "tokenizer.json", "config.json", "head.npz"
+NO_LABEL = -1  # what the graph gives a blank text
+UNFLATTENED = "unflattened"  # the graph's name for the logits before they are flattened
+# A saved student's graph does not list those among its outputs. This is a serialised ONNX model that has only that
+# output, and Protocol Buffers merges two messages that stand end to end.
+ALSO_UNFLATTENED = b"\x3a\x0f\x62\x0d\x0a\x0bunflattened"
+TOKENS_AT_ONCE = 1024  # so that the work stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -53,15 +62,6 @@ class TunedTeacher:
         counts = np.array([*map(len, windows)])
         means = np.add.reduceat(vectors, counts.cumsum() - counts) / counts[:, None]
         return unit(means - self.centre) @ self.classes.T
-
-
-GRAPH, TOKENISER, CONFIG, HEAD = "model.onnx", "tokenizer.json", "config.json", "head.npz"
-NO_LABEL = -1  # what the graph gives a blank text
-UNFLATTENED = "unflattened"  # the graph's name for the logits before they are flattened
-# A saved student's graph does not list those among its outputs. This is a serialised ONNX model that has only that
-# output, and Protocol Buffers merges two messages that stand end to end.
-ALSO_UNFLATTENED = b"\x3a\x0f\x62\x0d\x0a\x0bunflattened"
-TOKENS_AT_ONCE = 1024  # so that the work stays in the processor's cache
 
 
 class CascadeCard(TypedDict):

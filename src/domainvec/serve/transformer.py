@@ -17,8 +17,8 @@ import numpy as np
 from domainvec.core.arrays import Batch, Matrix, like_lengths, unit
 from domainvec.core.pieces import parse_tokeniser
 from domainvec.errors import InputError
+from domainvec.serve.graph import Graph
 from domainvec.serve.old_formats import without_markup
-from domainvec.serve.runtime import Graph
 from domainvec.serve.splitter import readable
 
 log = logging.getLogger(__name__)

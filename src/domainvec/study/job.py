@@ -16,12 +16,11 @@ from typing import Any
 
 from domainvec import process
 from domainvec.errors import DISK_FULL, NO_ROOM, InputError, PrintableFormatter
-from domainvec.read.files.locate import visible_files
-from domainvec.saving import Barriers, barriers, mask_for, read_mask, replace, staging, withhold, write_mask
-from domainvec.stored import digests, sha256
+from domainvec.saving import read_mask, replace, staging
+from domainvec.stored import sha256
 from domainvec.study import rivals  # noqa: F401 (a script may be given the cell of any method)
 from domainvec.study.job_records import JobRecord, JobRecords, by_output, software
-from domainvec.study.replacing import STAMP, WITHOUT_TEXT, install, model_of
+from domainvec.study.replacing import STAMP, guard, install, model_digests, model_of
 from domainvec.study.reruns import Job
 
 log = logging.getLogger(__name__)
@@ -51,11 +50,10 @@ def _start_log(path: Path) -> None:
     logging.getLogger("domainvec").addHandler(terminal)
 
 
-def _source_files(snakemake: Any) -> list[Path]:
-    """The user's files that a job reads."""
+def _source_paths(snakemake: Any) -> list[str]:
+    """List the user's files and folders of text that a job reads."""
     sources = [source for key in SOURCE_PARAMS for source in snakemake.params.get(key) or []]
-    given = [source[key] for source in sources for key in ("path", "labels") if source.get(key)]
-    return [file for path in given for file in visible_files(path)]
+    return [source[key] for source in sources for key in ("path", "labels") if source.get(key)]
 
 
 @contextmanager
@@ -66,18 +64,6 @@ def _umask(mask: int) -> Iterator[None]:
         yield
     finally:
         os.umask(usual)
-
-
-def _guard(folder: Path, found: Barriers) -> None:
-    """Before a job reads private text, make private what may come to hold it. Later results follow the mask."""
-    mask = mask_for(folder, found)
-    if mask & ~read_mask(folder):
-        results = (path for record in JobRecords(folder).read().values() for path in record["results"])
-        names = {Path(path).relative_to(folder).parts[0] for path in results}.difference(WITHOUT_TEXT)
-        for name in [*names, "work", "logs", "outdated"]:
-            withhold(folder / name, mask)
-        withhold(Path(".snakemake"), mask)
-        write_mask(folder, mask)
 
 
 def _described(snakemake: Any) -> Job:
@@ -104,9 +90,9 @@ def _named(snakemake: Any, staged: dict[str, Path]) -> SimpleNamespace:
 
 def _build_model(built: Path, model: Path, record: JobRecord) -> dict[str, str]:
     """Install what the script wrote into `built`, and leave the stamp there. Gives the digests of the model's files."""
-    files = {str(model / name): digest for name, digest in digests(built).items()}
+    files = model_digests(model, built)
     earlier = record["results"]
-    if earlier:  # whichever model a kill leaves in place, the record knows its files
+    if earlier:  # record both models' files first, so that a kill leaves neither unknown
         JobRecords(model.parent).write({**record, "settings": None, "results": earlier | files})
     install(built, model, earlier)
     shutil.rmtree(built)
@@ -149,20 +135,23 @@ def _recorded(snakemake: Any, this: Job) -> Iterator[SimpleNamespace]:
 
 @contextmanager
 def _fetching(snakemake: Any) -> Iterator[SimpleNamespace]:
-    """For a job that makes a source. It needs no record, since its rule exists only while the source is missing."""
+    """A job that makes a source needs no record, since its rule exists only while the source is missing."""
     with _staged(snakemake) as staged:
         yield _named(snakemake, staged)
 
 
 @contextmanager
 def job(snakemake: Any, fetches: bool = False) -> Iterator[SimpleNamespace]:
-    """Give a script a path for each named output. For a model's stamp, that is an empty folder to fill."""
+    """Give a script a path for each named output. For a model's stamp, that is an empty folder to fill.
+
+    A job that `fetches` makes one of the study's sources, as a download does.
+    """
     process.become_job(wants_gpu=process.asks_for_gpu(snakemake.resources))
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # they would bypass the log
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # threads that spin crawl on a busy machine
     this = _described(snakemake)
     try:
-        _guard(this.folder, barriers(_source_files(snakemake)))
+        guard(this.folder, _source_paths(snakemake))
         with _umask(read_mask(this.folder)):
             _start_log(Path(this.log))
         with _fetching(snakemake) if fetches else _recorded(snakemake, this) as outputs:

@@ -9,9 +9,10 @@ from domainvec.encode.hub import Origin, origin
 from domainvec.encode.token_table import TABLE, TableCard
 from domainvec.read.files.locate import SourceCard
 from domainvec.read.labels.task import TaskCard, read_card
-from domainvec.read.space import SPACE, VOCABULARY, SpaceCard, VocabularyCard
+from domainvec.read.space import SPACE, SpaceCard
 from domainvec.read.text.cleaning import OVERLAP, Overlap
 from domainvec.read.text.corpus import CORPUS, CorpusCard
+from domainvec.read.vocabulary import VOCABULARY, VocabularyCard
 from domainvec.search.judgements import JUDGED
 from domainvec.stored import FileFormat
 

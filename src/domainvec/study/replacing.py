@@ -10,13 +10,28 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
-from domainvec.saving import files_in, link_or_copy, read_mask, replace, staging, withhold
-from domainvec.stored import sha256
+from domainvec.read.files.locate import visible_files
+from domainvec.saving import (
+    barriers,
+    files_in,
+    link_or_copy,
+    mask_for,
+    read_mask,
+    replace,
+    staging,
+    withhold,
+    write_mask,
+)
+from domainvec.stored import digests, sha256
 
 log = logging.getLogger(__name__)
+
+STAMP = ".built"
+# These hold no sentence, and a server may have to read them as another user.
+WITHOUT_TEXT = ("best", "encoder")
 
 
 def is_kept(results: Path, file: Path) -> bool:
@@ -46,14 +61,25 @@ def keep(results: Path, paths: Sequence[Path], copy: Callable[[Path, Path], obje
     return folder
 
 
-STAMP = ".built"
-# These hold no sentence, and a server may have to read them as another user.
-WITHOUT_TEXT = ("best", "encoder")
-
-
 def model_of(stamp: str | Path) -> Path:
     """The folder that a stamp stands for."""
     return Path(stamp).parents[1] / Path(stamp).stem
+
+
+def model_digests(model: Path, folder: Path) -> dict[str, str]:
+    """Give the SHA-256 of each file in `folder`, under the path that it has in the model."""
+    files = digests(folder)
+    return {str(model / name): files[name] for name in files if name != ".snakemake_timestamp"}
+
+
+def guard(results: Path, sources: Iterable[str]) -> None:
+    """If a source is private, make private what may hold its text. Later results follow the mask that this leaves."""
+    mask = mask_for(results, barriers(file for source in sources for file in visible_files(source)))
+    if mask & ~read_mask(results):
+        for path in [*results.iterdir(), Path(".snakemake")]:
+            if path.name not in WITHOUT_TEXT:
+                withhold(path, mask)
+        write_mask(results, mask)
 
 
 def install(built: Path, model: Path, earlier: Collection[str]) -> None:

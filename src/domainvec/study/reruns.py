@@ -7,7 +7,7 @@ launch. The marker counts if the job's record differs from today's settings, cod
 import logging
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +17,7 @@ from domainvec.read.files.locate import short_hash
 from domainvec.stored import sha256
 from domainvec.study.digests import data_digest, settings_digest
 from domainvec.study.job_records import JobRecord, JobRecords, by_output, software, timed_file
-from domainvec.study.replacing import STAMP, is_kept, keep, model_of
+from domainvec.study.replacing import STAMP, guard, is_kept, keep, model_digests, model_of
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Job(NamedTuple):
         return [model_of(path) for path in self.output if path.endswith(STAMP)]
 
     def record(self, earlier: JobRecord | None) -> JobRecord:
-        """The record of this job as it stands today. What it has written is still the earlier record's."""
+        """Make the job's record from today's settings. Results and permissions are copied from `earlier`."""
         return {
             "name": self.name,
             "rule": self.rule,
@@ -116,8 +116,11 @@ class Reruns:
         self.read_by_jobs = {path for record in self.records.values() for path in record["inputs"]}
         self.planned: dict[str, Job] = {}  # every job that the targets need, by its name
 
-    def launch(self) -> None:
+    def launch(self, texts: Iterable[str]) -> None:
+        """`texts` are the study's sources of text. They may have become private since their jobs ran."""
         self.store.restore_times()
+        if self.records:
+            guard(self.folder, texts)
         marker = Path(self.marker)
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.write_text(str(time.time_ns()))  # Snakemake overlooks a newer input with the same content
@@ -144,10 +147,12 @@ class Reruns:
         reads = set(job.params.get("reads", ())) - self.to_fetch
         if any(record["reads"].get(path) != data_digest([path]) for path in reads):
             return True
-        if job.models:
-            return not all(map(os.path.exists, record["results"]))
-        # An edited result must not pass its edits on to other results.
-        return any(str(path) in self.read_by_jobs and _is_edited(path, record) for path in job.results)
+        if job.models and not all(map(os.path.exists, record["results"])):
+            return True
+        # An edited result must not pass its edits on to other results. Of the models, only the encoder is built upon.
+        built_upon = [path for path in record["results"] if Path(path).is_relative_to(self.folder / "encoder")]
+        built_upon += self.read_by_jobs.intersection(record["results"])
+        return any(_is_edited(Path(path), record) for path in built_upon)
 
     def keep_edits(self, jobs: Collection[Job]) -> None:
         """Before Snakemake can delete these jobs' results, copy the edited ones, and note the permissions of all."""
@@ -157,7 +162,7 @@ class Reruns:
             present = [path for path in job.results if path.is_file()]
             if not record:
                 edited += present
-            elif record["settings"]:  # otherwise the job was stopped, after it had deleted the user's files
+            else:
                 edited += [path for path in present if _is_edited(path, record)]
                 permissions = {str(path): [path.stat().st_mode, path.stat().st_gid] for path in present}
                 if not permissions.items() <= record["permissions"].items():
@@ -173,6 +178,8 @@ class Reruns:
                 record = job.record(self.records.get(job.name))
                 record["finished"] = max(file.stat().st_mtime_ns for file in files)
                 record["results"] |= {str(path): sha256(path) for path in job.results}
+                for model in job.models:
+                    record["results"] = record["results"] or model_digests(model, model)
                 self.store.write(record)
 
     def retire(self) -> None:

@@ -18,7 +18,7 @@ from domainvec.paper.judging import read_cells
 from domainvec.paper.recipe import Recipe
 from domainvec.paper.scores import Scores
 from domainvec.read.labels.task import Task
-from domainvec.read.space import counts_to_save
+from domainvec.read.vocabulary import counts_to_save
 from domainvec.serve.transformer import Transformer
 
 

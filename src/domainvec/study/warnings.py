@@ -23,6 +23,9 @@ QUOTED = 100  # A quoted phrase is cut to so many characters.
 Words = tuple[str, ...]
 Span = tuple[int, int]
 
+ENOUGH_PER_FOLD = 5  # A class with fewer sentences in a dev or test fold gets a warning.
+NAMED = 5  # A warning names at most so many classes or words.
+
 
 class Phrase(NamedTuple):
     text: str
@@ -86,10 +89,6 @@ def telling_phrases(task: Task) -> list[Phrase]:
             alike = {phrase for phrase, inside in telling.items() if np.array_equal(inside, most)}
             found.append(Phrase(_as_written(texts[most[0]], alike), name, len(most) / len(rows)))
     return found
-
-
-ENOUGH_PER_FOLD = 5  # A class with fewer sentences in a dev or test fold gets a warning.
-NAMED = 5  # A warning names at most so many classes or words.
 
 
 def _quoted(names: Sequence[str]) -> str:

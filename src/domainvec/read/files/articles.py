@@ -35,6 +35,19 @@ _DOC_WITH_TEXT_BOXES = re.compile(rb"(?s)\xec\xa5.{30}\x0e\x00.{28}\x16\x00.{36}
 _ODT_COMMENT = re.compile(rb"(?s)<office:annotation(\s[^>]*)?(?<!/)>.*?</office:annotation>")
 MAX_ODT_BYTES = 500_000_000  # the limit on its XML, once that is unpacked
 
+# Each accent as a character of its own, and as a mark that combines.
+ACCENTS = dict(
+    zip(
+        "`\xb4\u02c6\u02dc\xaf\u02d8\u02d9\xa8\u02da\u02dd\u02c7\xb8\u02db",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_ACCENT = re.compile(f"[{''.join(ACCENTS)}] ?")
+# PDFium marks a hyphen at the end of a line. It may belong to its word or only break it, as a soft hyphen says.
+_LINE_END_HYPHEN = re.compile("[\ufffe\x02](?<=\\w.)")
+_NO_LETTER = re.compile("[\x00-\x1f\x7f-\x9f\ufffd]|[\ue000-\uf8ff]{3}")
+
 
 def _deletions_struck(content: bytes, kind: str | None) -> bytes:
     if kind == "rtf" and (b"\\deleted" in content or b"\\mvf" in content):
@@ -161,20 +174,6 @@ def xml_parts(file: File) -> Iterator[tuple[str, str]]:
     if parser.open:
         raise EOFError(f"<{parser.open[0]}> never ends")
     yield from ((name, text) for name, text in [*parser.parts, ("", "".join(parser.pieces))] if text.strip())
-
-
-# Each accent as a character of its own, and as a mark that combines.
-ACCENTS = dict(
-    zip(
-        "`\xb4\u02c6\u02dc\xaf\u02d8\u02d9\xa8\u02da\u02dd\u02c7\xb8\u02db",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
-_ACCENT = re.compile(f"[{''.join(ACCENTS)}] ?")
-# PDFium marks a hyphen at the end of a line. It may belong to its word or only break it, as a soft hyphen says.
-_LINE_END_HYPHEN = re.compile("[\ufffe\x02](?<=\\w.)")
-_NO_LETTER = re.compile("[\x00-\x1f\x7f-\x9f\ufffd]|[\ue000-\uf8ff]{3}")
 
 
 def _with_accents(page: Any, text: str) -> str:

@@ -24,6 +24,11 @@ _NO_PROSE = re.compile(r"<(docno|docid|dochdr|docoldno|fileid|script|style)\b.*?
 _SMART_START = re.compile(r"\.I\s+\d+\s*$")
 _SMART_FIELD = re.compile(r"^\.([A-Z])[ \t]*$", re.MULTILINE)
 
+PIECE = 100_000  # characters; a longer line, as in text8, is cut between words
+ID_NAMES = ("id", "_id", "doc_id", "docid", "docno")
+# Markdown embeds a picture so. A short match stays, since prose may quote one, as a report on phishing does.
+_EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]{64,}")
+
 
 def _marked_records(file: File, start: re.Pattern[str]) -> Iterator[tuple[str, str]]:
     """The place and the text of each run of lines that begins with a match of `start`."""
@@ -70,12 +75,6 @@ def smart_rows(file: File) -> Iterator[Row]:
 
 
 COLLECTIONS = {"trec": trec_rows, "smart": smart_rows}
-
-
-PIECE = 100_000  # characters; a longer line, as in text8, is cut between words
-ID_NAMES = ("id", "_id", "doc_id", "docid", "docno")
-# Markdown embeds a picture so. A short match stays, since prose may quote one, as a report on phishing does.
-_EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[A-Za-z0-9+/=]{64,}")
 
 
 class Document(NamedTuple):

@@ -32,6 +32,16 @@ MAX_WAIT_SECONDS = 600  # a server that asks for more patience is left for a lat
 ATTEMPTS = 4  # a download is given up after this many in a row that get no further
 TIMEOUT_SECONDS = 60
 
+GZIP = b"\x1f\x8b"
+LIST_BYTES = 10_000_000
+PAGE_SUFFIXES = ("", ".html", ".htm", ".xhtml", ".php")
+PAGE_BYTES, GATE_WORDS = 2_000_000, 150  # a page that only bars the way has less than these
+_PAGE = re.compile(
+    r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(!doctype html|html|head|body|form|meta|script)[\s>]", re.IGNORECASE | re.DOTALL
+)
+_PASSWORD = re.compile(r"""<input\s[^<>]*type\s*=\s*["']?password""", re.IGNORECASE)
+_GATE = re.compile(r"\b((log|sign)[ -]?[io]n|captcha|enable javascript|access denied)\b", re.IGNORECASE)
+
 
 def user_agent(purpose: str, contact: str | None) -> str:
     return f"{AGENT}/{version('domainvec')} ({purpose}{f'; {contact}' if contact else ''})"
@@ -156,17 +166,6 @@ class Transfer:
         with self.body.open("ab") as stream:
             for chunk in response.raw.stream(1 << 16, decode_content=False):
                 progress.add(stream.write(chunk))
-
-
-GZIP = b"\x1f\x8b"
-LIST_BYTES = 10_000_000
-PAGE_SUFFIXES = ("", ".html", ".htm", ".xhtml", ".php")
-PAGE_BYTES, GATE_WORDS = 2_000_000, 150  # a page that only bars the way has less than these
-_PAGE = re.compile(
-    r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(!doctype html|html|head|body|form|meta|script)[\s>]", re.IGNORECASE | re.DOTALL
-)
-_PASSWORD = re.compile(r"""<input\s[^<>]*type\s*=\s*["']?password""", re.IGNORECASE)
-_GATE = re.compile(r"\b((log|sign)[ -]?[io]n|captcha|enable javascript|access denied)\b", re.IGNORECASE)
 
 
 def download(

@@ -25,6 +25,45 @@ BIO_TAG = re.compile(r"O|[BIESLU]([-_].+)?", re.IGNORECASE)
 _TAG = re.compile(r"(?i:O|[BIESLU][-_].+)|[A-Z][A-Z$|_-]*|[\W_]+")  # a tag of an entity or of a part of speech
 _COMMENT = re.compile(r"-DOCSTART-|# ?(newdoc|newpar|[\w.]+ = )")
 
+HEAD_BYTES = 1 << 22  # the encoding and the format are told from this much of a file
+MAX_DOCUMENT_BYTES = 50_000_000
+
+# A file's format, by its suffix. Any other file is told by how it starts.
+SUFFIXES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".tokens", ".bio", ".iob", ".iob2", ".conll", ".conllu"), "bio"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "xlsx"),
+    **dict.fromkeys((".arrow", ".feather"), "arrow"),
+    **dict.fromkeys((".eml", ".mbox"), "mail"),
+    **dict.fromkeys((".docx", ".docm", ".dotx", ".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".epub"), "office"),
+    ".csv": "csv",
+    ".parquet": "parquet",
+    ".pdf": "pdf",
+    ".ipynb": "notebook",
+    ".kv": "kv",
+}
+OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html": "html", "<html": "html"}
+# Documents of other programs, which are zip files but no archives.
+NOT_CONVERTED = (".pages", ".key", ".numbers", ".odg", ".vsdx", ".xps", ".oxps")
+NOT_PROSE = (".css", ".js", ".ini", ".lnk", *NOT_CONVERTED)
+_OFFICE_STARTS = (b"\xd0\xcf\x11\xe0", b"PK")
+WORD = (".doc", ".dot", ".docx")
+WEB_ARCHIVE = "a web archive"
+# What web applications export under the suffixes of Word and Excel, which open it all the same.
+_MARKUP = {
+    WEB_ARCHIVE: re.compile(r"(?=[\w-]+:)(.+\n)*?mime-version:"),
+    "XML": re.compile(r"(?s)(?=<).{0,2000}?<(\?mso-application|(\w+:)?(workbook|worddocument)\b)"),
+    "HTML": re.compile(r"(?s)(?=<).*?<(html|head|body|meta|style|table|div|p|h1)[\s>]"),
+}
+# What `datasets` saves beside the rows.
+_DESCRIBING = re.compile(r"dataset_(dict|infos?)\.json|cache-[0-9a-f]{16}.*\.arrow")
+_MAIL = re.compile(r"(from \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*){3,}")
+_COLLECTIONS = {
+    "trec": re.compile(r"<doc>.{0,500}<docno>|<top>.{0,500}<num>", re.DOTALL),
+    "smart": re.compile(r"\.i\s+\d+\s+\.[a-z]\s"),
+}
+
 
 class Token(NamedTuple):
     line: int
@@ -66,46 +105,6 @@ def has_tagged_tokens(lines: Sequence[str]) -> bool:
 def has_bare_tokens(lines: Sequence[str]) -> bool:
     rows = _even_rows(lines)
     return bool(rows) and len(rows[0]) == 1
-
-
-HEAD_BYTES = 1 << 22  # the encoding and the format are told from this much of a file
-MAX_DOCUMENT_BYTES = 50_000_000
-
-# A file's format, by its suffix. Any other file is told by how it starts.
-SUFFIXES = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".tokens", ".bio", ".iob", ".iob2", ".conll", ".conllu"), "bio"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "xlsx"),
-    **dict.fromkeys((".arrow", ".feather"), "arrow"),
-    **dict.fromkeys((".eml", ".mbox"), "mail"),
-    **dict.fromkeys((".docx", ".docm", ".dotx", ".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".epub"), "office"),
-    ".csv": "csv",
-    ".parquet": "parquet",
-    ".pdf": "pdf",
-    ".ipynb": "notebook",
-    ".kv": "kv",
-}
-OPENINGS = {"<doc ": "wikiextractor", "<mediawiki": "mediawiki", "<!doctype html": "html", "<html": "html"}
-# Documents of other programs, which are zip files but no archives.
-NOT_CONVERTED = (".pages", ".key", ".numbers", ".odg", ".vsdx", ".xps", ".oxps")
-NOT_PROSE = (".css", ".js", ".ini", ".lnk", *NOT_CONVERTED)
-_OFFICE_STARTS = (b"\xd0\xcf\x11\xe0", b"PK")
-WORD = (".doc", ".dot", ".docx")
-WEB_ARCHIVE = "a web archive"
-# What web applications export under the suffixes of Word and Excel, which open it all the same.
-_MARKUP = {
-    WEB_ARCHIVE: re.compile(r"(?=[\w-]+:)(.+\n)*?mime-version:"),
-    "XML": re.compile(r"(?s)(?=<).{0,2000}?<(\?mso-application|(\w+:)?(workbook|worddocument)\b)"),
-    "HTML": re.compile(r"(?s)(?=<).*?<(html|head|body|meta|style|table|div|p|h1)[\s>]"),
-}
-# What `datasets` saves beside the rows.
-_DESCRIBING = re.compile(r"dataset_(dict|infos?)\.json|cache-[0-9a-f]{16}.*\.arrow")
-_MAIL = re.compile(r"(from \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*){3,}")
-_COLLECTIONS = {
-    "trec": re.compile(r"<doc>.{0,500}<docno>|<top>.{0,500}<num>", re.DOTALL),
-    "smart": re.compile(r"\.i\s+\d+\s+\.[a-z]\s"),
-}
 
 
 class Unreadable(InputError):

@@ -37,6 +37,10 @@ _OLD_HEADERS = re.compile(
     re.IGNORECASE,
 )
 
+_ENVELOPE = re.compile(rb"From (\S* .*\d:\d\d.*\d{4}|\s*$)")
+# Mail programs name a charset, and write a wider one.
+WIDER = {"ascii": "utf-8", "iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
+
 
 def with_quotes_marked(page: str) -> str:
     """The text of an HTML mail, with ">" before each quoted line."""
@@ -110,11 +114,6 @@ def own_words(text: str, replying: bool) -> str:
             own.append(line)
             in_quote = False
     return "\n".join(own).strip()
-
-
-_ENVELOPE = re.compile(rb"From (\S* .*\d:\d\d.*\d{4}|\s*$)")
-# Mail programs name a charset, and write a wider one.
-WIDER = {"ascii": "utf-8", "iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
 
 
 def _split(file: File) -> Iterator[bytes]:

@@ -31,6 +31,9 @@ from domainvec.read.files.records import arrow, json_records
 
 log = logging.getLogger(__name__)
 
+# What Hugging Face's data sets and doccano's versions call the two columns.
+ALIASES = {"text": ("sentence", "data"), "label": ("labels",)}
+
 
 def _cell(value: Any) -> Any:
     """A sheet has no whole numbers, so the id 7 comes as 7.0."""
@@ -81,10 +84,6 @@ def workbook(file: File, columns: Columns) -> Iterator[RawRow]:
             wanted = " and ".join(f'"{column.name}"' for column in each(columns) if column.required)
             reason = f"has no header with {wanted}" if sheet.visible else "is hidden"
             log.warning(f"{name} {reason}, so its {sum(reach(row) > 0 for row in sheet.rows):,} row(s) are left out.")
-
-
-# What Hugging Face's data sets and doccano's versions call the two columns.
-ALIASES = {"text": ("sentence", "data"), "label": ("labels",)}
 
 
 def _string(place: str, field: str, value: Any) -> str:

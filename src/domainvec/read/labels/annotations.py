@@ -24,6 +24,19 @@ PARTS = {
 }
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
+# A row is left out for one of these reasons.
+NO_TEXT = "have no text"
+NO_LABEL = "have no label"
+NO_ANNOTATION = "have no annotation, or only discarded ones"
+MINUS_ONE = "have the label -1, which stands for none"
+TIED = "have annotators who disagree"
+REJECTED = "have a label that was rejected"
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+LEAST, SHARE = 3, 0.1  # if fewer texts than this stand under different labels, those are slips and no votes
+
 
 def _part_named(name: str) -> int | None:
     """`Test_1` is a part's name, and nothing else."""
@@ -47,18 +60,6 @@ def part_of(path: Sequence[str]) -> int | None:
     *folders, file = path
     found = [*map(_part_named, [*reversed(folders), file.partition(".")[0]]), *map(part_within, reversed(path))]
     return next((part for part in found if part is not None), None)
-
-
-# A row is left out for one of these reasons.
-NO_TEXT = "have no text"
-NO_LABEL = "have no label"
-NO_ANNOTATION = "have no annotation, or only discarded ones"
-MINUS_ONE = "have the label -1, which stands for none"
-TIED = "have annotators who disagree"
-REJECTED = "have a label that was rejected"
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 
 @dataclass(eq=False)
@@ -115,8 +116,6 @@ def group_by(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, lis
         groups[key(item)].append(item)
     return groups
 
-
-LEAST, SHARE = 3, 0.1  # if fewer texts than this stand under different labels, those are slips and no votes
 
 Repeats = Sequence[Annotation]  # all the annotations of one text
 

@@ -35,6 +35,22 @@ ABOUT_THE_ANSWER = {"confidence", "score", "probability", "prob", "reason", "rea
 SHOWN = 3  # a refusal names so many keys
 DEEPEST = 12  # it looks for them in so many levels of an object
 
+# A user whose table lacks one of these columns is told the way out.
+IN_A_STUDY = {
+    "text": "Set task.text in the study.",
+    "label": "Set task.label in the study. If each label has a column, give it the list of those.",
+}
+_ANNOTATOR = tuple(name + end for name in ANNOTATORS for end in ("", "_id", " id", "id"))
+_TOOLS_ANNOTATOR = ("_annotator_id", "_session_id", "_worker_id")
+# With `split` unset, columns with these names may decide it. A bare "subject" or "case" is seldom a source.
+SPLIT_COLUMN = re.compile("split|partition")
+_SOURCES = "group|doc|document|article|report|file|patient|participant|user|author|speaker|customer"
+_TALKS = "conversation|dialog|dialogue|thread|session"
+_TELLING = re.compile(
+    rf"{SPLIT_COLUMN.pattern}|({_SOURCES}|{_TALKS})([ _.-]?(id|name|no|number))?"
+    r"|(subject|case|person|client|paper|chat|conv|ticket|source)[ _.-]?id"
+)
+
 
 def is_answer(label: Any) -> bool:
     """Whether a string is an object that holds a label, rather than the name of a class."""
@@ -150,23 +166,6 @@ def annotations_of(rows: Sequence[Row], source: Source) -> list[Annotation]:
                 f"task.label_key to the key that holds it, such as {_likely_keys(objects, path)}."
             )
     return annotations
-
-
-# A user whose table lacks one of these columns is told the way out.
-IN_A_STUDY = {
-    "text": "Set task.text in the study.",
-    "label": "Set task.label in the study. If each label has a column, give it the list of those.",
-}
-_ANNOTATOR = tuple(name + end for name in ANNOTATORS for end in ("", "_id", " id", "id"))
-_TOOLS_ANNOTATOR = ("_annotator_id", "_session_id", "_worker_id")
-# With `split` unset, columns with these names may decide it. A bare "subject" or "case" is seldom a source.
-SPLIT_COLUMN = re.compile("split|partition")
-_SOURCES = "group|doc|document|article|report|file|patient|participant|user|author|speaker|customer"
-_TALKS = "conversation|dialog|dialogue|thread|session"
-_TELLING = re.compile(
-    rf"{SPLIT_COLUMN.pattern}|({_SOURCES}|{_TALKS})([ _.-]?(id|name|no|number))?"
-    r"|(subject|case|person|client|paper|chat|conv|ticket|source)[ _.-]?id"
-)
 
 
 def _columns(source: Source, split: str | None, ways_out: Mapping[str, str]) -> Columns:

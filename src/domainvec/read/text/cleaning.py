@@ -29,6 +29,12 @@ THRESHOLD = 0.75  # Jaccard similarity; changing 2% of the words leaves about 0.
 MIN_WORDS = 20  # in a shorter text, one other word makes another statement
 BANDS, ROWS = 16, 4  # a pair at the threshold shares a band 99.8% of the time
 
+PHRASE = 8  # words; a shorter sentence is never counted as copied
+
+BATCH_TOKENS = 1 << 20
+
+PERCENTILES = (0, 5, 10, 25, 50, 75, 90, 95, 100)
+
 
 def _first_with_same(keys: NDArray) -> NDArray[np.intp]:
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
@@ -78,9 +84,6 @@ def near_duplicates(corpus: Corpus, among: NDArray[np.intp]) -> NDArray[np.bool_
     return keeper != np.arange(len(among))
 
 
-PHRASE = 8  # words; a shorter sentence is never counted as copied
-
-
 class Overlap(TypedDict):
     documents: int
     sentences: int
@@ -114,11 +117,6 @@ def count_overlap(corpus: Corpus, sentences: Sequence[str]) -> Overlap:
     documents, copied = task_copies(corpus, np.arange(len(corpus)), sentences).nonzero()
     too_short = sum(len(_words(sentence)) < PHRASE for sentence in sentences)
     return {"documents": len(set(documents)), "sentences": len(set(copied)), "too_short_to_tell": too_short}
-
-
-BATCH_TOKENS = 1 << 20
-
-PERCENTILES = (0, 5, 10, 25, 50, 75, 90, 95, 100)
 
 
 def similarities(corpus: Corpus, among: NDArray[np.intp], sentences: Sequence[str]) -> NDArray[np.float64]:

@@ -21,6 +21,22 @@ Hashes = NDArray[np.uint64]
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
+Positions = NDArray[np.int64]
+
+SIMILARITY = 0.75  # the share of two texts' word pairs that both have
+MIN_SHARED = 8  # word pairs; in a shorter text, one other word makes another statement
+SKETCH = 128  # a longer text is known by this many of its word pairs, those with the lowest hashes
+# What more texts share than this is a template, a footer or a set phrase. It says nothing of where a text came from.
+COMMON_SHARE, COMMON_PAIR, COMMON_CLUSTER = 0.2, (5, 50), 20
+BLOCK = 5000  # texts that are compared with all others at once
+
+# This finds links, names and entity markers. In a script without spaces, the text goes on right after them.
+_TRIMMING = regex.compile(rf"(?:https?://|www\.)[^\s{SCRIPTS}]+|(?<![^\W{SCRIPTS}])@[^\W{SCRIPTS}]+|[<\[]/?e\d[>\]]")
+_FORWARDED = {"rt", "re", "fw", "fwd"}
+_WORD = regex.compile(rf"[a-z0-9]+|\p{{So}}|[^\W_{SCRIPTS}]+|{UNSPACED}")  # emoji count as words
+
+PHRASE = 5  # words
+
 
 def phrases(ids: NDArray[np.integer], length: int) -> Hashes:
     """Hash each run of `length` word ids."""
@@ -58,21 +74,6 @@ def copies(
         shared.eliminate_zeros()
         blocks.append(shared)
     return sparse.csr_array(sparse.vstack(blocks))
-
-
-Positions = NDArray[np.int64]
-
-SIMILARITY = 0.75  # the share of two texts' word pairs that both have
-MIN_SHARED = 8  # word pairs; in a shorter text, one other word makes another statement
-SKETCH = 128  # a longer text is known by this many of its word pairs, those with the lowest hashes
-# What more texts share than this is a template, a footer or a set phrase. It says nothing of where a text came from.
-COMMON_SHARE, COMMON_PAIR, COMMON_CLUSTER = 0.2, (5, 50), 20
-BLOCK = 5000  # texts that are compared with all others at once
-
-# This finds links, names and entity markers. In a script without spaces, the text goes on right after them.
-_TRIMMING = regex.compile(rf"(?:https?://|www\.)[^\s{SCRIPTS}]+|(?<![^\W{SCRIPTS}])@[^\W{SCRIPTS}]+|[<\[]/?e\d[>\]]")
-_FORWARDED = {"rt", "re", "fw", "fwd"}
-_WORD = regex.compile(rf"[a-z0-9]+|\p{{So}}|[^\W_{SCRIPTS}]+|{UNSPACED}")  # emoji count as words
 
 
 def firsts(keys: Iterable[Hashable]) -> Positions:
@@ -138,9 +139,6 @@ def first_sources(texts: Sequence[str], documents: Positions) -> Positions:
     first = documents.copy()
     np.minimum.at(first, clusters, documents)
     return first[clusters]
-
-
-PHRASE = 5  # words
 
 
 def _indicators(numbers: NDArray[np.int64], width: int) -> sparse.csr_array:

@@ -27,6 +27,16 @@ from domainvec.stored import FileFormat
 END = -1
 Ids = NDArray[np.int32]
 
+BLOCK = 10_000  # tokens; gensim drops what is longer
+RARE = -2  # stands for a word below min_count
+
+# A word is judged by the first documents that have it. They are a random sample, since a corpus is stored shuffled.
+WITNESSES = 12
+COMPARED = 300  # tokens from the middle of a document, away from headers and footers
+
+# The tokeniser cuts up links and @names, which `near_copies` knows only in one piece.
+_JOINTS = regex.compile(r"(?<=https?(?: [:/])*|@) | (?=[/?=&#%]\s)|(?<=\s[/?=&#%]) ")
+
 
 class Amount(TypedDict):
     documents: int
@@ -103,10 +113,6 @@ def finish(folder: Path, words: Sequence[str], counts: NDArray[np.int64], card: 
     CORPUS.write(folder / "card.json", card)
 
 
-BLOCK = 10_000  # tokens; gensim drops what is longer
-RARE = -2  # stands for a word below min_count
-
-
 class TrainingText:
     """GENERAL and DOMAIN are one corpus once. FUSION is the general corpus once and the domain corpus N times."""
 
@@ -154,14 +160,6 @@ class TrainingText:
     def _schedule(self, part: int) -> Iterator[tuple[float, int, int]]:
         starts, length = self._starts(part), self._length(part)
         return (((step + 0.5) / length, part, starts[step % len(starts)]) for step in range(length))
-
-
-# A word is judged by the first documents that have it. They are a random sample, since a corpus is stored shuffled.
-WITNESSES = 12
-COMPARED = 300  # tokens from the middle of a document, away from headers and footers
-
-# The tokeniser cuts up links and @names, which `near_copies` knows only in one piece.
-_JOINTS = regex.compile(r"(?<=https?(?: [:/])*|@) | (?=[/?=&#%]\s)|(?<=\s[/?=&#%]) ")
 
 
 def _middle(corpus: Corpus, ids: Ids) -> str:
