@@ -134,7 +134,7 @@ def test_a_killed_crawl_resumes(tmp_path):
             time.sleep(0.01)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        assert not list(project.results.glob("work/crawl/*.jsonl"))
+        assert not list(project.results.glob("work/crawl/[!.]*.jsonl"))
         project.run("fetch")
     [pages] = project.results.glob("work/crawl/*.jsonl")
     assert [json.loads(line)["text"] for line in pages.read_text().splitlines()] == [
