@@ -132,7 +132,7 @@ def test_the_student_and_the_stored_formats_pass_their_tests_on_the_lower_bounds
     lowest = [need.partition(",")[0].replace(">=", "==") for need in needs if "slurm" not in need]
     environment = install(tmp_path / "environment", *lowest, "pytest", "hypothesis")
     install(environment, "--no-deps", wheel)
-    tests = "classifiers/test_student.py", "model/test_formats.py", "data/test_hub.py", "running/test_student_study.py"
+    tests = "classify/test_student.py", "serve/test_formats.py", "read/test_hub.py", "running/test_student_study.py"
     run(environment / "bin/python", "-m", "pytest", *tests, cwd=ROOT / "tests")
 
 
