@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from support import models
 from support.project import ROOT, Project, planned
 from support.stopping import stopped_run
 
@@ -95,3 +96,11 @@ def test_touch_adopts_results_whose_settings_have_changed(project):
 def test_a_table_that_would_be_empty_is_refused_with_its_reason(finished):
     output = finished.command("run", finished.write("changed.yaml", repeats=[]), "table2", "-n", fails=True)
     assert "lists no repeats" in output and "Traceback" not in output
+
+
+@pytest.mark.long
+def test_a_base_model_from_the_future_is_read_too(tmp_path):
+    project, table = Project(tmp_path, base_model="model"), "results/tiny/work/token_table"
+    models.write(tmp_path / "model")
+    os.utime(tmp_path / "model", (time.time() + 6 * 3600,) * 2)
+    assert planned(project.run(table)) == {"token_table": 1} and project.would_run(table) == {}

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from domainvec.study.job_records import JobRecords
+from domainvec.study.job_records import JobRecord, JobRecords
 from domainvec.study.provenance import software_of
+from support.project import ROOT
 
 
 def record(rule, unused=(), **versions):
@@ -36,3 +37,9 @@ def test_a_library_counts_only_in_the_jobs_that_imported_it():
 
 def test_a_library_that_only_workers_may_have_imported_is_still_named():
     assert software_of([record("read", unused=["chardet"], chardet="7")])[0]["chardet"] == "7"
+
+
+def test_a_stored_record_of_format_1_opens_with_every_key():
+    record = JobRecords(ROOT / "tests/formats/jobs-1").read()["folds"]
+    assert record.keys() == JobRecord.__annotations__.keys()
+    assert list(record["results"]) == ["results/demo/task.csv"]
