@@ -2,6 +2,9 @@
 
 Cutoffs are tested from the strictest down, each by an exact binomial test, until one fails. A strict cutoff keeps few
 texts and may fail by chance, so testing starts anew at a few places. Each start has its own part of the allowed risk.
+
+If all fail, a few cutoffs each get a lower bound on their precision. Those cutoffs are chosen without a look at the
+labels, and share one risk, so their bounds hold together and the user may pick any.
 """
 
 import itertools
@@ -27,13 +30,22 @@ GROWTH = 1.02  # each tested cutoff keeps so many times the texts of the one bef
 STARTS_APART = 3  # each start keeps so many times the texts of the one before
 DIGITS = 1e6  # `predict` prints six digits of a probability
 MOST_TIMES = 100  # a guess at how many labels would do goes up to so many times the sample
+SHARES = (0.1, 0.25, 0.5, 1)  # the cutoffs that get a bound keep these shares of the texts
+BOUNDS = (0.999, 0.995, *(percent / 100 for percent in range(99, 0, -1)))
 NAMED = 10
 FLAGS = {"0": False, "1": True, "false": False, "true": True}
+
+
+class Offer(NamedTuple):
+    precision: float
+    cutoff: float
+    share: float
 
 
 class Cutoff(float):
     share = 0.0  # the share of the sample's texts that the cutoff keeps
     more_labels: int | None = 0  # so many more would show the precision; None if no number is likely to
+    offers: Sequence[Offer] = ()  # what the sample shows instead, the highest precision first
 
 
 def checked_precision(precision: Any) -> float:
@@ -138,17 +150,33 @@ def _last_passed(kept: Numbers, wrong: Numbers, precision: float) -> int | None:
     return passed
 
 
+def _offers(cutoffs: NDArray[np.float64], kept: Numbers, wrong: Numbers, asked: float) -> list[Offer]:
+    """Bound the precision at a few cutoffs. One that keeps fewer texts is offered only for a higher precision."""
+    places = np.unique(np.searchsorted(kept, np.multiply(SHARES, kept[-1])))
+    offers: list[Offer] = []
+    for at in places[::-1].tolist():
+        beaten = offers[0].precision if offers else 0
+        higher = (bound for bound in BOUNDS if beaten < bound < asked)
+        shown = (bound for bound in higher if _chance(kept[at], wrong[at], bound) <= RISK / len(places))
+        # A user who asks for an offered precision must get it.
+        if bound := next((bound for bound in shown if _last_passed(kept, wrong, bound) is not None), None):
+            offers.insert(0, Offer(bound, float(cutoffs[at]), float(kept[at] / kept[-1])))
+    return offers
+
+
 def lowest_cutoff(probabilities: NDArray[Any], right: NDArray[np.bool_], precision: float) -> Cutoff:
     """`probabilities` are those of the predicted labels."""
     levels, owners = np.unique(-np.floor(probabilities.astype(np.float64) * DIGITS), return_inverse=True)
+    cutoffs = abs(levels) / DIGITS
     kept = np.bincount(owners).cumsum()
     wrong = np.bincount(owners, ~right).astype(np.int64).cumsum()
     if (at := _last_passed(kept, wrong, precision)) is not None:
-        cutoff = Cutoff(abs(levels[at]) / DIGITS)
+        cutoff = Cutoff(cutoffs[at])
         cutoff.share = float(kept[at] / len(right))
         return cutoff
     cutoff = Cutoff(math.inf)
     cutoff.more_labels = None
+    cutoff.offers = _offers(cutoffs, kept, wrong, precision)
     # The few surest texts are all right by luck too often to go by.
     telling = kept >= min(1 / (1 - precision), len(right) / 2)
     for times in np.geomspace(1.25, MOST_TIMES, 20):
@@ -160,7 +188,14 @@ def lowest_cutoff(probabilities: NDArray[Any], right: NDArray[np.bool_], precisi
 
 
 def cannot_show(cutoff: Cutoff, precision: float) -> str:
-    start = f"This sample cannot show a precision of {precision:g} at any cutoff."
     if cutoff.more_labels is None:
-        return f"{start} Even its surest predictions are wrong too often, so more labels are unlikely to."
-    return f"{start} About {cutoff.more_labels:,} more labels would."
+        outlook = "Even its surest predictions are wrong too often, so more labels are unlikely to."
+    else:
+        outlook = f"About {cutoff.more_labels:,} more labels would."
+    lines = [f"This sample cannot show a precision of {precision:g} at any cutoff. {outlook}"]
+    if cutoff.offers:
+        lines.append(f"With {1 - RISK:.0%} confidence, it can show:")
+    for offer in cutoff.offers:
+        keeps = f"keeps {offer.share:.1%} of the sentences"
+        lines.append(f"  a precision of {offer.precision:g} at the cutoff {offer.cutoff:.6f}, which {keeps}")
+    return "\n".join(lines)
