@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ def project(tmp_path_factory):
     models.write_sentence_encoder(project.folder / "model")
     (project.folder / "domain.txt").write_text("\n".join(DOMAIN))
     world.write_csv(project.folder / "labelled.csv", [*ROWS, *((f"RT {text}", "") for text, _ in ROWS[::3])])
-    project.output = project.run("--cores", 2)
+    project.output = project.run("--cores", 1)
     return project
 
 
@@ -74,6 +75,15 @@ def test_best_is_the_student_and_the_answer_gives_its_own_score(project):
     assert first["method"] == "student" and f"{first['test_tuned_f1']:.3f}" in answer["sentences"][0]
     assert " ".join(answer["details"]).count("texts a second") == 2
     assert "<mark>" in project.read("report.html")
+
+
+@pytest.mark.long
+def test_best_is_built_and_announced_before_the_models_that_are_only_scored(project):
+    done = re.findall(r"(\w+) is done", project.output)
+    assert {"blend", "tune", "student"} <= set(done[done.index("best") :])  # the last `tune` is scored
+    assert re.search(r"best is done.*\n.* results/tiny/best/ is ready to use", project.output)
+    built, scored = ((project.results / "work" / name).stat().st_mtime for name in ("best.built", "student/0"))
+    assert built < scored
 
 
 @pytest.mark.long

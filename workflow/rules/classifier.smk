@@ -64,8 +64,10 @@ if study.task:
             LOGS / "best.log",
         benchmark:
             BENCHMARKS / "best/best.tsv"
+        priority: 1
+        # On a cluster a group starts and ends as one, so it would tie `best` and `encoder` to each other's waits.
         group:
-            "finish"
+            None if plan.tunes else "finish"
         conda:
             ENV
         resources:

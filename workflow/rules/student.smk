@@ -10,6 +10,7 @@ wildcard_constraints:
     part="|".join(plan.held_out) or EXPORTED,
 
 
+# The priorities put all that `best` needs before the scoring, so that the user can start to use the model.
 rule candidates:
     """Sample the domain text, cut to the length of the labelled texts."""
     input:
@@ -20,6 +21,7 @@ rule candidates:
         candidates=WORK / "student/candidates.json",
     log:
         LOGS / "candidates.log",
+    priority: 0.25
     conda:
         ENV
     resources:
@@ -47,7 +49,7 @@ rule tune:
         LOGS / "tune/{part}.log",
     benchmark:
         BENCHMARKS / "tune/{part}.tsv"
-    priority: 1
+    priority: lambda wildcards: 1 if wildcards.part == EXPORTED else 0.25
     conda:
         ENV
     resources:

@@ -191,6 +191,9 @@ class LogHandler(LogHandlerBase):
             self.told = time.monotonic()
             news = f"{rule} is done" if was_last else "so far"
             self.console.print(f"{_since(self.began)} {news}: {self._progress()}", soft_wrap=True)
+        if rule == "best" and self.done != self.planned:
+            ready = f"The classifier in results/{self.study}/best/ is ready to use, while the other jobs go on."
+            self.console.print(f"{_since(self.began)} {ready}", style="bold", soft_wrap=True)
 
     def _failed(self, number: int, rule: str, logs: list[str]) -> None:
         """Report a failed job at once, since the other jobs may go on for hours."""
