@@ -125,3 +125,54 @@ def test_the_first_round_may_name_only_its_own_output(results, tmp_path):
 def test_a_study_that_has_not_run_is_named(tmp_path):
     with pytest.raises(InputError, match="has no folder encoder"):
         written(tmp_path, "pool.csv", 2)
+
+
+IDS = ["007", "1e5", "12345678901234567890", "=1+1", "NA", "a,b"]
+
+
+def test_kept_ids_come_as_typed_and_no_formula_among_them(results, tmp_path):
+    table = world.write_csv(tmp_path / "pool.csv", zip(TEXTS, IDS, strict=False), ["text", "ID"])
+    rows = suggested(results, table, 6, keep=["ID"])
+    assert list(rows[0]) == ["ID", "text", "label", "place"]
+    assert {row["text"]: row["ID"] for row in rows} == dict(zip(TEXTS, [*IDS[:3], "'=1+1", *IDS[4:]], strict=False))
+
+
+def test_a_table_with_kept_columns_goes_back_in_as_labels(results, tmp_path):
+    keep = ["id", "title", "label", "place"]
+    cells = [(text, f"{at:03}", "skyba skybe", "", "Oslo") for at, text in enumerate(TEXTS[:12])]
+    source = Source(path=str(world.write_csv(tmp_path / "pool.csv", cells, ["body", *keep])), text=["body"])
+
+    def asked(**options):
+        write_suggestions(results, source, 6, stream := io.StringIO(), keep=keep, **options)
+        return list(csv.DictReader(io.StringIO(stream.getvalue().removeprefix("\ufeff"))))
+
+    first = asked()
+    assert list(first[0]) == ["id", "input_title", "input_label", "input_place", "text", "label", "place"]
+    filled = [(row | {"label": LABELS[int(row["id"])]}).values() for row in first]
+    labels = str(world.write_csv(tmp_path / "labels.csv", filled, first[0]))
+    assert prepare_task([Source(path=labels)], None, None, 0).texts == [TEXTS[int(row["id"])] for row in first]
+    assert sorted(row["id"] for row in first + asked(labels=[labels])) == [f"{at:03}" for at in range(12)]
+
+
+def test_a_column_to_keep_is_found_in_a_text_file_and_beside_files_that_are_no_tables(results, tmp_path, caplog):
+    write(tmp_path, {"a.txt": f"id\ttext\n01\t{TEXTS[0]}\n", "b.txt": TEXTS[1]})
+    assert [row["id"] for row in suggested(results, tmp_path, 1, keep=["id"])] == ["01"]
+    assert f"no columns to keep, such as {tmp_path}/b.txt" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        (
+            "a.csv",
+            "key,text\n1,zooba",
+            r'a.csv has no column "id" \(it has: key, text\). Correct the name after --keep',
+        ),
+        ("a.txt", "zooba, zoobe\nnetba", 'a.txt is no table with a column "id". Leave out --keep'),
+        ("a.html", "<p>zooba.</p>", "a.html is no table"),
+    ],
+)
+def test_a_column_that_cannot_be_kept_is_named(results, tmp_path, name, content, words):
+    write(tmp_path, {name: content})
+    with pytest.raises(InputError, match=words):
+        written(results, tmp_path / name, 1, keep=["id"])

@@ -100,7 +100,7 @@ def _cell(name: str, value: Any) -> str:
     return as_text(value or "") if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
 
-def _kept_names(keep: Sequence[str], ours: Sequence[str]) -> Iterator[str]:
+def kept_names(keep: Sequence[str], ours: Sequence[str]) -> Iterator[str]:
     """A kept column gives way to one of ours, whatever the case of either, and takes no other kept column's name."""
     reserved = {name.casefold() for name in ours}
     taken = reserved | {name.casefold() for name in keep}
@@ -130,7 +130,7 @@ class PredictionWriter:
         self.model, self.stream, self.columns, self.jsonl, self.cutoff = model, stream, columns, jsonl, cutoff
         ours = ["text", "label", "probability", *(f"p_{name}" for name in model.card["classes"] if columns.every_class)]
         ours += ["words"] if columns.explain else []
-        self.header = [*_kept_names(columns.keep, ours), *ours]
+        self.header = [*kept_names(columns.keep, ours), *ours]
         self.has_started = False
         self.waiting: list[tuple[str, list[str]]] = []
         self.characters = 0

@@ -3,8 +3,8 @@
 import codecs
 import logging
 import random
+import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -13,7 +13,7 @@ from domainvec.classify.text_classifier import TextClassifier
 from domainvec.encode.domain_vectors import DomainVectors
 from domainvec.encode.fitted import FittedVectors
 from domainvec.errors import InputError
-from domainvec.read.files.columns import Column
+from domainvec.read.files.columns import TITLES, Column, Columns, matches
 from domainvec.read.files.documents import READERS, Document, file_documents, has_records
 from domainvec.read.files.file import File
 from domainvec.read.files.given_texts import NAME_THE_TEXT, given_source, read_given
@@ -25,6 +25,7 @@ from domainvec.read.labels.labelled import read_sentences
 from domainvec.read.labels.task import texts_in
 from domainvec.read.spreadsheets import BOM, as_text, write_table
 from domainvec.read.text.sentences import sentences
+from domainvec.running.predict import kept_names
 from domainvec.serve import classifier, static_encoder
 from domainvec.serve.loading import load_classifier
 from domainvec.settings import Source
@@ -35,6 +36,8 @@ LONGEST = 30_000  # a text is cut at so many characters, since Excel spills a ce
 WEIGHED = 10_000  # to judge more texts in a round would take longer than to fit the model
 QUICK_RUNS = 1  # the margins only rank the texts, so they need no finely fitted shares
 WAYS_OUT = {name: f'A file for --labels needs the column "{name}".' for name in ("text", "label")}
+# A file of labels with such a column would have it read before the text.
+READ_AS_TEXT = [name for name in TITLES if name != "subject"]
 
 
 class Candidate(NamedTuple):
@@ -42,13 +45,22 @@ class Candidate(NamedTuple):
     place: str
     document: str = ""  # the document that the text is a part of
     has_label: bool = False  # whether its own table gives it a label
+    kept: Sequence[str] = ()  # its values in the columns to keep
 
 
-def _rows(file: File) -> Iterator[Candidate]:
+def _rows(file: File, kept: Columns) -> Iterator[Candidate]:
     columns = {"text": Column(file.source.text, NAME_THE_TEXT), "given": Column("label", "", required=False)}
-    for row in rows(file, columns):
+    for row in rows(file, {**columns, **kept}):
         label = row.values.get("given", "")
-        yield Candidate(row.values["text"], row.place, has_label=not is_gap(label) and label != "[]")
+        values = [row.values.get(field, "") for field in kept]
+        yield Candidate(row.values["text"], row.place, has_label=not is_gap(label) and label != "[]", kept=values)
+
+
+def _has_columns(file: File, kept: Columns) -> bool:
+    """A pipe or a text file counts as a table if one of its first cells names a column to keep."""
+    if has_records(file):
+        return file.format != "bio"
+    return file.format == "text" and matches(re.split(r'[,;\t|"\n]', file.opening(1000)), kept) > 0
 
 
 def _parts(document: Document, is_text_file: bool) -> Iterator[Candidate]:
@@ -63,7 +75,7 @@ def _parts(document: Document, is_text_file: bool) -> Iterator[Candidate]:
 
 def _candidates(file: File, whole: bool) -> Iterator[Candidate]:
     if has_records(file):
-        yield from _rows(file)
+        yield from _rows(file, {})
         return
     is_text_file = file.format == "text"
     for document in file_documents(file):
@@ -73,10 +85,27 @@ def _candidates(file: File, whole: bool) -> Iterator[Candidate]:
             yield from _parts(document, is_text_file)
 
 
-def read_pool(source: Source, whole: bool = False) -> list[Candidate]:
-    """Read the texts to choose from. With `whole`, a document is one text."""
-    read = partial(_candidates, whole=whole)
-    found = read_given(source, lambda file: read if file.format in READERS else None, lenient=True)
+def read_pool(source: Source, whole: bool = False, keep: Sequence[str] = ()) -> list[Candidate]:
+    """Read the texts to choose from. With `whole`, a document is one text. With `keep`, only tables count."""
+    kept = {f"keep {at}": Column(name, "Correct the name after --keep.") for at, name in enumerate(keep)}
+    no_tables: list[str] = []
+
+    def read(file: File) -> Iterator[Candidate]:
+        if not keep:
+            yield from _candidates(file, whole)
+        elif _has_columns(file, kept):
+            yield from _rows(file, kept)
+        else:
+            no_tables.append(file.name)
+
+    found = list(read_given(source, lambda file: read if file.format in READERS else None, lenient=True))
+    if no_tables and not found:
+        raise InputError(
+            f'{no_tables[0]} is no table with a column "{keep[0]}". Leave out --keep: '
+            "the column place says where each text is from."
+        )
+    if no_tables:
+        log.warning(f"Skipped {len(no_tables):,} file(s) with no columns to keep, such as {no_tables[0]}.")
     return [one._replace(text=one.text[:LONGEST].rstrip()) for one in found if one.text]
 
 
@@ -134,7 +163,13 @@ def _by_study(results: Path, pool: Sequence[Candidate], count: int) -> list[Cand
 
 
 def write_suggestions(
-    results: Path, source: Source, count: int, stream: TextIO, labels: Sequence[str] = (), whole: bool = False
+    results: Path,
+    source: Source,
+    count: int,
+    stream: TextIO,
+    labels: Sequence[str] = (),
+    whole: bool = False,
+    keep: Sequence[str] = (),
 ) -> None:
     """Write a CSV that Excel opens, and that is a task once its labels are filled in.
 
@@ -142,7 +177,7 @@ def write_suggestions(
     """
     if not (results / "encoder" / static_encoder.CARD).is_file():
         raise InputError(f"{results} has no folder encoder. Run the study, and give its results/NAME.")
-    pool = read_pool(source, whole)
+    pool = read_pool(source, whole, keep)
     if labels:
         chosen = _by_quick_model(results / "encoder", pool, count, _read_labels(labels, source.encoding))
     else:
@@ -150,7 +185,8 @@ def write_suggestions(
     header = ["text", "label", "place"]
     if len({one.document for one in pool} - {""}) > 1:
         header.append("document")
-    lines = ([as_text(one.text), "", as_text(one.place), as_text(one.document)] for one in chosen)
+    header = [*kept_names(keep, [*header, *READ_AS_TEXT]), *header]
+    lines = [header, *([*one.kept, one.text, "", one.place, one.document] for one in chosen)]
     if not stream.isatty():
         stream.write(BOM)
-    write_table([header, *(line[: len(header)] for line in lines)], stream)
+    write_table(([*map(as_text, line[: len(header)])] for line in lines), stream)
