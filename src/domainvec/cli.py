@@ -66,7 +66,10 @@ def predict(options: argparse.Namespace) -> None:
 def suggest(options: argparse.Namespace) -> None:
     from domainvec.running.suggest import write_suggestions
 
-    write_suggestions(options.results, _source(options), options.count, _output(), options.labels, options.documents)
+    source = _source(options)
+    write_suggestions(
+        options.results, source, options.count, _output(), options.labels, options.documents, options.keep
+    )
 
 
 def search(options: argparse.Namespace) -> None:
@@ -78,7 +81,8 @@ def search(options: argparse.Namespace) -> None:
 def evaluate(options: argparse.Namespace) -> None:
     from domainvec.running.evaluate import evaluate
 
-    print(evaluate(options.model, _source(options, label=options.label or "label"), options.precision))
+    source = _source(options, label=options.label or "label")
+    print(evaluate(options.model, source, options.precision, options.against))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -105,7 +109,6 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser("predict", help="label sentences, and print text,label,probability")
     command.add_argument("model", type=_path, help="results/NAME/best")
     command.add_argument("file", help="a sentence per line, or a table; - reads lines from standard input")
-    command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy a column; may be repeated")
     command.add_argument("--all", action="store_true", help="add each class's probability, as p_CLASS")
     command.add_argument("--jsonl", action="store_true", help="print JSON Lines, in which ids and texts are unchanged")
     command.add_argument("--cutoff", type=float, default=0, metavar="P", help="give no label below this probability")
@@ -119,6 +122,7 @@ def _parser() -> argparse.ArgumentParser:
     scoring.add_argument(
         "--precision", type=float, metavar="SHARE", help="find the cutoff that promises it, such as 0.95"
     )
+    scoring.add_argument("--against", type=_path, metavar="OTHER", help="compare with another model, such as the last")
     scoring.set_defaults(action=evaluate)
 
     asking = commands.add_parser("suggest", help="choose the texts to label next, and print text,label,place")
@@ -128,6 +132,10 @@ def _parser() -> argparse.ArgumentParser:
     asking.add_argument("--labels", nargs="+", default=[], metavar="FILE", help="fit a quick model to these labels")
     asking.add_argument("--documents", action="store_true", help="offer whole files, not their lines or sentences")
     asking.set_defaults(action=suggest)
+    for writer in (command, asking):
+        writer.add_argument(
+            "--keep", action="append", default=[], metavar="COLUMN", help="copy a column; may be repeated"
+        )
     for reader in (command, scoring, asking):
         reader.add_argument("--text", action="append", metavar="COLUMN", help="default: text; may be repeated")
         reader.add_argument("--encoding", type=_encoding, help="by default a file's is detected, and a pipe is UTF-8")
