@@ -33,10 +33,11 @@ dependencies:
   - tqdm>=4.60,<5
   - urllib3>=2.0.2,<3
   - pip
-  - pip: # conda-forge lacks the first three
+  - pip: # conda-forge lacks the first four
       - bm25s>=0.3.17,<1
       - firecrawl-anydoc>=0.2.5,<1
       - ir-measures>=0.4,<1
+      - tokie>=0.1.4,<0.2
       - pystemmer>=3.1,<4 # conda-forge's gives other stems
       - sentence-transformers>=5.2,<7 # conda-forge's needs an older huggingface_hub
       - transformers>=5.0,<6

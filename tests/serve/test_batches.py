@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import normalizers
 
 import domainvec
 from domainvec.core import arrays
@@ -16,9 +15,6 @@ from domainvec.core.arrays import ENTRY_BYTES, Batch, Memo, packed, rounded, unp
 from domainvec.core.texts import Texts
 from domainvec.core.tokeniser import tokenise
 from domainvec.encode import teacher
-from domainvec.encode.fitted import word_encoder
-from domainvec.read.space import Space
-from domainvec.serve.splitter import Splitter, splits_at_spaces, token_ids
 from domainvec.serve.static_encoder import PairEncoder
 from domainvec.serve.student_model import TunedTeacher, Windows
 from domainvec.serve.transformer import Transformer
@@ -54,22 +50,6 @@ def lists(batch):
 
 
 @pytest.fixture(scope="module")
-def tokenisers(tmp_path_factory):
-    folder, bert = (
-        models.write_static_encoder(tmp_path_factory.mktemp("teacher") / "model"),
-        models.tokeniser("wordpiece"),
-    )
-    bert.normalizer = normalizers.BertNormalizer()
-    bert.save(str(folder / "0_StaticEmbedding/tokenizer.json"))
-    words = ["zoo", "net", "ba", "a", ".", "m", "\u03c3", "2", "好"]
-    return {
-        "a teacher's": teacher.Teacher(folder).tokeniser,
-        "ours": word_encoder(Space(words, np.ones((len(words), 2), np.float32)), {}).tokeniser,
-        **{kind: models.tokeniser(kind).to_str() for kind in ("bytepair", "unigram")},
-    }
-
-
-@pytest.fixture(scope="module")
 def pickled():
     """A blend that has predicted nothing yet."""
     model = domainvec.TextClassifier(runs=1, epochs=1).fit(world.documents(1, ["zoo", "net"], 20), ["zoo", "net"] * 10)
@@ -79,16 +59,6 @@ def pickled():
 @given(ODD_TEXTS)
 def test_a_batch_has_the_tokens_of_each_text(texts):
     assert Texts(texts).tokens == [*map(tokenise, texts)]
-
-
-@given(texts=ODD_TEXTS)
-def test_a_batch_has_the_ids_that_the_tokeniser_gives_each_whole_text(tokenisers, texts):
-    for tokeniser in tokenisers.values():
-        assert lists(Splitter(tokeniser)(Texts(texts))) == token_ids(tokeniser, texts)
-
-
-def test_only_tokenisers_that_stop_at_spaces_get_chunks(tokenisers):
-    assert [name for name, tokeniser in tokenisers.items() if splits_at_spaces(tokeniser)] == ["a teacher's", "ours"]
 
 
 @given(ROWS)

@@ -19,7 +19,7 @@ from scipy.special import softmax
 from tokenizers import Tokenizer
 
 import domainvec
-from domainvec.serve.splitter import Splitter, splits_at_spaces
+from domainvec.serve.splitter import Splitter
 from support import models, students, world
 from support.project import ROOT
 from support.students import NEW, TOPICS
@@ -52,8 +52,8 @@ def test_the_three_files_alone_give_pythons_answers(best, texts):
     assert [label is None for label in best.predict(texts)] == [not text.strip() for text in texts]
 
 
-def test_python_still_splits_a_saved_students_texts_a_chunk_at_a_time(best):
-    assert splits_at_spaces(Splitter(Path("best/tokenizer.json").read_text("utf-8")).tokeniser)
+def test_tokie_reads_a_saved_students_texts(best):
+    assert Splitter(Path("best/tokenizer.json").read_text("utf-8"))._word_piece
 
 
 def test_the_http_service_answers(best):

@@ -5,6 +5,7 @@ from importlib import metadata
 
 REQUIREMENTS = "requirements.txt"
 FOR_MODELS = ("numpy", "regex", "tokenizers")
+FOR_SPEED = "tokie"  # a model gives the same answers without it
 FOR_GRAPHS = "onnxruntime"
 FOR_SEARCH = {"bm25s": "bm25s", "Stemmer": "pystemmer"}  # by module
 FOR_FILES = ("chardet", "pydantic")
@@ -42,7 +43,7 @@ def _file(purpose: str, *lines: str) -> str:
 
 def serving_requirements(*packages: str) -> str:
     """An export's `requirements.txt`. `packages` are what it needs beyond any other model."""
-    more = map(requirement, packages)
+    more = map(requirement, (FOR_SPEED, *packages))
     return _file("serve this model", *more, "# Only for `domainvec predict` on a file:", *map(requirement, FOR_FILES))
 
 

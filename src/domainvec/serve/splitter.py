@@ -1,4 +1,4 @@
-"""The ids that a model's tokeniser gives to texts. Where it may, it splits each chunk between spaces only once."""
+"""The ids that a model's tokeniser gives to texts. Each kind of tokeniser takes its fastest way."""
 
 import json
 import string
@@ -10,13 +10,11 @@ from typing import Any
 from domainvec.core.arrays import Batch, Memo
 from domainvec.core.pieces import parse_tokeniser
 from domainvec.core.texts import Texts
-from domainvec.core.tokeniser import TERMINAL_CODE, UNSPACED, narrowed
+from domainvec.core.tokeniser import UNSPACED, narrowed
+from domainvec.serve.wordpiece import word_piece
 
 CHUNKS_AT_ONCE = 50
 SEPARATOR = "~"
-
-_BY_LETTER = ("BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "StripAccents")
-_AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
 
 # These steps of a normaliser do what `narrowed` does. NFKC would change much else, such as ² and ™.
 _NARROWING = [
@@ -35,7 +33,7 @@ def with_narrowing(tokeniser: str) -> str:
 
 def readable(text: str) -> str:
     """Fold the full-width letters, and replace each lone surrogate, which tokenizers refuses."""
-    return narrowed(text.encode(errors="replace").decode())
+    return text if text.isascii() else narrowed(text.encode(errors="replace").decode())
 
 
 def _ids(parsed: Any, texts: Sequence[str]) -> list[list[int]]:
@@ -60,32 +58,14 @@ def _split(ids: list[int], separator: int) -> list[list[int]]:
     return parts
 
 
-def _pattern(step: dict[str, Any]) -> str:
-    return step.get("pattern", {}).get("Regex", "")
-
-
-def _stays_in_a_chunk(step: dict[str, Any]) -> bool:
-    if step["type"] == "Sequence":
-        return all(map(_stays_in_a_chunk, step["normalizers"]))
-    return step["type"] in _BY_LETTER or _pattern(step).startswith(TERMINAL_CODE.pattern)  # `Teacher` adds this step
-
-
-def splits_at_spaces(tokeniser: str) -> bool:
-    """Whether a text's ids are sure to be those of its chunks. That holds for BERT's kind, and for our own words."""
-    description = json.loads(tokeniser)
-    normalizer, first = description["normalizer"], description["pre_tokenizer"]
-    if not first or any(" " in token["content"] for token in description["added_tokens"]):
-        return False
-    return UNSPACED in _pattern(first) or (
-        first["type"] in _AT_SPACES and (not normalizer or _stays_in_a_chunk(normalizer))
-    )
-
-
 class Splitter:
+    """tokie reads for BERT's kind. Our own words end at spaces, so each chunk between spaces is split only once."""
+
     def __init__(self, tokeniser: str) -> None:
         # `readable` folds the text anyway, and these steps would slow the tokeniser by two fifths.
         self.tokeniser = tokeniser.replace(json.dumps(_NARROWING, ensure_ascii=False), "[]")
         self._parsed = parse_tokeniser(self.tokeniser)
+        self._word_piece = word_piece(self.tokeniser)
         self._memo = Memo[bytes]()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,7 +73,8 @@ class Splitter:
 
     @cached_property
     def _by_chunks(self) -> bool:
-        return splits_at_spaces(self.tokeniser)
+        first = json.loads(self.tokeniser)["pre_tokenizer"] or {}
+        return UNSPACED in first.get("pattern", {}).get("Regex", "")
 
     def _each(self, texts: Sequence[str]) -> list[bytes]:
         return [*map(_packed, _ids(self._parsed, texts))]
@@ -112,6 +93,8 @@ class Splitter:
                 yield from self._each(group)
 
     def __call__(self, texts: Texts) -> Batch:
+        if self._word_piece:
+            return self._word_piece([*map(readable, texts.raw)])
         if len(texts) == 1 or not self._by_chunks:
             return Batch.of_bytes(self._each(texts.raw))
         return texts.chunks.all.spelled(Batch.of_bytes(self._memo(texts.chunks.words, self._together)))
