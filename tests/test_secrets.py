@@ -92,8 +92,7 @@ def test_no_row_of_the_student_shows_a_secret_that_is_labelled_unlabelled_and_cr
     task = task_from_lists([*TEXTS, TOLD[told][0][:300]], [*LABELS, "zoo"])
     settings = BlendSettings(runs=1, epochs=1, teacher=vectors._teacher())
     table = train_student(vectors._fitted, task, settings, [*DOCUMENTS[1:100], *TOLD[told]]).weights.table
-    starts = np.column_stack([vectors._fitted.pairs.table[: len(PUBLIC)], vectors._fitted.space.pieces.table])
-    starts = np.pad(starts, ((0, 0), (0, 1)), constant_values=1)
+    starts = np.pad(PUBLIC, ((0, 0), (0, 1)), constant_values=1)
     unused = slice(-len(UNUSED), None)
     left = np.linalg.norm(table - starts @ np.linalg.lstsq(starts[unused], table[unused])[0], axis=1)
     found = {word for word, length in zip(VOCABULARY, left, strict=True) if length > 2 * left[unused].max() + 1e-3}

@@ -16,7 +16,7 @@ from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.classify import tuning
 from domainvec.classify.blend import Blend, BlendSettings
 from domainvec.classify.committee import candidates, draw_pool, factors, label_pool
-from domainvec.classify.student_graph import StudentWeights, student_graph
+from domainvec.classify.student_graph import student_graph
 from domainvec.classify.student_network import Step, StudentNetwork
 from domainvec.core.arrays import Batch
 from domainvec.core.decision import Decision
@@ -180,11 +180,8 @@ def test_the_graph_gives_the_networks_logits():
     net, batch = network(np.ones(20, bool)), Batch.of([[1], [2, 3], [], [*range(20)]])
     with torch.no_grad():
         expected = net(torch.from_numpy(net.table()), batch).numpy()
-    layers = (
-        Head(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in (net.convolution, net.head)
-    )
     sizes = np.full(3, 1 / 3, np.float32)
-    content = student_graph(StudentWeights(net.table(), *layers), Decision(), None, sizes, np.ones(20, bool), True)
+    content = student_graph(net.weights(), Decision(), None, sizes, np.ones(20, bool), True)
     np.testing.assert_allclose(Graph(content).outputs(batch, 100)[2], expected, atol=0.01)
 
 

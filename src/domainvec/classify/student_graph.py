@@ -32,13 +32,15 @@ from domainvec.serve.student_model import NO_LABEL, UNFLATTENED
 
 IR_VERSION = 8  # this version came with the opset, so older runtimes open the graph
 VISIBLE = FOREIGN + 1  # a further column of the traits
-FAR_BELOW = -1e4  # added to the filters at a padded place, so that ReLU leaves nothing of them
+FAR_BELOW = -1e4  # added at a padded place, so that a sigmoid or ReLU leaves nothing there
+GAP = 2  # the taps of a filter are so many tokens apart
 
 
 class StudentWeights(NamedTuple):
     table: Matrix  # a row per token
-    convolution: Head  # it reads the rows of three neighbours
-    head: Head  # it reads the filters' maximum, their mean, and the rows' mean
+    gate: Head  # it reads the rows of three neighbours, and gives values and then their gates
+    convolution: Head  # it reads three states. A token's state is its row plus the gated values.
+    head: Head  # it reads the filters' maximum, their mean, and the states' mean
 
 
 class _Writer(GraphBuilder):
@@ -59,20 +61,28 @@ class _Writer(GraphBuilder):
         rows = self.floats(self.add("Gather", steps, self.ids))
         return rows, self.add("Mul", self.add("Gather", scales, self.ids), self.mask_column)
 
+    def windows(self, rows: str, gap: int) -> str:
+        """Set each row between those `gap` places away. The mask and its opposite serve as two more inputs."""
+        framed = self.add("Pad", rows, [0, gap, 0, 0, gap, 0])
+        before = self.add("Slice", framed, [0], [-2 * gap], [1])
+        after = self.add("Slice", framed, [2 * gap], [2**62], [1])
+        return self.add("Concat", before, rows, after, self.mask_column, self.add("Sub", 1.0, self.mask_column), axis=2)
+
+    def layer(self, windows: str, coefficients: Matrix, intercepts: Matrix, padded: float) -> str:
+        """A padded place gets `padded` in place of the intercepts. That spares two passes over the result."""
+        return self.add("MatMul", windows, np.vstack([coefficients, intercepts, np.full_like(intercepts, padded)]))
+
     def logits(self, weights: StudentWeights) -> str:
         rows = self.add("Mul", *self.stored(weights.table))
-        framed = self.add("Pad", rows, [0, 1, 0, 0, 1, 0])
-        before, after = self.add("Slice", framed, [0], [-2], [1]), self.add("Slice", framed, [2], [2**62], [1])
-        # The mask and its opposite serve as two more inputs, which spares two passes over the filters.
-        windows = self.add(
-            "Concat", before, rows, after, self.mask_column, self.add("Sub", 1.0, self.mask_column), axis=2
-        )
-        filters, bias = weights.convolution
-        found = self.add("Relu", self.add("MatMul", windows, np.vstack([filters, bias, np.full_like(bias, FAR_BELOW)])))
+        windows = self.windows(rows, 1)
+        values, gates = zip(*(np.hsplit(part, 2) for part in weights.gate), strict=True)
+        opened = self.add("Sigmoid", self.layer(windows, *gates, FAR_BELOW))
+        states = self.add("Add", rows, self.add("Mul", self.layer(windows, *values, 0), opened))
+        found = self.add("Relu", self.layer(self.windows(states, GAP), *weights.convolution, FAR_BELOW))
         count = self.add("Max", self.add("ReduceSum", self.mask_row, [2]), 1.0)
         shares = self.add("Div", self.mask_row, count)
         largest = self.add("ReduceMax", found, axes=[1], keepdims=0)
-        pooled = self.add("Concat", largest, self.summed(shares, found), self.summed(shares, rows), axis=1)
+        pooled = self.add("Concat", largest, self.summed(shares, found), self.summed(shares, states), axis=1)
         return self.add("Gemm", pooled, *weights.head, output=UNFLATTENED)
 
     def traits(self, table: Matrix) -> list[str]:

@@ -1,4 +1,4 @@
-"""The student in torch: a table of tokens, a convolution over three of them, and a linear head."""
+"""The student in torch: a table of tokens, a gated unit over three neighbours, a convolution, and a linear head."""
 
 from typing import Any, NamedTuple
 
@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from domainvec.classify.student_graph import GAP, StudentWeights
 from domainvec.core.arrays import Batch, Matrix
+from domainvec.core.layers import Head
 
-WIDTH, FILTERS = 64, 128
-RATE, PROJECTION_RATE, ROW_RATE = 5e-3, 2e-3, 0.04
+WIDTH, FILTERS = 32, 64
+RATE, PROJECTION_RATE, ROW_RATE = 1.5e-2, 4e-3, 0.1
 TOKEN_DROPOUT, ROW_DROPOUT = 0.05, 0.3
 
 
@@ -20,6 +22,12 @@ class Step(NamedTuple):
     batch: Batch
     targets: Matrix  # logits
     rate: float  # from 1 down to 0
+
+
+def _windows(rows: Tensor, gap: int) -> Tensor:
+    """Set each token's row between those of the tokens `gap` places before and after it."""
+    framed = functional.pad(rows, (0, 0, gap, gap))
+    return torch.cat([framed[:, : -2 * gap], rows, framed[:, 2 * gap :]], dim=2)
 
 
 class StudentNetwork(pl.LightningModule):
@@ -42,23 +50,24 @@ class StudentNetwork(pl.LightningModule):
         self.register_buffer("own", torch.zeros(len(features), WIDTH))
         self.register_buffer("squares", torch.zeros(len(features), WIDTH))  # Adagrad's sums, for `own`
         self.projection = nn.Parameter(torch.eye(features.shape[1], WIDTH))
+        self.gate = nn.Linear(3 * WIDTH, 2 * WIDTH)
         self.convolution = nn.Linear(3 * WIDTH, FILTERS)
         self.head = nn.Linear(2 * FILTERS + WIDTH, classes)
-        groups = [[*self.convolution.parameters(), *self.head.parameters()], [self.projection]]
+        groups = [[*self.gate.parameters(), *self.convolution.parameters(), *self.head.parameters()], [self.projection]]
         self.optimiser = torch.optim.Adam([{"params": group} for group in groups], fused=True)
         self.automatic_optimization = False
 
     def forward(self, rows: Tensor, batch: Batch) -> Tensor:
         """The ids of `batch` are positions in `rows`, and the position after the last stands for zeros."""
         inside = np.arange(max(batch.lengths.max(), 1)) < batch.lengths[:, None]
-        ids = np.full((len(inside), inside.shape[1] + 2), len(rows))
-        ids[:, 1:-1][inside] = batch.ids
+        ids = np.full(inside.shape, len(rows))
+        ids[inside] = batch.ids
         tokens = functional.embedding(torch.from_numpy(ids).to(self.device), functional.pad(rows, (0, 0, 0, 1)))
         mask = torch.from_numpy(inside).to(self.device)[..., None]
         lengths = mask.sum(dim=1).clamp(min=1)
-        windows = torch.cat([tokens[:, :-2], tokens[:, 1:-1], tokens[:, 2:]], dim=2)
-        found = torch.relu(self.convolution(windows)) * mask
-        pooled = [found.max(dim=1).values, found.sum(dim=1) / lengths, tokens.sum(dim=1) / lengths]
+        states = tokens + functional.glu(self.gate(_windows(tokens, 1))) * mask
+        found = torch.relu(self.convolution(_windows(states, GAP))) * mask
+        pooled = [found.max(dim=1).values, found.sum(dim=1) / lengths, states.sum(dim=1) / lengths]
         return self.head(torch.cat(pooled, dim=1))
 
     def _loss(self, logits: Tensor, targets: Tensor) -> Tensor:
@@ -94,3 +103,8 @@ class StudentNetwork(pl.LightningModule):
 
     def table(self) -> Matrix:
         return (self.features @ self.projection + self.own).detach().cpu().numpy()
+
+    def weights(self) -> StudentWeights:
+        layers = self.gate, self.convolution, self.head
+        heads = (Head(layer.weight.numpy(force=True).T, layer.bias.numpy(force=True)) for layer in layers)
+        return StudentWeights(self.table(), *heads)

@@ -15,13 +15,16 @@ from domainvec.core.arrays import Batch, Matrix, Numbers
 from domainvec.core.layers import Head
 from domainvec.core.pieces import id_count, parse_tokeniser, unknown_id
 from domainvec.core.sharing import shared_ids
+from domainvec.core.texts import Texts
 from domainvec.encode.fitted import FittedVectors
+from domainvec.encode.teacher import Teacher
+from domainvec.encode.token_table import read_table
 from domainvec.paper.lightning import quiet_lightning, take_steps
-from domainvec.serve.splitter import token_ids, with_narrowing
+from domainvec.serve.splitter import Splitter, token_ids, with_narrowing
 
 SYMBOLS = 500  # the student's tokeniser gains at most so many
-FEATURES = 256
-EPOCHS, MOST_EPOCHS, STEPS = 4, 8, 1400  # a small pool gets more epochs, toward so many steps
+FEATURES = 128
+EPOCHS, MOST_EPOCHS, STEPS = 3, 8, 800  # a small pool gets more epochs, toward so many steps
 BATCH = 128  # a step reads so many texts
 FEWEST_BATCHES = 40  # an epoch has at least so many steps
 TOKENS_AT_ONCE = 20_000  # a batch of long texts is split to hold about so many
@@ -42,30 +45,23 @@ def student_tokeniser(vectors: FittedVectors) -> str:
     return with_narrowing(tokeniser.to_str())
 
 
-def _word_rows(vectors: FittedVectors, names: dict[str, int]) -> Matrix:
-    """For each token, the vector of the word that it spells, or else of the base model's piece."""
-    space = vectors.space
-    rows = np.zeros((max(names.values()) + 1, space.dim), np.float32)
-    pieces = parse_tokeniser(space.pieces.tokeniser).get_vocab() if space.pieces else {}
-    for name, at in names.items():
-        if (word := name.lstrip("▁Ġ").lower()) in space:
-            rows[at] = space.matrix[space.index[word]]
-        elif space.pieces and name in pieces:
-            rows[at] = space.pieces.table[pieces[name]] + space.pieces.shift
+def _teachers_rows(teacher: Path, tokeniser: str) -> Matrix:
+    """Give each token its row in the teacher's input table. Tokens match by name, since pruning changes their ids."""
+    pieces = read_table(teacher)
+    places = parse_tokeniser(pieces.tokeniser).get_vocab()
+    rows = np.zeros((id_count(tokeniser), pieces.table.shape[1]), np.float32)
+    for name, at in parse_tokeniser(tokeniser).get_vocab().items():
+        rows[at] = pieces.table[places[name]] if name in places else pieces.rows([name])[0]  # an added emoji
     return rows
 
 
-def _features(vectors: FittedVectors, tokeniser: str, counts: Numbers, width: int) -> Matrix:
-    """The principal components of each token's rows in DISTILLED and in the word vectors, partly whitened."""
-    assert vectors.pairs
-    distilled = vectors.pairs.table[: len(vectors.pairs.table) - len(vectors.pairs.pairs)]
-    distilled = np.pad(distilled, ((0, len(counts) - len(distilled)), (0, 0)))
+def _features(rows: Matrix, counts: Numbers, width: int) -> Matrix:
+    """Give the principal components of the rows, partly whitened. Common tokens count more."""
     weights = np.sqrt(counts) + 1e-4
     weights = (weights / weights.sum()).astype(np.float32)
-    parts = [part - weights @ part for part in (distilled, _word_rows(vectors, parse_tokeniser(tokeniser).get_vocab()))]
-    both = np.hstack([part / np.sqrt(weights @ np.square(part).sum(axis=1) + 1e-12) for part in parts])
-    variances, directions = (found[..., ::-1][..., :FEATURES] for found in np.linalg.eigh((both.T * weights) @ both))
-    features = both @ (directions / np.maximum(variances, variances[0] / 1000) ** 0.25)
+    rows = rows - weights @ rows
+    variances, directions = (found[..., ::-1][..., :FEATURES] for found in np.linalg.eigh((rows.T * weights) @ rows))
+    features = rows @ (directions / np.maximum(variances, variances[0] / 1000) ** 0.25)
     return np.ascontiguousarray(features / (2 * np.sqrt(weights @ np.square(features[:, :width]).mean(axis=1))))
 
 
@@ -83,12 +79,7 @@ def _batches(lengths: NDArray[np.int64], random: np.random.Generator) -> list[ND
 
 
 def teach(
-    vectors: FittedVectors,
-    tokeniser: str,
-    labelled: LabelledPool,
-    seed: int,
-    device: str = "cpu",
-    checkpoints: Path | None = None,
+    teacher: Teacher, tokeniser: str, labelled: LabelledPool, seed: int, checkpoints: Path | None = None
 ) -> StudentWeights:
     with quiet_lightning():
         import torch
@@ -96,12 +87,13 @@ def teach(
         from domainvec.classify.student_network import WIDTH, Step, StudentNetwork
 
     pool, multilabel = labelled.pool, labelled.mix["decision"]["thresholds"] is not None
-    ids = Batch.of(token_ids(tokeniser, pool.texts))
+    ids = Splitter(tokeniser)(Texts(pool.texts))
     rows = ids.rows()
     size = id_count(tokeniser)
     whole = Batch.of(rows[: len(pool.sources)])
     shared = np.isin(np.arange(size), shared_ids(whole.ids, pool.sources[whole.owners]))
-    features = _features(vectors, tokeniser, np.bincount(ids.ids, minlength=size) * shared, WIDTH)
+    counts = np.bincount(ids.ids, minlength=size) * shared
+    features = _features(_teachers_rows(teacher.folder, tokeniser), counts, WIDTH)
 
     logits = labelled.logits if multilabel else labelled.logits - labelled.logits.mean(axis=1, keepdims=True)
     temperature = float(np.clip(logits[: len(pool.sources)].std(axis=0).mean() / SPREAD, *TEMPERATURES))
@@ -115,11 +107,8 @@ def teach(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         network = StudentNetwork(features, shared, logits.shape[1], multilabel)
-    take_steps(network, step_of, len(batches), seed, device, "teaching", checkpoints)
+    take_steps(network, step_of, len(batches), seed, teacher.device, "teaching", checkpoints)
 
-    convolution, head = (
-        Head(layer.weight.detach().cpu().numpy().T, layer.bias.detach().cpu().numpy())
-        for layer in (network.convolution, network.head)
-    )
-    head = Head(temperature * head.coefficients, temperature * head.intercepts + offsets(labelled.mix))
-    return StudentWeights(network.table(), convolution, head)
+    weights = network.weights()
+    coefficients, intercepts = weights.head
+    return weights._replace(head=Head(temperature * coefficients, temperature * intercepts + offsets(labelled.mix)))
