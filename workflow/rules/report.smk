@@ -1,7 +1,13 @@
 # Saved scores and counts to the answer and the page. Only the page loads a model, to explain it.
 
+import os
+
 from domainvec.paper.method import LABELS, TEXT
 from domainvec.paper.cell import TFIDF
+from domainvec.study import trace
+
+if workflow.is_main_process:
+    os.environ[trace.COMMAND] = trace.command(sys.orig_argv)
 
 FINDINGS = {}
 if plan.scored:
@@ -78,7 +84,7 @@ rule growth:
 
 
 rule provenance:
-    """Record the settings, versions, input digests, corpus cards and time per stage."""
+    """Record the commit, processor, command, settings, versions, input digests, corpus cards and time per stage."""
     input:
         if_changed("provenance"),
         **({"task": TASK["card"], "overlap": rules.overlap.output.counts} if study.task else {}),

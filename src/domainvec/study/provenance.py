@@ -1,6 +1,7 @@
-"""`provenance.json`: the settings, versions, input digests and counts behind a study's results."""
+"""`provenance.json`: the commit, settings, versions, input digests and counts behind a study's results."""
 
 import csv
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
@@ -15,6 +16,7 @@ from domainvec.read.text.corpus import CORPUS, CorpusCard
 from domainvec.read.vocabulary import VOCABULARY, VocabularyCard
 from domainvec.search.judgements import JUDGED
 from domainvec.stored import FileFormat
+from domainvec.study import trace
 
 
 class Stage(TypedDict):
@@ -24,6 +26,9 @@ class Stage(TypedDict):
 
 
 class Provenance(TypedDict):
+    commit: str | None  # This and the next two are None where they are unknown.
+    cpu: str | None
+    command: str | None
     config: dict[str, Any]
     versions: dict[str, str]  # If the jobs differ, a version reads "2.1 (read, train) and 2.2 (classify)"
     platform: str
@@ -40,7 +45,7 @@ class Provenance(TypedDict):
     stages: dict[str, Stage]
 
 
-PROVENANCE = FileFormat[Provenance]()
+PROVENANCE = FileFormat[Provenance](2, {1: lambda facts: dict.fromkeys(("commit", "cpu", "command")) | facts})
 
 
 def _listed(seen: Iterable[tuple[str, str]]) -> str:
@@ -84,6 +89,10 @@ def provenance(
     """`files` lists the folders of the `corpora` and of the `pretrained` vectors, and has the other cards by name."""
     versions, platform = software_of(records)
     return {
+        # A job whose code had changed would have run again, so this commit holds for all of them.
+        "commit": trace.commit(),
+        "cpu": trace.cpu(),
+        "command": os.environ.get(trace.COMMAND),
         "config": settings["study"],
         "versions": versions,
         "platform": platform,
