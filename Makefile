@@ -7,8 +7,10 @@ VENV := .venv
 DATA ?= $(firstword $(wildcard ../shared/data) data)
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
+CORES ?= 2
+BENCHMARK := $(BIN)/snakemake --snakefile benchmarks/Snakefile --workflow-profile profiles/default
 
-.PHONY: demo install test test-quick test-long pytest lint test-cluster test-install bench rivals benchmark lambda-one tables publish
+.PHONY: demo install test test-quick test-long pytest lint test-cluster test-install rivals benchmark tables
 
 demo: $(INSTALLED)
 	@$(BIN)/domainvec run
@@ -52,9 +54,6 @@ test-cluster: $(INSTALLED)
 test-install: $(INSTALLED)
 	$(BIN)/pytest -m install
 
-bench: $(VENV)/rivals
-	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
-
 rivals: $(VENV)/rivals
 
 # fastText is compiled, so this needs a C++ compiler.
@@ -62,20 +61,11 @@ $(VENV)/rivals: $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	touch $@
 
-# The studies share downloads, and the first rule for each may make it.
+# Measures the rows that are due, one on each core, and then fills in the docs. docs/benchmark.md explains ONLY.
 benchmark: $(VENV)/rivals
-	$(BIN)/snakemake --snakefile benchmarks/Snakefile --workflow-profile profiles/default --allow-ambiguity \
-	  --cores all $(OPTIONS) --config data_dir="$(DATA)" $(if $(ONLY),only="$(ONLY)") $(if $(AUTOTUNE),autotune=$(AUTOTUNE))
+	$(BENCHMARK) --cores $(CORES) --keep-going $(OPTIONS) --config data_dir="$(DATA)" only="$(ONLY)"
 
-# Needs the replication's dim 100 in results/replication/.
-lambda-one: $(INSTALLED)
-	$(BIN)/python -m benchmarks.lambda_one results/replication
-
-# From results/reference/*/scores.csv: no data, training or network.
+# From results/reference/ alone: no data, training or network.
 tables: $(INSTALLED)
-	$(BIN)/python -m tools.rebuild
-
-# Takes the finished study or benchmark in results/$(STUDY) into results/reference/.
-publish: $(INSTALLED)
-	$(BIN)/python -m tools.publish $(STUDY)
-	$(BIN)/python -m tools.rebuild
+	$(BENCHMARK) docs --cores 1 --forceall --quiet all
+	@echo "Rebuilt the tables and figures in results/reference/, and the numbers in README.md and docs/."

@@ -1,1 +1,1 @@
-"""Side-by-side measurements; docs/performance.md has the method and the figures."""
+"""Every published measurement. docs/development.md says how a row is made."""

@@ -1,56 +1,70 @@
-"""Print a table of ratios: python -m benchmarks DATA_DIR [SECTION ...]"""
+"""The jobs of benchmarks/Snakefile: python -m benchmarks JOB ARGUMENT ...
+
+The variable DATA names the folder of the archives, so that no recorded command holds a path.
+"""
 
 import importlib
 import logging
-import platform
+import os
+import pickle
+import resource
 import sys
-import tempfile
-import time
 from pathlib import Path
 
-import torch
+import pandas as pd
 
-from benchmarks.data import Data
+from benchmarks import plan, readers
+from benchmarks.case import Case
+from domainvec.errors import plain_errors
+from domainvec.read.files.download import download
+from domainvec.saving import staging
+from domainvec.study import trace
 
-# Each is a function of that name in this module. It is imported when it runs, so that a short one starts quickly.
-SECTIONS = {
-    "cnn": "cnn",
-    "skipgram": "skipgram",
-    "job": "studies",
-    "predict": "serving",
-    "transform": "serving",
-    "teacher": "serving",
-    "fit": "serving",
-    "demo": "studies",
-    "study": "studies",
-    "grid": "grid",
-    "quality": "quality",
-    "scaling": "scaling",
-    "search": "search",
-    "search_speed": "search_speed",
-    "search_changes": "search_speed",
-}
+DATA = os.environ.get("DATA", "data")
 
 
-def _processor() -> str:
-    """With the instructions that decide how fast a transformer runs."""
-    facts = torch.cpu.get_capabilities()
-    found = [name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_int8") if facts.get(name)]
-    return ", ".join([facts.get("cpu_name") or platform.machine(), *found])
+def fetch(url: str, path: str) -> None:
+    download(url, None, Path(path), path)
+
+
+def read(dataset: str, output: str) -> None:
+    with staging(Path(output)) as new:
+        new.write_bytes(pickle.dumps(readers.read(DATA, **plan.reading(dataset))))
+        new.replace(output)
+
+
+def vectors(texts: str, teacher: str, output: str) -> None:
+    from benchmarks.vectors import fit
+
+    fit(pickle.loads(Path(texts).read_bytes()), teacher, Path(output))
+
+
+def measure(name: str) -> None:
+    """Write a line for each model that the row's method gives. Its `seconds` are CPU time."""
+    row = plan.ROWS[name]
+    origin = {"code": row.code, "commit": trace.commit(), "cpu": trace.cpu()}
+    method = plan.METHODS[row.method]
+    module, function = method["call"].split(".")
+    call = getattr(importlib.import_module(f"benchmarks.{module}"), function)
+    if row.is_study:
+        lines = call(row.dataset, DATA, int(os.environ.get("CORES", "1")))
+    else:
+        texts = pickle.loads(plan.texts_file(row.dataset).read_bytes())
+        lines = call(Case(texts, row.labels, row.draw, row.teacher, row.vectors), **method.get("settings", {}))
+    key = {"dataset": row.dataset, "method": row.method, "labels": row.labels, "draw": row.draw}
+    table = pd.DataFrame([key | line for line in lines]).round(4)
+    peak_mb = round(
+        resource.getrusage(resource.RUSAGE_CHILDREN if row.is_study else resource.RUSAGE_SELF).ru_maxrss / 1e3
+    )
+    table = table.assign(peak_mb=peak_mb, **origin, command=f"python -m benchmarks measure {name}")
+    with staging(row.file) as new:
+        table.to_csv(new, index=False)
+        new.replace(row.file)
 
 
 if __name__ == "__main__":
-    data_dir, *chosen = sys.argv[1:]
-    if set(chosen) - set(SECTIONS):
-        sys.exit(f"The benchmarks are: {', '.join(SECTIONS)}.")
-    logging.basicConfig(level=logging.ERROR)
-    with tempfile.TemporaryDirectory() as scratch:
-        data, took = Data(data_dir, Path(scratch)), []
-        print(f"Data: {data.name}\nProcessor: {_processor()}\n")
-        print("| measure | baseline | ours | ratio or gap |\n|---|---|---|---|", flush=True)
-        for name in chosen or SECTIONS:
-            start = time.monotonic()
-            for row in getattr(importlib.import_module(f"benchmarks.{SECTIONS[name]}"), name)(data):
-                print(f"| {' | '.join(row)} |", flush=True)
-            took.append(f"{name} {time.monotonic() - start:.0f} s")
-        print(f"\nThe sections took: {', '.join(took)}.")
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("domainvec").setLevel(logging.INFO)
+    job, *arguments = sys.argv[1:]
+    with plain_errors():
+        {"download": fetch, "read": read, "vectors": vectors, "measure": measure}[job](*arguments)

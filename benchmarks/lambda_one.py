@@ -1,26 +1,22 @@
-"""Why INTERPOL falls at λ = 1: python -m benchmarks.lambda_one results/replication
+"""Why INTERPOL falls at λ = 1.
 
 Least squares does two things to the general vectors: it shrinks them, and it squeezes them into few directions.
 Each form below undoes or imitates one of those, and the usual CNN judges it on the study's folds.
 """
 
-import json
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from domainvec.paper.cell import Cell
 from domainvec.paper.judging import score_cell
 from domainvec.paper.method import Parts
 from domainvec.paper.recipe import Recipe
+from domainvec.paper.scores import Scores
 from domainvec.read.labels.task import Task
 from domainvec.read.space import Fit, Matrix, Space
-from domainvec.settings import FOLDS
 
-GENERAL = Cell.parse("general-d100")
 SHARE = 0.9  # of the variance, for the count of directions
 FILE = "lambda_one.json"
 
@@ -57,31 +53,29 @@ def forms(shared: Matrix, mapping: Matrix) -> dict[str, Fit]:
     }
 
 
-def _judged(general: Space, shared: Matrix, fit: Fit, task: Task) -> dict[str, Any]:
+def _judged(general: Space, shared: Matrix, fit: Fit, task: Task, runs: int) -> dict[str, Any]:
     variances = _variances(shared @ fit["matrix"])[0][::-1]
-    recipe = Recipe(GENERAL, Parts(GENERAL.point, {"general": general.mapped(fit)}))
-    runs = score_cell([recipe], task, FOLDS).card["runs"]
+    cell = Cell.parse(f"general-d{general.dim}")
+    recipe = Recipe(cell, Parts(cell.point, {"general": general.mapped(fit)}))
+    scored = score_cell([recipe], task, runs).card["runs"]
     return {
         "spread": round(float(np.sqrt(variances.sum())), 3),
         "directions": int(np.searchsorted(np.cumsum(variances), SHARE * variances.sum())) + 1,
-        **{column: [round(run[column], 6) for run in runs] for column in ("test_f1", "test_tuned_f1")},
+        **{column: [round(run[column], 6) for run in scored] for column in ("test_f1", "test_tuned_f1")},
     }
 
 
-def main(results: Path) -> None:
-    if not (fit := results / f"work/alignment/forward-d{GENERAL.dim}.npz").is_file():
-        sys.exit(f"There is no {fit}. Run the replication at dim {GENERAL.dim} first.")
-    general, domain = (Space.load(results / f"work/spaces/{name}-d{GENERAL.dim}") for name in ("general", "domain"))
+def judge_forms(results: Path) -> dict[str, Any]:
+    """At the smallest dim of a finished study."""
+    scores = Scores.read(results / "scores.csv")
+    dim = scores.dims[0]
+    general, domain = (Space.load(results / f"work/spaces/{name}-d{dim}") for name in ("general", "domain"))
     shared = general.rows(word for word in domain.words if word in general).astype(np.float64)
-    task, mapping = Task.load(results / "task.csv", results / "work/task.json"), np.load(fit)["matrix"]
-    fits = forms(shared, mapping)
-    found = Parallel(-1)(delayed(_judged)(general, shared, each, task) for each in fits.values())
-    singular = np.linalg.svd(mapping, compute_uv=False)[[0, -1]].round(6).tolist()
-    content = {"singular_values": singular, "forms": dict(zip(fits, found, strict=True))}
-    (results / FILE).write_text(json.dumps(content) + "\n")
-    for name, form in content["forms"].items():
-        print(f"{np.mean(form['test_f1']):.3f}  {name}")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    task = Task.load(results / "task.csv", results / "work/task.json")
+    mapping = np.load(results / f"work/alignment/forward-d{dim}.npz")["matrix"]
+    return {
+        "singular_values": np.linalg.svd(mapping, compute_uv=False)[[0, -1]].round(6).tolist(),
+        "forms": {
+            name: _judged(general, shared, fit, task, scores.runs) for name, fit in forms(shared, mapping).items()
+        },
+    }

@@ -1,44 +1,64 @@
-"""Our three classifiers, as `TextClassifier` trains them, and what is measured of each."""
+"""Our classifiers, as `TextClassifier` trains them with its defaults."""
 
-import time
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from unittest import mock
 
 import numpy as np
 
-from benchmarks.pieces import Part
-from domainvec import DomainVectors, TextClassifier
-from domainvec.classify.blend import BlendSettings
-from domainvec.classify.student import train_student
-from domainvec.read.labels.prepare import task_from_lists
+from benchmarks.case import Case, Line
+from benchmarks.scoring import scored, timed
+from domainvec.classify import text_classifier
+from domainvec.classify.text_classifier import TextClassifier
+from domainvec.encode.domain_vectors import DomainVectors
 
-BINS = 10
-
-
-class Trained(NamedTuple):
-    model: Any
-    seconds: float  # of CPU time, from fitted vectors
+Trained = dict[str, tuple[TextClassifier, float]]  # by name, each with its CPU time from fitted vectors
 
 
-def blend(vectors: DomainVectors, train: Part) -> dict[str, Trained]:
-    start = time.process_time()
-    model = TextClassifier(vectors).fit(*train)
-    return {"blend": Trained(model, time.process_time() - start)}
+def train_blend(case: Case) -> Trained:
+    model = TextClassifier(DomainVectors.from_pretrained(case.vectors))
+    return {"blend": timed(lambda: model.fit(*case.train))}
 
 
-def student_and_cascade(vectors: DomainVectors, train: Part, unlabelled: Iterable[str]) -> dict[str, Trained]:
-    """`fit` exports one of the two. Here one training serves both."""
-    start = time.process_time()
-    taught = train_student(
-        vectors._fitted, task_from_lists(*train), BlendSettings(teacher=vectors._teacher()), unlabelled
-    )
-    student = Trained(taught.student().model(), time.process_time() - start)
-    return {"student": student, "cascade": Trained(taught.cascade().model(), time.process_time() - start)}
+def train_student_and_cascade(case: Case) -> Trained:
+    """`fit` exports one of the two. The second fit is handed the training of the first, which it would only repeat."""
+    vectors = DomainVectors.from_pretrained(case.vectors)
+    train_student = text_classifier.train_student
+    taught = []
+
+    def once(*arguments: object, **keywords: object) -> object:
+        if not taught:
+            taught.append(train_student(*arguments, **keywords))
+        return taught[0]
+
+    def fit(encoder: bool) -> tuple[TextClassifier, float]:
+        return timed(lambda: TextClassifier(vectors, encoder=encoder).fit(*case.train, unlabelled=case.data.unlabelled))
+
+    with mock.patch.object(text_classifier, "train_student", once):
+        student, training = fit(encoder=False)
+        cascade, exporting = fit(encoder=True)
+    return {"student": (student, training), "cascade": (cascade, training + exporting)}
 
 
-def calibration_error(model: Any, test: Part) -> float:
-    """How far the predicted label's probability is from the share that is right, in ten bins of equal width."""
-    said = model.predict(test.texts)
-    sure = model.predict_proba(test.texts)[np.arange(len(said)), np.searchsorted(model.classes_, said)]
-    bins = np.minimum(sure * BINS, BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, sure - (said == test.labels))).sum() / len(said))
+def blend(case: Case) -> list[Line]:
+    return [scored(name, *trained, case.data) for name, trained in train_blend(case).items()]
+
+
+def student(case: Case) -> list[Line]:
+    return [scored(name, *trained, case.data) for name, trained in train_student_and_cascade(case).items()]
+
+
+def suggested(case: Case, rounds: int) -> Iterator[Line]:
+    """The blend as its labels come in rounds, chosen by `suggest` or at random."""
+    vectors, pool = DomainVectors.from_pretrained(case.vectors), case.data.train
+    model = TextClassifier(vectors, seed=case.draw)
+    count = int(case.labels) // rounds
+
+    def line(name: str, rows: list[int]) -> Line:
+        return scored(name, *timed(lambda: model.fit(*pool.take(rows))), case.data) | {"labelled": len(rows)}
+
+    chosen: list[int] = []
+    for _ in range(rounds):
+        chosen += model.suggest(pool.texts, count)
+        yield line("suggested", chosen)
+    order = np.random.default_rng(case.draw).permutation(len(pool.texts)).tolist()
+    yield from (line("random", order[: count * done]) for done in range(1, rounds + 1))

@@ -1,45 +1,51 @@
-"""The numba engine against gensim."""
+"""Our skip-gram engine beside gensim's."""
 
-import time
+import tempfile
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 
-from gensim.models import Word2Vec
-from threadpoolctl import threadpool_limits
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.test.utils import datapath
 
-from benchmarks.data import Data, write_lines
-from benchmarks.timing import Row, around, seconds
+from benchmarks.case import Case, Line
+from benchmarks.scoring import timed
 from domainvec.paper.word2vec import train
-from domainvec.read.text.corpus import TrainingText
+from domainvec.read.text.corpus import Corpus, TrainingText
+from domainvec.read.text.reading import store_texts
 from domainvec.settings import Word2VecSettings
 
-WORDS = 3_000_000
+DIM, MIN_COUNT, EPOCHS = 100, 5, 5
+WORD_PAIRS = {"wordsim": "wordsim353.tsv", "simlex": "simlex999.txt"}
 
 
-@cache
-def words_per_second(data: Data, dim: int, threads: int) -> tuple[float, float]:
-    """Of gensim in the faster of its two modes, and of ours. One thread is timed on the CPU, and two on the wall."""
-    corpus = data.corpus("domain", WORDS)
-    text, lines = TrainingText([(corpus, 1)], 5), write_lines(corpus, data.scratch / "lines.txt")
-
-    def engine(name: str) -> None:
-        train(text, dim, Word2VecSettings(engine=name, epochs=1), threads=threads)
-
-    def file_mode() -> None:
-        model = Word2Vec(vector_size=dim, sg=1, min_count=1, workers=threads)
-        model.build_vocab_from_freq(dict(zip(text.words, text.counts.tolist(), strict=True)))
-        with threadpool_limits(1):
-            model.train(corpus_file=str(lines), total_words=int(corpus.counts.sum()), epochs=1)
-
-    engine("numba")  # compiles
-    actions = partial(engine, "numba"), partial(engine, "gensim"), file_mode
-    clock = time.process_time if threads == 1 else time.perf_counter
-    ours, *theirs = around(*(partial(seconds, action, clock) for action in actions))
-    return corpus.card["kept"]["words"] / min(theirs), corpus.card["kept"]["words"] / ours
+def _gensim(text: TrainingText, lines: Path, tokens: int) -> KeyedVectors:
+    """In its file mode, which spends no time in Python."""
+    model = Word2Vec(vector_size=DIM, sg=1, min_count=1, workers=1)
+    model.build_vocab_from_freq(dict(zip(text.words, text.counts.tolist(), strict=True)))
+    model.train(corpus_file=str(lines), total_words=tokens, epochs=EPOCHS)
+    return model.wv
 
 
-def skipgram(data: Data) -> Iterator[Row]:
-    for dim, threads in ((100, 1), (300, 1), (100, 2)):
-        theirs, ours = words_per_second(data, dim, threads)
-        what = f"skip-gram, {dim} dims, {threads} thread(s), million words a second, against gensim"
-        yield what, f"{theirs / 1e6:.3f}", f"{ours / 1e6:.2f}", f"{ours / theirs:.1f}×"
+def _numba(text: TrainingText, epochs: int = EPOCHS) -> KeyedVectors:
+    space = train(text, DIM, Word2VecSettings(engine="numba", epochs=epochs), threads=1)
+    vectors = KeyedVectors(DIM)
+    vectors.add_vectors(space.words, space.matrix)
+    return vectors
+
+
+def skipgram(case: Case) -> Iterator[Line]:
+    """One training each, with how well its cosines rank people's judgements of word pairs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        store_texts(case.data, "passages", Path(scratch, "corpus"))
+        corpus, lines = Corpus(Path(scratch, "corpus")), Path(scratch, "lines.txt")
+        lines.write_text("".join(" ".join(corpus.words[at] for at in passage) + "\n" for passage in corpus), "utf-8")
+        text, words = TrainingText([(corpus, 1)], MIN_COUNT), corpus.card["read"]["words"]
+        _numba(text, epochs=1)  # compiles
+        engines = {"numba": partial(_numba, text), "gensim": partial(_gensim, text, lines, int(corpus.counts.sum()))}
+        for name, engine in engines.items():
+            vectors, seconds = timed(engine)
+            line = {"model": name, "per_second": round(EPOCHS * words / seconds), "seconds": seconds, "count": words}
+            yield line | {
+                key: vectors.evaluate_word_pairs(datapath(file))[1].statistic for key, file in WORD_PAIRS.items()
+            }

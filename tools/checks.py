@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.lambda_one import FILE, GENERAL
+from benchmarks.lambda_one import FILE
 from domainvec.paper.intervals import Interval, corrected_t
 from domainvec.paper.layout import Table, bold_if, markdown
 from domainvec.paper.measures import MEASURES
 from domainvec.paper.method import LAMBDA
 from tools.published import Published
+
+DIM = 100
 
 
 class Side(NamedTuple):
@@ -49,13 +51,11 @@ def gap_entry(gap: Interval, more: str = "") -> str:
 
 
 def checks(replication: Published) -> str:
-    studies = {name: replication.beside(name) for name in CHECKS} | {"replication": replication}
-    if strangers := [name for name, study in studies.items() if not study.pairs_with(replication)]:
-        raise ValueError(f"These lack the replication's folds, so run and publish them again: {', '.join(strangers)}")
+    studies = {name: replication.paired(name) for name in (*CHECKS, "replication")}
 
     def tested(side: Side, measure: str) -> NDArray[np.float64]:
         scores = studies[side.study].scores
-        cells = [c for c in scores.candidates(side.method, GENERAL.dim) if side.weight in (None, c.point.get(LAMBDA))]
+        cells = [c for c in scores.candidates(side.method, DIM) if side.weight in (None, c.point.get(LAMBDA))]
         return scores.of(scores.choose(cells, measure), f"test_{measure}")
 
     rows = [
@@ -63,7 +63,7 @@ def checks(replication: Published) -> str:
         for study, pairs in CHECKS.items()
         for name, (first, second) in pairs.items()
     ]
-    caption = f"Paired differences at dim {GENERAL.dim}, with 95% intervals. Those that leave out zero are bold."
+    caption = f"Paired differences at dim {DIM}, with 95% intervals. Those that leave out zero are bold."
     return markdown(Table(caption, ["Study", "Lead", "Test F1", "Tuned"], [rows]))
 
 
@@ -83,4 +83,4 @@ def lambda_one(replication: Published) -> str:
         f"ones that hold 90% of their variance. The singular values of W run from {largest:.2f} to {smallest:.4f}."
     )
     header = ["Vectors", "Spread", "Directions", "Test F1", "Over GENERAL", "Tuned, over GENERAL"]
-    return markdown(Table(f"The general vectors in several forms, at dim {GENERAL.dim}.", header, [rows], [note]))
+    return markdown(Table(f"The general vectors in several forms, at dim {DIM}.", header, [rows], [note]))

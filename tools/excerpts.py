@@ -1,8 +1,14 @@
 """What the README and docs show of a published study, as Markdown, with the paper's figures beside ours."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+from scipy.stats import t
+
+from benchmarks import plan
+from domainvec.errors import listed
 from domainvec.paper import reported as paper
 from domainvec.paper import tables
 from domainvec.paper.claims import Claim
@@ -32,6 +38,60 @@ def headline(study: Published) -> str:
             row.append(bold_if(ours == best, f"{ours:.3f}{theirs}"))
     caption = f"Test F1, as the mean of {scores.runs} runs. The paper's single run is in brackets."
     return markdown(Table(caption, ["Model", *(f"dim {dim}" for dim in scores.dims)], [[*rows.values()]]))
+
+
+def verdict(study: Published) -> str:
+    best = [max(_papers(study.scores, dim), key=lambda line: line.mean("test_f1")) for dim in study.scores.dims]
+    leader, leads = Counter(line.cell.spec.title for line in best).most_common(1)[0]
+    claims = [claim for claim in study.claims if (claim.name, claim.measure) == ("interpol>domain", "f1")]
+    clear = sum(claim.interval.verdict == "supported" for claim in claims)
+    outcome = "confirmed" if leader == "INTERPOL" and clear == len(claims) else "not confirmed"
+    return (
+        f"**The paper's main claim, that INTERPOL wins, is {outcome} at this scale.** {leader} has the best mean at "
+        f"{leads} of {len(best)} dims.\nINTERPOL beats DOMAIN by more than noise at {clear or 'none'} of them.\n"
+        f"{wins(study)}"
+    )
+
+
+def wins(study: Published) -> str:
+    """Which method a paper of one run would have found best."""
+    counts = Counter({line.cell.spec.title: 0 for line in _papers(study.scores, study.scores.dims[0])})
+    for dim in study.scores.dims:
+        lines = _papers(study.scores, dim)
+        counts.update(lines[at].cell.spec.title for at in np.argmax([line.values["test_f1"] for line in lines], axis=0))
+    shown = [f"{title} in {count or 'none'}" for title, count in counts.most_common()]
+    return f"The paper made one run at each dim. Of our {counts.total()} single runs, the best was {listed(shown)}."
+
+
+def single_runs(study: Published) -> str:
+    """Hold each of the paper's margins against the interval that predicts one more run of ours."""
+    scores = study.scores
+    tested = {dim: {line.cell.method: line.values["test_f1"] for line in _papers(scores, dim)} for dim in scores.dims}
+    pairs = [(name, other) for name in paper.TABLE1[100] for other in METHODS[name].beats if other in paper.TABLE1[100]]
+    factor = t.ppf(0.975, scores.runs - 1) * np.sqrt(1 + 1 / scores.runs)
+    rows, is_inside, halves = [], {}, []
+    for first, second in pairs:
+        rows.append([f"{METHODS[first].title} over {METHODS[second].title}"])
+        for dim, runs in tested.items():
+            gaps, theirs = runs[first] - runs[second], paper.method_gap(dim, first, second)
+            halves.append(half := factor * gaps.std(ddof=1))
+            is_inside[first, second, dim] = inside = abs(theirs - gaps.mean()) <= half
+            rows[-1].append(bold_if(not inside, f"{gaps.mean():+z.3f} ± {half:.3f} ({theirs:+z.3f})"))
+    interpol = [inside for (first, _, _), inside in is_inside.items() if first == "interpol"]
+    over_general = [is_inside["interpol", "general", dim] for dim in tested]
+    above = [score > paper.TABLE1[dim]["general"].test for dim in tested for score in tested[dim]["general"]]
+    caption = (
+        "The gap in test F1 of a single run, with its 95% limits. The paper's gap is in brackets, "
+        "and an entry is bold if that lies outside the limits."
+    )
+    notes = [
+        f"The limits run from ±{min(halves):.3f} to ±{max(halves):.3f}. Of the paper's {len(interpol)} margins for "
+        f"INTERPOL, {sum(interpol)} lie inside them. Of the {len(over_general)} over GENERAL, "
+        f"{sum(over_general) or 'none'} do. The paper's GENERAL lies below {sum(above)} of our {len(above)} runs of "
+        "GENERAL at the same dim.",
+        wins(study),
+    ]
+    return markdown(Table(caption, ["Lead", *(f"dim {dim}" for dim in tested)], [rows], notes))
 
 
 def table1(study: Published) -> str:
@@ -65,25 +125,19 @@ def table3(study: Published) -> str:
 
 def verdicts(study: Published) -> str:
     def entry(claim: Claim | None) -> str:
-        if claim is None:
-            return ""
-        theirs = "" if claim.paper is None else f" ({claim.paper:+.3f})"
-        return gap_entry(claim.interval, f", {claim.interval.verdict}{theirs}")
+        return gap_entry(claim.interval, f", {claim.interval.verdict}") if claim else ""
 
     shown = (claim for claim in study.claims if (claim.measure, claim.rival) == ("f1", False))
     found = {(claim.name, claim.dim): claim for claim in shown}
     dims, names = study.scores.dims, dict.fromkeys(name for name, _ in found)
     rows = [[name, *(entry(found.get((name, dim))) for dim in dims)] for name in names]
-    caption = "Difference in test F1, with its 95% interval."
-    if any(claim.paper for claim in found.values()):
-        caption += " The paper's difference is in brackets."
+    caption = "The mean difference in test F1, with its 95% interval."
     return markdown(Table(caption, ["Claim", *(f"dim {dim}" for dim in dims)], [rows]))
 
 
 def beside_replication(study: Published) -> str:
-    """A gain is shown where the runs pair, at the dims that both studies have."""
-    small, rows = study.beside("replication"), []
-    paired = study.pairs_with(small)
+    """A gain is shown for the methods that both studies have."""
+    small, rows = study.paired("replication"), []
     for dim in study.scores.dims:
         before = {line.cell.method: line.values for line in tables.lines(small.scores, dim) if line.cell.dim == dim}
         for line in tables.lines(study.scores, dim):
@@ -91,24 +145,48 @@ def beside_replication(study: Published) -> str:
             for column in ("test_f1", "test_tuned_f1"):
                 new = line.values[column]
                 row.append(f"{new.mean():.3f}")
-                if paired:
-                    row.append(gap_entry(corrected_t(new - old[column])) if old else "")
+                row.append(gap_entry(corrected_t(new - old[column])) if old else "")
             rows.append(row)
-    if not paired:
-        return markdown(Table("Test F1 with all the text.", ["dim", "Model", "Test", "Test, tuned"], [rows]))
     caption = "Test F1 with all the text, and its gain over the replication, with a 95% interval."
     return markdown(Table(caption, ["dim", "Model", "Test", "Gain", "Test, tuned", "Gain"], [rows]))
 
 
+def scale(study: Published) -> str:
+    small = study.beside("replication").words
+    general, domain = (study.words[role] / small[role] for role in ("general", "domain"))
+    text = f"The study `fulltext` has {domain:.0f} times the domain words, and {general:.1f} times the general ones."
+    missing = "" if "fusion" in study.scores.methods else "Its file also asks for FUSION, which has no scores yet."
+    return f"{text}\n{missing}"
+
+
+def origins(replication: Published) -> str:
+    """Where the scores of the paper's studies came from."""
+    studies = [replication.beside(name) for name, data in plan.DATASETS.items() if data["group"] == "paper"]
+    parts = []
+    if traced := [study for study in studies if study.facts["commit"]]:
+        rows = [[study.folder.name, study.facts["commit"][:10], study.facts["cpu"]] for study in traced]
+        parts.append(markdown(Table("What made the scores.", ["Study", "Commit", "Processor"], [rows])).strip())
+    if untraced := [f"`{study.folder.name}`" for study in studies if not study.facts["commit"]]:
+        parts.append(
+            f"**No commit was recorded for the scores of {listed(untraced)}.**\n"
+            "The `provenance.json` beside those describes an earlier run of the study. "
+            "`make benchmark ONLY=paper` measures them again."
+        )
+    return "\n\n".join(parts)
+
+
 def times(study: Published) -> str:
-    pieces = {", ".join(map(str, piece["dims"])): page.times(piece["stages"]) for piece in study.facts["pieces"]}
-    blocks = [[[dims, *row] for row in table.rows] for dims, table in pieces.items()]
-    first = next(iter(pieces.values()))
-    return markdown(replace(first, header=["dim", *first.header], blocks=blocks) if len(pieces) > 1 else first)
+    if not study.facts["commit"]:
+        return "No times were recorded with the published scores. Expect a few CPU hours."
+    return markdown(page.times(study.facts["stages"]))
 
 
 EXCERPTS: dict[str, Callable[[Published], str]] = {
     "headline": headline,
+    "verdict": verdict,
+    "single_runs": single_runs,
+    "origins": origins,
+    "scale": scale,
     "answer": lambda study: "> " + "\n> ".join(on_vectors(study.scores, over_runs(study.scores))),
     "table1": table1,
     "table2": table2,

@@ -17,13 +17,15 @@ class Published:
         self.folder, self.scores = folder, Scores.read(folder / "scores.csv")
         self.survey, self.facts = SURVEY.read(folder / "neighbors.json"), PROVENANCE.read(folder / "provenance.json")
         self.words = {role: card["kept"]["words"] for role, card in self.facts["corpora"].items()}
+        self.folds = self.facts["task"]["classes"], self.facts["task"]["split"], self.facts["config"]["seed"]
         self.claims = claims(self.scores, over_runs(self.scores), self.facts["config"]["compare_with_paper"])
 
     def beside(self, name: str) -> "Published":
         return Published(self.folder.with_name(name))
 
-    def pairs_with(self, other: "Published") -> bool:
-        """Whether both have the same folds."""
-        return (
-            self.facts["task"] == other.facts["task"] and self.facts["config"]["seed"] == other.facts["config"]["seed"]
-        )
+    def paired(self, name: str) -> "Published":
+        """Another study, whose runs have the same folds as these."""
+        other = self.beside(name)
+        if self.folds != other.folds:
+            raise ValueError(f"{self.folder.name} and {name} have other folds. Measure both again.")
+        return other

@@ -23,6 +23,8 @@ jobs:
       PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu # four CUDA builds would fill the disk
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # a test looks up the commit of each published score
       - run: git config --global --add safe.directory '*'
       - run: apt-get update -qq && apt-get install -y -qq python3.11-venv
       - run: .ci/run

@@ -1,118 +1,158 @@
-"""The six-domain benchmark: its workflow, its intervals, and the outside rivals' learners."""
+"""The benchmark's parts: its plan, its digests, its readers, its measures and its rivals."""
 
+import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from benchmarks import lambda_one, search_paper
-from benchmarks.domains import outside
-from benchmarks.domains.estimates import Estimate
-from benchmarks.domains.official import measure_of, of_the_blend, on_official_split
-from benchmarks.domains.studies import DOMAINS, PAPER
-from benchmarks.judged import Collection
-from domainvec.paper.intervals import over_runs
-from domainvec.paper.judging import CELL
-from domainvec.read.space import Space
-from support import models, world
-from support.project import ROOT, planned
-from support.scores import planted
+from benchmarks import lambda_one, plan, readers, rivals, scoring
+from benchmarks.case import Case, Part, Task
+from domainvec.errors import InputError
+from domainvec.study import trace
+from support import published, world
 
-MEANS = {"domain-d8": 0.6, "fusion-d8-n3": 0.62, "fusion-d8-n10": 0.62, "adapted-d8": 0.65}
+TOPICS = ["zoo", "net", "sky"]
 
 
-def estimate(folder, seed):
-    scores = planted(MEANS, seed)
-    scores.write(folder / "scores.csv")
-    return scores, Estimate.load(folder)
+def names(only):
+    return [row.name for row in plan.chosen(only)]
 
 
-def test_one_workflow_plans_every_study_and_downloads_each_file_once(tmp_path):
-    snakefile = ROOT / "benchmarks/Snakefile"
-    command = [sys.executable, "-m", "snakemake", "-n", "--allow-ambiguity", "-s", snakefile]
-    jobs = planned(subprocess.check_output(command, cwd=tmp_path, text=True))
-    assert [jobs[f"{domain}_classify"] for domain in DOMAINS] == [12] * 6
-    assert [jobs[f"{domain}_official_blend"] for domain in DOMAINS] == [1] * 6
-    assert [jobs[rule] for rule in ("fasttext", "wordllama", "collect", "summary")] == [6, 6, 6, 1]
-    assert jobs["official_blend"] == jobs["finetuned"] == 6
-    assert jobs["search"] == jobs["search_paper"] == 1
-    assert sum("download" in rule for rule in jobs) == 20 + 1  # the archives, and the base model
-    assert [jobs[rule] for rule in ("few_labels_vectors", "few_labels", "suggested", "language")] == [13, 154, 3, 3]
+def test_words_of_one_kind_add_up_and_of_different_kinds_narrow():
+    assert names("tweets films student 50 draw1") == ["tweets-student-50-1", "films-student-50-1"]
+    assert names("intents blend few") == ["hwu64-blend-64-0", "clinc150-blend-150-0"]
 
 
-def test_a_domains_gap_is_the_studys_own_with_each_setting_chosen_on_dev(tmp_path):
-    scores, found = estimate(tmp_path, 0)
-    sides = ([scores.choose(scores.candidates(name), "tuned_f1")] for name in ("adapted", "fusion"))
-    ours, theirs = found.gap("adapted", "fusion"), over_runs(scores)(*sides, "tuned_f1")
-    assert (ours.difference, ours.low, ours.high) == pytest.approx(
-        (theirs.difference, theirs.low, theirs.high), abs=1e-5
+def test_choices_run_in_their_order_and_no_row_twice():
+    assert names("skipgram, speeds, skipgram") == ["wikipedia-skipgram-all-0", "films-speeds-200-0"]
+
+
+def test_the_readmes_rows_come_first_and_the_studies_last():
+    every, quoted, studies = names(""), names("readme"), names("study")
+    assert len(quoted) == 3 * 3 * 3 + 1  # tasks, methods and draws, and the speeds
+    assert every[: len(quoted)] == quoted
+    assert every[-len(studies) :] == studies
+    assert studies[0] == "replication-study-all-0"
+
+
+@pytest.mark.parametrize(("only", "words"), [("tweet", 'unknown word "tweet"'), ("setfit all", "No row is all of")])
+def test_a_choice_of_no_row_is_refused(only, words):
+    with pytest.raises(InputError, match=words):
+        plan.chosen(only)
+
+
+@pytest.mark.parametrize(
+    ("code", "made_at", "now_at", "is_due"),
+    [(None, "a", "b", False), ("0", "a", "a", True), (None, "a-dirty", "a-dirty", False), (None, "a-dirty", "b", True)],
+)
+def test_a_published_row_is_due_if_other_code_made_it_or_edits_that_are_now_committed(
+    tmp_path, monkeypatch, code, made_at, now_at, is_due
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(trace, "commit", lambda: now_at)
+    row = plan.ROWS["films-tfidf-50-0"]
+    assert plan.due([row]) == [row]
+    row.file.parent.mkdir(parents=True)
+    row.file.write_text(f"code,commit\n{code or row.code},{made_at}\n")
+    assert plan.due([row]) == ([row] if is_due else [])
+
+
+def test_an_edit_makes_only_the_rows_due_that_it_reaches(tmp_path):
+    def digests():
+        code = "import json; from benchmarks import plan; print(json.dumps({n: r.code for n, r in plan.ROWS.items()}))"
+        return json.loads(
+            subprocess.check_output([sys.executable, "-c", code], cwd=root, env=published.variables(root))
+        )
+
+    def changed_by(edits):
+        for file, (old, new) in edits.items():
+            content = (root / file).read_text()
+            assert old in content
+            (root / file).write_text(content.replace(old, new, 1))
+        before = dict(seen)
+        seen.update(digests())
+        return {plan.ROWS[name].method for name in before if before[name] != seen[name]}
+
+    root = published.copy(tmp_path)
+    seen = digests()
+    code = "\nimport", "\nNEW = 1\nimport"
+    harmless = {
+        "tools/fill.py": code,
+        "benchmarks/plan.py": code,
+        "benchmarks/ours.py": ("\nimport", "\n# A comment.\nimport"),
+        "benchmarks/datasets.yaml": ("title: HWU64", "title: Home"),
+        "workflow/studies/cbow.yaml": ("# Does", "# Would"),
+    }
+    assert changed_by(harmless) == set()
+    ours = {"student", "student_minilm", "blend", "suggested", "speeds"}
+    assert changed_by({"src/domainvec/classify/student.py": code}) == ours
+    edits = {"benchmarks/packing.py": ("\nfrom", "\nNEW = 1\nfrom"), "workflow/studies/cbow.yaml": ("[10]", "[5]")}
+    assert changed_by(edits) == {"setfit", "study"}
+
+
+def test_a_draw_has_the_classes_in_their_true_shares():
+    task = Task(Part(np.arange(100).astype(object), np.repeat(["a", "b"], [80, 20])), None, [], "")
+    draws = [Case(task, "10", draw, None, None).train for draw in range(2)]
+    assert [sorted(draw.labels) for draw in draws] == [["a"] * 8 + ["b"] * 2] * 2
+    assert set(draws[0].texts) != set(draws[1].texts)
+
+
+def test_the_unlabelled_text_has_no_held_out_text_even_within_a_document():
+    held_out, other = "the plot drags on for far too long", "A second document says something else."
+    train = Part.of(["a fine cast", "Dull Film"], ["good", "bad"])
+    domain = [f"I saw it twice, and {held_out} in the middle.", other]
+    assert readers.unlabelled(train, ["dull film", held_out], domain) == ["a fine cast", other]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("dataset", "tested", "classes"), [("chinese", 3000, 2), ("thai", 3000, 4), ("clinc150", 4500, 150)]
+)
+def test_a_real_task_has_its_test_texts_and_named_classes(shared_data, dataset, tested, classes):
+    if not all((shared_data / archive).is_file() for archive in plan.archives(dataset)):
+        pytest.skip(f"{dataset} is not downloaded")
+    task = readers.read(str(shared_data), **plan.reading(dataset))
+    assert (len(task.test.texts), len(set(task.train.labels))) == (tested, classes)
+    assert not any(label.isdigit() for label in task.train.labels)
+    assert not set(task.unlabelled) & set(task.test.texts)
+
+
+@pytest.mark.parametrize(("measure", "score"), [("accuracy", 0.25), ("macro F1", 0.2), ("F1 of yes", 0.4)])
+def test_a_model_that_always_says_yes_gets_the_scores_worked_out_by_hand(measure, score):
+    model = SimpleNamespace(
+        classes_=np.array(["no", "yes"]),
+        predict=lambda texts: np.full(len(texts), "yes"),
+        predict_proba=lambda texts: np.array([[0.1, 0.9] if text == "known" else [0.6, 0.4] for text in texts]),
     )
+    test = Part.of(["known"] * 400, ["yes", "no", "no", "no"] * 100)
+    line = scoring.scored("yes", model, 0, Task(test, test, [], measure, strange=("odd",)))
+    assert (line["score"], line["calibration_error"]) == pytest.approx((score, 0.9 - 0.25))
+    assert (line["auroc"], line["sure_of_known"], line["sure_of_strange"]) == (1, 1, 0)
+    if measure == "accuracy":
+        assert line["margin"] == pytest.approx(1.96 * (0.25 * 0.75 / 400) ** 0.5, rel=0.15)
 
 
-def test_the_mean_of_four_like_domains_has_half_the_interval(tmp_path):
-    one = estimate(tmp_path, 0)[1]
-    single, mean = one.gap("adapted", "domain"), Estimate.mean_of([one] * 4).gap("adapted", "domain")
-    assert (mean.difference, mean.high - mean.low) == pytest.approx((single.difference, (single.high - single.low) / 2))
+def part(seed, size):
+    return Part.of(world.documents(seed, TOPICS, size, words=8), np.resize(TOPICS, size))
 
 
-def test_runs_on_one_test_set_take_the_bootstraps_covariance(tmp_path):
-    names = ["adapted", "domain"]
-    pd.DataFrame([[0.0005, 0.0003], [0.0003, 0.0005]], names, names).to_csv(tmp_path / "covariance.csv")
-    gap = estimate(tmp_path, 0)[1].gap(*names)
-    assert gap.high - gap.difference == pytest.approx(2.262 * 0.02, abs=1e-4)
+@pytest.mark.parametrize("size", [3, 30])
+def test_tfidf_learns_three_topics_even_from_one_label_to_a_class(size):
+    [line] = rivals.tfidf(Case(Task(part(0, size), part(1, 60), [], "accuracy"), "all", 0, None, None))
+    assert line["score"] > 0.9
 
 
-@pytest.mark.parametrize(("measure", "score", "decision"), [("accuracy", 0.25, "f1"), ("F1", 0.4, "tuned_f1")])
-def test_an_official_score_has_the_published_measure_and_the_decision_that_suits_it(measure, score, decision):
-    task = world.task([("x", "yes" if at < 10 else "no") for at in range(40)], "given")  # test: yes no no no
-    found = on_official_split(np.ones(4, int), task, measure)
-    assert found.score == pytest.approx(score) and found.low < score < found.high
-    assert measure_of(task, measure).decision == decision
-
-
-@pytest.mark.parametrize(("measure", "score"), [("accuracy", 0.75), ("F1", 1)])
-def test_the_blends_official_score_is_of_its_stored_decision_for_that_measure(tmp_path, measure, score):
-    task = world.task([("x", "yes" if at < 10 else "no") for at in range(40)], "given")
-    for folder in ("work", "cells"):
-        (tmp_path / folder).mkdir()
-    task.save(tmp_path / "task.csv", tmp_path / "work/task.json")
-    run = {"f1": {"test_predictions": "0 0 0 0"}, "tuned_f1": {"test_predictions": "1 0 0 0"}}
-    CELL.write(tmp_path / "cells/blend.json", {"classes": task.classes, "runs": [run]})
-    assert of_the_blend(tmp_path, measure).score == score
-
-
-def three_topics(split="random"):
-    topics = ["zoo"] * 200 + ["net"] * 100 + ["sky"] * 100  # in the worst order for a learner that does not shuffle
-    return world.task(list(zip(world.documents(0, topics, len(topics), words=8), topics, strict=True)), split)
-
-
-@pytest.mark.slow
-def test_wordllama_learns_three_topics_through_our_loop():
+@pytest.mark.long
+def test_wordllama_gets_the_classes_names():
     pytest.importorskip("wordllama", reason="needs the extra benchmark: make rivals")
-    scored = outside.wordllama(three_topics(), runs=1)
-    assert scored["runs"][0]["test_tuned_f1"] > 0.9 and scored["per_second"] > 0
+    train = Part.of(["it", "it", "it", "it"], ["wild_animal", "music"] * 2)
+    test = Part.of(["elephant", "trumpet"], ["wild_animal", "music"])
+    assert rivals.wordllama(Case(Task(train, test, [], "accuracy"), "all", 0, None, None))[0]["score"] == 1
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("autotune", [0, 2])
-def test_fasttext_takes_the_pretrained_vectors_where_only_they_know_the_test_words(autotune):
-    pytest.importorskip("fasttext", reason="needs the extra benchmark: make rivals")
-    words = [f"{first}{second}{third}" for first in "bcdfghjklm" for second in "aeiou" for third in "nprstvwz"]
-    classes = np.random.default_rng(0).integers(2, size=len(words))
-    task = world.task([(word, ("no", "yes")[own]) for word, own in zip(words, classes, strict=True)])
-    scored = outside.fasttext(task, 1, Space(words, 3 * np.eye(8, dtype=np.float32)[classes]), autotune)
-    assert scored["runs"][0]["test_tuned_f1"] > 0.9 and scored["per_second"] > 0
-
-
-@pytest.mark.slow
-def test_fasttext_learns_three_topics_through_our_loop():
-    pytest.importorskip("fasttext", reason="needs the extra benchmark: make rivals")
-    assert outside.fasttext(three_topics(), 1, world.space(0, noise=9))["runs"][0]["test_tuned_f1"] > 0.9
-
-
-@pytest.mark.slow
 def test_packed_texts_take_fewer_rows_and_keep_their_vectors_and_gradients():
     import torch
     from transformers import BertConfig, BertModel
@@ -134,43 +174,6 @@ def test_packed_texts_take_fewer_rows_and_keep_their_vectors_and_gradients():
     pack_batches(model)
     torch.testing.assert_close(read(), padded, atol=1e-4, rtol=1e-4)
     assert shapes == [6, 3]
-
-
-@pytest.mark.slow
-def test_fine_tuning_takes_the_learning_rate_that_learns(tmp_path):
-    from benchmarks.domains.rival_finetuned import fine_tuned
-
-    models.write_sentence_encoder(tmp_path / "model")
-    found = fine_tuned(tmp_path / "model", three_topics("given"), "accuracy", rates=(1e-9, 1e-2, 1e-8))
-    assert found["rate"] == "1e-02" and found["score"] > 0.9
-
-
-def test_an_autotune_that_would_run_for_an_hour_is_ended_with_a_model(tmp_path):
-    pytest.importorskip("fasttext", reason="needs the extra benchmark: make rivals")
-    from benchmarks.domains import rival_fasttext as rival
-
-    lines = tmp_path / "lines"
-    lines.write_text("__label__zoo lion\n__label__net port\n" * 200)
-    files = dict.fromkeys(("input", "autotuneValidationFile"), str(lines))
-    size = {"dim": 50, "bucket": rival.BUCKETS, "wordNgrams": 2}
-    model = rival.autotuned(5, **files, **size, thread=rival.THREADS, autotuneDuration=3600)
-    assert model.test(str(lines))[1] == 1
-
-
-@pytest.mark.long
-def test_the_papers_methods_are_judged_on_each_collection_in_turn(tmp_path):
-    world.write_inputs(tmp_path)
-    study = {"general": str(tmp_path / "general.txt"), "dims": [8], "repeats": [3]}
-    documents = {f"d{at}": text for at, text in enumerate((tmp_path / "domain.txt").read_text().splitlines())}
-    queries = {f"q{at}": documents[f"d{at}"] for at in range(3)}
-
-    def found(name, offset):
-        grades = {f"q{at}": {f"d{at + offset}": 1} for at in range(len(queries))}
-        rows = search_paper.scores(name, Collection(documents, queries, grades), study, tmp_path / "work")
-        return {row["method"]: row["score"] for row in rows}
-
-    assert found("itself", 0) == dict.fromkeys(PAPER, 1)
-    assert max(found("another", 100).values()) < 0.5
 
 
 def test_each_form_of_the_general_vectors_undoes_or_imitates_what_its_name_says():

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import shutil
 import subprocess
 import sys
 
@@ -12,7 +11,7 @@ from pydantic import BaseModel
 import domainvec
 from domainvec.settings import Source, Study
 from domainvec.settings.keys import BaseModelSettings
-from support import models, world
+from support import models, published, world
 from support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -22,15 +21,9 @@ REFERENCE = ROOT / "results/reference"
 @pytest.fixture(scope="module")
 def rebuilt(tmp_path_factory):
     """A copy of the project without its built tables, figures and excerpts, after `make tables`."""
-    root = tmp_path_factory.mktemp("rebuilt")
-    for package in ("tools", "benchmarks"):
-        shutil.copytree(ROOT / package, root / package)
-    shutil.copytree(REFERENCE, root / "results/reference", ignore=shutil.ignore_patterns("tables", "figures"))
-    (root / "docs").mkdir()
-    for page in PAGES:
-        text = re.sub(r"(<!-- \w+: \w+ -->\n).*?(?=<!-- end -->)", r"\1", page.read_text("utf-8"), flags=re.S)
-        (root / page.relative_to(ROOT)).write_text(text, "utf-8")
-    subprocess.run([sys.executable, "-m", "tools.rebuild"], cwd=root, check=True)
+    root = published.copy(tmp_path_factory.mktemp("rebuilt"))
+    (root / "results/reference/benchmark/rows.csv").unlink()
+    published.make(root, "tables")
     return root
 
 
@@ -48,7 +41,7 @@ def stale(rebuilt, names):
 
 
 def test_the_committed_tables_are_what_the_scores_give(rebuilt):
-    assert stale(rebuilt, built(rebuilt, "tables")) == [], "run make tables"
+    assert stale(rebuilt, [*built(rebuilt, "tables"), "results/reference/benchmark/rows.csv"]) == [], "run make tables"
 
 
 def test_the_numbers_in_the_docs_are_what_the_scores_give(rebuilt):
@@ -61,8 +54,8 @@ def test_the_reference_is_small():
 
 
 def test_the_reference_names_no_machine():
-    for path in REFERENCE.rglob("*.json"):
-        assert not re.search(r'"(~|\.\.)?/\w', path.read_text("utf-8")), path
+    for path in [*REFERENCE.rglob("*.json"), *REFERENCE.rglob("benchmark/**/*.csv")]:
+        assert not re.search(r"""["' ,=](~|\.\.)?/\w""", path.read_text("utf-8")), path
 
 
 def keys(model, prefix=""):

@@ -1,5 +1,5 @@
 # How a chemical acts on a protein, in 13 classes.
-# One of the six studies of `make benchmark`.
+# The paper's methods in one of the benchmark's six domains.
 name: biomed
 data_dir: data # a file that is missing here is downloaded to here
 
@@ -32,13 +32,13 @@ task: # ChemProt, from BioCreative VI
   members: "*/chemprot/*.txt"
 split: given # a sentence is repeated for each pair of entities, so random folds would leak
 runs: 10
-base_model: sentence-transformers/all-MiniLM-L6-v2
+base_model: intfloat/e5-small-v2
+teacher: null # the study is about word vectors; the student is scored on the task's official split
 
 corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}
 dims: [100]
 lambdas: [0.2, 0.4]
 repeats: [3, 10]
-rivals: [tfidf, base, adapted, distilled, encoder]
-tune: false # the student is scored on the task's official split
+rivals: [tfidf, base, adapted]
 word2vec: {engine: numba}
 deterministic: true

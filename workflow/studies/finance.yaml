@@ -1,5 +1,5 @@
 # Whether a sentence of the US central bank is dovish (0), hawkish (1) or neutral (2).
-# One of the six studies of `make benchmark`.
+# The paper's methods in one of the benchmark's six domains.
 name: finance
 data_dir: data # a file that is missing here is downloaded to here
 
@@ -21,13 +21,13 @@ task: # labelled by Shah et al., ACL 2023 (CC BY-NC 4.0)
   members: "*/lab-manual-split-combine-t*-5768.xlsx"
   text: sentence
 split: random
-base_model: sentence-transformers/all-MiniLM-L6-v2
+base_model: intfloat/e5-small-v2
+teacher: null # the study is about word vectors; the student is scored on the task's official split
 
 corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}
 dims: [100]
 lambdas: [0.2, 0.4]
 repeats: [3, 10]
-rivals: [tfidf, base, adapted, distilled, encoder]
-tune: false # the student is scored on the task's official split
+rivals: [tfidf, base, adapted]
 word2vec: {engine: numba}
 deterministic: true

@@ -1,4 +1,4 @@
-# All the public text of the replication, without FUSION and with every rival that has vectors.
+# All the public text of the replication, with every rival that has vectors.
 name: fulltext
 data_dir: data # a file that is missing here is downloaded to here
 
@@ -24,7 +24,7 @@ tune: false # the paper is about word vectors
 compare_with_paper: true
 
 dims: [100, 300]
-repeats: []
+repeats: [1, 3, 5, 10]
 rivals: [tfidf, reverse, svd, cca, base, adapted]
 corpus: {exclude_task: true}
 word2vec: {engine: numba}

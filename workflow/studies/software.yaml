@@ -1,5 +1,5 @@
 # Whether a Stack Overflow post is positive, negative or neutral.
-# One of the six studies of `make benchmark`.
+# The paper's methods in one of the benchmark's six domains.
 name: software
 data_dir: data # a file that is missing here is downloaded to here
 
@@ -25,13 +25,13 @@ task: # Senti4SD, labelled by Calefato et al., 2018 (MIT)
   label: 2
   text: 3
 split: random
-base_model: sentence-transformers/all-MiniLM-L6-v2
+base_model: intfloat/e5-small-v2
+teacher: null # the study is about word vectors; the student is scored on the task's official split
 
 corpus: {general_words: 20000000, domain_words: 4000000, exclude_task: true}
 dims: [100]
 lambdas: [0.2, 0.4]
 repeats: [3, 10]
-rivals: [tfidf, base, adapted, distilled, encoder]
-tune: false # the student is scored on the task's official split
+rivals: [tfidf, base, adapted]
 word2vec: {engine: numba}
 deterministic: true

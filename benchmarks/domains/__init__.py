@@ -1,1 +1,0 @@
-"""`make benchmark`: every method and the outside rivals, on six domains."""

@@ -1,1 +1,0 @@
-"""Our classifiers and their rivals, from a few labels."""
