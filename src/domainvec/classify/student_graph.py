@@ -3,6 +3,7 @@
 It is written by hand, since torch's export of the network runs a tenth slower.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from onnx import TensorProto, helper
 from domainvec.core.arrays import Matrix
 from domainvec.core.decision import Decision
 from domainvec.core.layers import Head
-from domainvec.encode.graph_builder import OPSET, GraphBuilder, in_bytes
+from domainvec.encode.graph_builder import OPSET, STEPS, GraphBuilder, in_bytes
 from domainvec.serve.familiarity import (
     FOREIGN,
     LEAST,
@@ -44,36 +45,50 @@ class StudentWeights(NamedTuple):
 
 
 class _Writer(GraphBuilder):
-    """The writer pads every text by one more place, so that none is empty."""
+    """The writer gives a batch that has no tokens one padded place, since a maximum needs one.
+
+    It unpacks the tables by operators on constants, which a runtime works out once, as it opens the graph.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.ids = self.add("Pad", IDS, [0, 0, 0, 1])
-        mask = self.floats(self.add("Pad", MASK, [0, 0, 0, 1]))
-        self.mask_row, self.mask_column = (self.add("Unsqueeze", mask, [axis]) for axis in (1, 2))
+        is_empty = self.add("Cast", self.add("Equal", self.add("Size", IDS), 0), to=TensorProto.INT64)
+        pads = self.add("Mul", is_empty, [0, 0, 0, 1])
+        ids, mask = (self.add("Pad", name, pads) for name in (IDS, MASK))
+        self.ids = self.add("Mul", self.add("Add", ids, 1), mask)  # 0 at a padded place
+        inside = self.floats(mask)
+        self.mask_row, self.mask_column = (self.add("Unsqueeze", inside, [axis]) for axis in (1, 2))
+        self.padded = self.add("Unsqueeze", self.add("Sub", 1.0, inside), [2])
 
     def summed(self, weights: str, rows: str) -> str:
         return self.add("Squeeze", self.add("MatMul", weights, rows), [1])
 
-    def stored(self, table: Matrix) -> tuple[str, str]:
-        """The rows in whole steps, and the size of a step, which is 0 at a padded place."""
-        steps, scales = in_bytes(table, np.abs(table).max(axis=1, keepdims=True))
-        rows = self.floats(self.add("Gather", steps, self.ids))
-        return rows, self.add("Mul", self.add("Gather", scales, self.ids), self.mask_column)
+    def halves(self, table: Matrix) -> str:
+        return self.floats(self.constant(table.clip(max=60_000).astype(np.float16)))
+
+    def stored(self, table: Matrix) -> str:
+        """Store a table in a byte a number, with a scale for each row."""
+        peaks = np.abs(table).max(axis=1, keepdims=True)
+        scales = self.add("Div", self.halves(peaks), float(STEPS))
+        return self.add("Mul", self.floats(self.constant(in_bytes(table, peaks)[0])), scales)
+
+    def rows(self, table: str) -> str:
+        """Give each token its row, and a padded place zeros."""
+        return self.add("Gather", self.add("Pad", table, [1, 0, 0, 0]), self.ids)
 
     def windows(self, rows: str, gap: int) -> str:
         """Set each row between those `gap` places away. The mask and its opposite serve as two more inputs."""
         framed = self.add("Pad", rows, [0, gap, 0, 0, gap, 0])
         before = self.add("Slice", framed, [0], [-2 * gap], [1])
         after = self.add("Slice", framed, [2 * gap], [2**62], [1])
-        return self.add("Concat", before, rows, after, self.mask_column, self.add("Sub", 1.0, self.mask_column), axis=2)
+        return self.add("Concat", before, rows, after, self.mask_column, self.padded, axis=2)
 
     def layer(self, windows: str, coefficients: Matrix, intercepts: Matrix, padded: float) -> str:
         """A padded place gets `padded` in place of the intercepts. That spares two passes over the result."""
         return self.add("MatMul", windows, np.vstack([coefficients, intercepts, np.full_like(intercepts, padded)]))
 
     def logits(self, weights: StudentWeights) -> str:
-        rows = self.add("Mul", *self.stored(weights.table))
+        rows = self.rows(self.stored(weights.table))
         windows = self.windows(rows, 1)
         values, gates = zip(*(np.hsplit(part, 2) for part in weights.gate), strict=True)
         opened = self.add("Sigmoid", self.layer(windows, *gates, FAR_BELOW))
@@ -85,19 +100,18 @@ class _Writer(GraphBuilder):
         pooled = self.add("Concat", largest, self.summed(shares, found), self.summed(shares, states), axis=1)
         return self.add("Gemm", pooled, *weights.head, output=UNFLATTENED)
 
-    def traits(self, table: Matrix) -> list[str]:
-        """The sum of each column, over a text's tokens."""
-        sums = self.summed(
-            self.mask_row, self.floats(self.add("Gather", table.clip(max=60_000).astype(np.float16), self.ids))
-        )
-        return [self.add("Slice", sums, [at], [at + 1], [1]) for at in range(table.shape[1])]
+    def sums(self, traits: Matrix, vectors: Matrix) -> list[str]:
+        """Sum over a text's tokens each column of `traits`, and then the `vectors`."""
+        amounts, flags = np.hsplit(traits, [READABLE])
+        parts = self.halves(amounts), self.floats(self.constant(flags.astype(np.int8))), self.stored(vectors)
+        sums = self.summed(self.mask_row, self.rows(self.add("Concat", *parts, axis=1)))
+        bounds = [*range(traits.shape[1] + 1), 2**62]
+        return [self.add("Slice", sums, [start], [stop], [1]) for start, stop in pairwise(bounds)]
 
-    def familiarity(self, known: Familiarity, table: Matrix, traits: list[str]) -> tuple[str, str]:
+    def familiarity(self, known: Familiarity, traits: list[str], vectors: str) -> tuple[str, str]:
         """Do what `Familiarity` does. The results are the share of a text's own probabilities, and that plus the
         share that goes by the classes' sizes.
         """
-        rows, scales = self.stored(table)
-        vectors = self.summed(self.add("Transpose", scales, perm=[0, 2, 1]), rows)
         square = self.add("Add", self.add("ReduceSumSquare", vectors, axes=[1]), traits[REST])
         nearest = self.add("ReduceMax", self.add("MatMul", vectors, known.centroids.T), axes=[1])
         cosine = self.add("Div", nearest, self.add("Sqrt", self.add("Max", square, TINY)))
@@ -156,12 +170,13 @@ def student_graph(
     classes = len(weights.head.intercepts)
     columns = np.zeros((len(is_visible), VISIBLE + 1), np.float32)
     columns[:, READABLE] = columns[:, VISIBLE] = is_visible
+    table = np.zeros((len(columns), familiarity.table.shape[1] if familiarity else 1), np.float32)
     if familiarity:
         columns[: len(familiarity.traits), :VISIBLE] = familiarity.traits
-    traits = writer.traits(columns)
+        table[: len(familiarity.table)] = familiarity.table
+    *traits, vectors = writer.sums(columns, table)
     if familiarity:
-        table = np.pad(familiarity.table, ((0, len(columns) - len(familiarity.table)), (0, 0)))
-        own, both = writer.familiarity(familiarity, table, traits)
+        own, both = writer.familiarity(familiarity, traits, vectors)
     else:
         own = both = writer.add("Min", traits[VISIBLE], 1.0)
     logits = writer.logits(weights)

@@ -110,6 +110,11 @@ def narrowed(text: str) -> str:
     return text if text.isascii() else FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
+def readable(text: str) -> str:
+    """Fold the full-width letters, and replace each lone surrogate, which tokenizers refuses."""
+    return text if text.isascii() else narrowed(text.encode(errors="replace").decode())
+
+
 def without_codes(text: str) -> str:
     """Remove the codes for colours and links, which a terminal would not show."""
     return TERMINAL_CODE.sub("", text) if "\x1b" in text else text

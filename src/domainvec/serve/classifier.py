@@ -111,6 +111,8 @@ class Classifier(ABC):
         return Predictions(logits, mean(parts.familiarity), mean(parts.probabilities), labels, blank)
 
     def _of_any_length(self, batch: list[str]) -> Predictions:
+        if max(map(len, batch)) <= self._longest:
+            return self._predict(batch)
         found: list[Predictions] = []
         for is_long, group in itertools.groupby(batch, lambda text: len(text) > self._longest):
             texts = [*group]

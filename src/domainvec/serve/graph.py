@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from domainvec.core.arrays import Batch, Matrix, Numbers
+from domainvec.core.arrays import Batch, Matrix, Numbers, like_lengths
 from domainvec.errors import InputError
 from domainvec.serve.requirements import missing
 
@@ -34,21 +35,30 @@ class Graph:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return onnxruntime.InferenceSession(self.content, options, providers=["CPUExecutionProvider"])
 
-    def run(self, ids: Numbers, outputs: list[str] | None = None) -> list[Any]:
-        """`ids` has a row for each text, and no padding."""
+    def run(self, ids: Numbers, outputs: list[str] | None = None, mask: Numbers | None = None) -> list[Any]:
+        """`ids` has a row for each text. Without a `mask`, none is padded."""
         ids = np.ascontiguousarray(ids, np.int64)
-        return self._session.run(outputs, {IDS: ids, MASK: np.ones_like(ids)})
+        return self._session.run(outputs, {IDS: ids, MASK: np.ones_like(ids) if mask is None else mask})
 
     def outputs(self, batch: Batch, tokens_at_once: int) -> list[Any]:
-        """Each output, with a row for each text. Texts of one length run together, so none is padded."""
-        outputs: list[Any] = []
-        for which, ids in batch.blocks(tokens_at_once):
-            parts = self.run(ids.T)
-            outputs = outputs or [np.empty((len(batch.lengths), *part.shape[1:]), part.dtype) for part in parts]
-            for output, part in zip(outputs, parts, strict=True):
-                output[which] = part
-        return outputs
+        """Give each output of a student, with a row for each text. A run costs it more than a little padding does."""
+        if len(batch.lengths) == 1:
+            return self.run(batch.ids[None])
+        # A window starts at each token, so a text is padded with the tokens after it, which its mask hides.
+        longest, starts = batch.lengths.max(), batch.starts
+        windows = sliding_window_view(np.pad(batch.ids, (0, longest)), longest)
+        masks = sliding_window_view(np.repeat(np.array([1, 0], np.int64), longest), longest)[::-1]  # by length
+        groups, found = [*like_lengths(batch.lengths, tokens_at_once)], []
+        for which in groups:
+            lengths = batch.lengths[which]
+            found.append(self.run(windows[starts[which], : lengths[0]], mask=masks[lengths, : lengths[0]]))
+        order = np.concatenate(groups).argsort()
+        return [np.concatenate(parts).take(order, axis=0) for parts in zip(*found, strict=True)]
 
     def __call__(self, batch: Batch) -> Matrix:
-        """A transformer's vectors."""
-        return self.outputs(batch, TOKENS_AT_ONCE)[0]
+        """Give a transformer's vectors. Texts of one length run together, so none is padded."""
+        found = [(which, self.run(ids.T)[0]) for which, ids in batch.blocks(TOKENS_AT_ONCE)]
+        vectors = np.empty((len(batch.lengths), found[0][1].shape[1]), np.float32)
+        for which, part in found:
+            vectors[which] = part
+        return vectors

@@ -10,7 +10,7 @@ from typing import Any
 from domainvec.core.arrays import Batch, Memo
 from domainvec.core.pieces import parse_tokeniser
 from domainvec.core.texts import Texts
-from domainvec.core.tokeniser import UNSPACED, narrowed
+from domainvec.core.tokeniser import UNSPACED, readable
 from domainvec.serve.wordpiece import word_piece
 
 CHUNKS_AT_ONCE = 50
@@ -29,11 +29,6 @@ def with_narrowing(tokeniser: str) -> str:
     steps = [{"type": "Sequence", "normalizers": _NARROWING}, description["normalizer"]]
     description["normalizer"] = {"type": "Sequence", "normalizers": [*filter(None, steps)]}
     return json.dumps(description, ensure_ascii=False)
-
-
-def readable(text: str) -> str:
-    """Fold the full-width letters, and replace each lone surrogate, which tokenizers refuses."""
-    return text if text.isascii() else narrowed(text.encode(errors="replace").decode())
 
 
 def _ids(parsed: Any, texts: Sequence[str]) -> list[list[int]]:
@@ -94,7 +89,7 @@ class Splitter:
 
     def __call__(self, texts: Texts) -> Batch:
         if self._word_piece:
-            return self._word_piece([*map(readable, texts.raw)])
+            return self._word_piece(texts.raw)
         if len(texts) == 1 or not self._by_chunks:
             return Batch.of_bytes(self._each(texts.raw))
         return texts.chunks.all.spelled(Batch.of_bytes(self._memo(texts.chunks.words, self._together)))

@@ -16,10 +16,10 @@ import numpy as np
 
 from domainvec.core.arrays import Batch, Matrix, like_lengths, unit
 from domainvec.core.pieces import parse_tokeniser
+from domainvec.core.tokeniser import readable
 from domainvec.errors import InputError
 from domainvec.serve.graph import Graph
 from domainvec.serve.old_formats import without_markup
-from domainvec.serve.splitter import readable
 
 log = logging.getLogger(__name__)
 

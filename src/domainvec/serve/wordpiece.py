@@ -15,7 +15,7 @@ import numpy as np
 
 from domainvec.core.arrays import Batch
 from domainvec.core.pieces import REMEMBERED, parse_tokeniser
-from domainvec.core.tokeniser import TERMINAL_CODE
+from domainvec.core.tokeniser import TERMINAL_CODE, readable
 
 LONGEST_WORD = 100  # tokie takes a longer word for unknown, whatever the tokeniser says
 
@@ -55,9 +55,12 @@ class WordPiece:
         return self._is_alike[character]
 
     def __call__(self, texts: Sequence[str]) -> Batch:
+        content = "".join(texts).encode(errors="surrogatepass")
+        others = "".join(set(content.translate(None, self._plain).decode(errors="surrogatepass")))
+        if readable(others) != others:
+            return self([*map(readable, texts)])
         batch = Batch(*(part.astype(np.int64) for part in self._quick.encode_batch_flat(texts, False)))
-        others = "".join(texts).encode().translate(None, self._plain).decode()
-        unsafe = {character for character in set(others) if not self._is_safe(character)}
+        unsafe = {character for character in others if not self._is_safe(character)}
         if not unsafe:
             return batch
         rows: list[Any] = batch.rows()
