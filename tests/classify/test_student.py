@@ -10,6 +10,8 @@ import onnx
 import pytest
 import torch
 from sklearn.base import clone
+from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 import domainvec
 from domainvec import DomainVectors, InputError, TextClassifier
@@ -18,10 +20,12 @@ from domainvec.classify.blend import Blend, BlendSettings
 from domainvec.classify.committee import candidates, draw_pool, factors, label_pool
 from domainvec.classify.student_graph import student_graph
 from domainvec.classify.student_network import Step, StudentNetwork
+from domainvec.classify.teaching import teachers_rows
 from domainvec.core.arrays import Batch
 from domainvec.core.decision import Decision
 from domainvec.core.layers import Head
 from domainvec.core.texts import Texts
+from domainvec.encode.token_table import read_table
 from domainvec.paper import lightning
 from domainvec.read.labels.prepare import task_from_lists
 from domainvec.serve.familiarity import flattened
@@ -32,7 +36,7 @@ from domainvec.serve.transformer import Transformer
 from support import models, students, world
 from support.students import LABELS, NEW, NEW_LABELS, QUICK, TEXTS, TOPICS, UNLABELLED
 
-FILES = {"model.onnx", "tokenizer.json", "config.json", "model.json", "requirements.txt"}
+FILES = {"model.onnx", "tokenizer.json", "config.json", "tokenizer_config.json", "model.json", "requirements.txt"}
 
 
 def fitted(texts=TEXTS, labels=LABELS, unlabelled=UNLABELLED, **settings):
@@ -183,6 +187,15 @@ def test_the_graph_gives_the_networks_logits():
     sizes = np.full(3, 1 / 3, np.float32)
     content = student_graph(net.weights(), Decision(), None, sizes, np.ones(20, bool), True)
     np.testing.assert_allclose(Graph(content).outputs(batch, 100)[2], expected, atol=0.01)
+
+
+def test_a_pruned_tokeniser_gets_its_tokens_own_rows_and_an_added_emoji_one_too(tmp_path):
+    whole = read_table(models.write(tmp_path / "teacher"))
+    pruned = Tokenizer(WordPiece({"[UNK]": 0, "sky": 1, "zoo": 2}, unk_token="[UNK]"))
+    pruned.add_tokens(["🙂"])
+    rows = teachers_rows(tmp_path / "teacher", pruned.to_str())
+    np.testing.assert_array_equal(rows[1:], whole.rows(["sky", "zoo", "🙂"]))
+    assert rows[3].any()
 
 
 def test_a_token_that_is_not_shared_moves_neither_its_row_nor_the_projection():

@@ -38,10 +38,11 @@ def test_an_export_gives_the_probabilities_seen_then(version):
     np.testing.assert_allclose(model.predict_proba(seen["texts"]), seen["probabilities"], atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["student", "cascade", "blend"])
-def test_a_classifier_that_flattens_gives_the_probabilities_seen_then(kind):
-    seen = json.loads((ROOT / "tests/formats/4/seen.json").read_bytes())
-    model = domainvec.load(ROOT / "tests/formats/4" / kind)
+@pytest.mark.parametrize("sample", ["4/student", "4/cascade", "4/blend", "4-gated/student", "4-gated/cascade"])
+def test_a_classifier_that_flattens_gives_the_probabilities_seen_then(sample):
+    folder = ROOT / "tests/formats" / sample
+    seen, kind = json.loads((folder.parent / "seen.json").read_bytes()), folder.name
+    model = domainvec.load(folder)
     assert model.predict(seen["texts"]).tolist() == seen[kind]["labels"]
     # In 8 bits, another processor may round a step the other way.
     np.testing.assert_allclose(model.predict_proba(seen["texts"]), seen[kind]["probabilities"], atol=2e-3)

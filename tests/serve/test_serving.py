@@ -27,6 +27,7 @@ from support.students import NEW, TOPICS
 PAGE = (ROOT / "docs/serving.md").read_text("utf-8")
 ODD = ["", "  ", "???", "zooba", "[PAD] netba", "\x1b[31mzooba\x1b[0m netbe", "Привет 🙂", "skyba " * 3000]
 ODD += [models.full_width(text) for text in (*NEW[:3], "Zooba 42")]
+ONLINE = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "no_proxy", "PIP_CONSTRAINT")}
 COMMAND = [str(Path(sys.executable).with_name("domainvec")), "predict"]
 
 
@@ -72,15 +73,41 @@ def test_the_polars_job_labels_each_row(best):
 @pytest.mark.install
 @pytest.mark.skipif(not shutil.which("npm"), reason="Node is not installed")
 def test_node_gives_pythons_probabilities_on_a_thousand_texts(best):
-    online = {name: value for name, value in os.environ.items() if name != "no_proxy"}
     Path("package.json").write_text("{}")
-    subprocess.run(next(block for block in blocks("sh") if "npm" in block).split(), check=True, env=online)
+    subprocess.run(next(block for block in blocks("sh") if "npm" in block).split(), check=True, env=ONLINE)
     Path("classify.mjs").write_text(blocks("js")[0])
     texts = [*world.documents(5, [*world.TOPICS], 1000, words=7), *ODD]
     answers = [*map(json.loads, subprocess.check_output(["node", "classify.mjs", *texts]).splitlines())]
     probabilities = [[one["probabilities"][name] for name in best.classes_] for one in answers]
     np.testing.assert_allclose(probabilities, best.predict_proba(texts), atol=1e-3)
     assert [one["label"] for one in answers] == best.predict(texts).tolist()
+
+
+def assert_pipeline_gives_the_likeliest(best, *program):
+    texts = [*NEW, *filter(str.strip, ODD)]
+    answers = json.loads(subprocess.check_output([*program, *texts]))
+    probabilities = best.predict_proba(texts)
+    np.testing.assert_allclose([one["score"] for one in answers], probabilities.max(axis=1), atol=1e-3)
+    assert [one["label"] for one in answers[: len(NEW)]] == best.predict(NEW).tolist()
+
+
+@pytest.mark.install
+@pytest.mark.skipif(not shutil.which("npm"), reason="Node is not installed")
+def test_transformers_js_opens_a_student(best):
+    Path("package.json").write_text("{}")
+    subprocess.run(["npm", "install", "--ignore-scripts", "@huggingface/transformers"], check=True, env=ONLINE)
+    Path("classify.mjs").write_text(blocks("js")[1])
+    assert_pipeline_gives_the_likeliest(best, "node", "classify.mjs")
+
+
+@pytest.mark.install
+def test_optimum_opens_a_student(best):
+    """Its older transformers goes into a folder of its own, and torch comes from this environment."""
+    older = "optimum-onnx==0.1.0", "optimum~=2.1.0", "transformers<4.58", "huggingface-hub<1", "tokenizers<0.23"
+    install = sys.executable, "-m", "pip", "install", "--no-deps", "--target", "."
+    subprocess.run([*install, *older], check=True, env=ONLINE)
+    Path("classify.py").write_text(blocks("python")[2])
+    assert_pipeline_gives_the_likeliest(best, sys.executable, "classify.py")
 
 
 @pytest.mark.parametrize(

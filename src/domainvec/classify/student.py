@@ -26,7 +26,7 @@ from domainvec.errors import InputError
 from domainvec.read.labels.task import Task
 from domainvec.read.text.copies import quotes
 from domainvec.serve.classifier import CARD, TRANSFORMER
-from domainvec.serve.graph import Graph
+from domainvec.serve.graph import IDS, MASK, Graph
 from domainvec.serve.requirements import FOR_GRAPHS, REQUIREMENTS, serving_requirements
 from domainvec.serve.student_model import (
     CONFIG,
@@ -34,6 +34,7 @@ from domainvec.serve.student_model import (
     HEAD,
     STUDENT_FORMAT,
     TOKENISER,
+    TOKENISER_CONFIG,
     Student,
     StudentCard,
     student_of,
@@ -65,14 +66,19 @@ class StudentExport:
         STUDENT_FORMAT.write(folder / CARD, {**self.card, "files": digests(folder)})
 
 
-def _config(card: StudentCard) -> bytes:
+def _configs(card: StudentCard, tokeniser: Any) -> dict[str, bytes]:
     """Describe the student in the terms of Hugging Face's classifiers."""
     kind = "single" if card["decision"]["thresholds"] is None else "multi"
-    config = {
+    model = {
+        "model_type": "bert",  # pipelines want a type that they know, and this one has the graph's inputs and output
         "id2label": dict(enumerate(card.get("values", card["classes"]))),
         "problem_type": f"{kind}_label_classification",
     }
-    return json.dumps(config, indent=1, ensure_ascii=False).encode()
+    # A pipeline no longer splits its pad token, so a token that is whole anyway serves best.
+    padding = tokeniser.id_to_token(min(tokeniser.get_added_tokens_decoder(), default=0))
+    tokens = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": padding, "model_input_names": [IDS, MASK]}
+    configs = {CONFIG: model, TOKENISER_CONFIG: tokens}
+    return {name: json.dumps(config, indent=1, ensure_ascii=False).encode() for name, config in configs.items()}
 
 
 class Taught:
@@ -113,7 +119,7 @@ class Taught:
         spelled = tokeniser.decode_batch([[at] for at in range(len(self.weights.table))], skip_special_tokens=False)
         is_visible = np.array([bool(text.strip()) for text in spelled])
         graph = student_graph(self.weights, self.decision, self.familiarity, self.sizes, is_visible, for_cascade)
-        return {GRAPH: graph, TOKENISER: self.tokeniser.encode(), CONFIG: _config(self.card)}
+        return {GRAPH: graph, TOKENISER: self.tokeniser.encode(), **_configs(self.card, tokeniser)}
 
     def student(self) -> StudentExport:
         return StudentExport(self.card, self._files(for_cascade=False))

@@ -45,7 +45,7 @@ def student_tokeniser(vectors: FittedVectors) -> str:
     return with_narrowing(tokeniser.to_str())
 
 
-def _teachers_rows(teacher: Path, tokeniser: str) -> Matrix:
+def teachers_rows(teacher: Path, tokeniser: str) -> Matrix:
     """Give each token its row in the teacher's input table. Tokens match by name, since pruning changes their ids."""
     pieces = read_table(teacher)
     places = parse_tokeniser(pieces.tokeniser).get_vocab()
@@ -93,7 +93,7 @@ def teach(
     whole = Batch.of(rows[: len(pool.sources)])
     shared = np.isin(np.arange(size), shared_ids(whole.ids, pool.sources[whole.owners]))
     counts = np.bincount(ids.ids, minlength=size) * shared
-    features = _features(_teachers_rows(teacher.folder, tokeniser), counts, WIDTH)
+    features = _features(teachers_rows(teacher.folder, tokeniser), counts, WIDTH)
 
     logits = labelled.logits if multilabel else labelled.logits - labelled.logits.mean(axis=1, keepdims=True)
     temperature = float(np.clip(logits[: len(pool.sources)].std(axis=0).mean() / SPREAD, *TEMPERATURES))

@@ -20,12 +20,13 @@ from domainvec.stored import FileFormat, read_own
 MOST_WINDOWS = 16  # a text gets at most so many, spread evenly over it
 
 GRAPH, TOKENISER, CONFIG, HEAD = "model.onnx", "tokenizer.json", "config.json", "head.npz"
+TOKENISER_CONFIG = "tokenizer_config.json"
 NO_LABEL = -1  # what the graph gives a blank text
 UNFLATTENED = "unflattened"  # the graph's name for the logits before they are flattened
 # A saved student's graph does not list those among its outputs. This is a serialised ONNX model that has only that
 # output, and Protocol Buffers merges two messages that stand end to end.
 ALSO_UNFLATTENED = b"\x3a\x0f\x62\x0d\x0a\x0bunflattened"
-TOKENS_AT_ONCE = 1024  # so that the work stays in the processor's cache
+TOKENS_AT_ONCE = 2048  # so that the work stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -136,5 +137,5 @@ def student_of(card: StudentCard, files: Mapping[str, bytes]) -> Student:
 
 def read_student(folder: Path) -> Student:
     card = STUDENT_FORMAT.read(folder / CARD)
-    needed = [name for name in card["files"] if name not in (VECTORS, CONFIG, REQUIREMENTS)]
+    needed = [name for name in card["files"] if name not in (VECTORS, CONFIG, TOKENISER_CONFIG, REQUIREMENTS)]
     return student_of(card, {name: read_own(folder, name, card["files"]) for name in needed})
