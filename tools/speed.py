@@ -82,7 +82,10 @@ def save_figure(rows: Rows) -> None:
     for name, point in points.items():
         colour, marker = ("#0072B2", "o") if name in OURS else ("#D55E00", "D")
         axes.plot(*point, marker, color=colour)
-        axes.annotate(name, point, xytext=(0, 7), textcoords="offset points", ha="center", color=colour)
+        is_lowest = point[1] == min(score for _, score in points.values())
+        axes.annotate(
+            name, point, xytext=(0, -15 if is_lowest else 7), textcoords="offset points", ha="center", color=colour
+        )
     axes.set(xscale="log", xlabel="Texts labelled a second, on one core", ylabel="Test macro F1")
     axes.margins(x=0.15, y=0.12)
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
