@@ -145,11 +145,16 @@ def test_tfidf_learns_three_topics_even_from_one_label_to_a_class(size):
     assert line["score"] > 0.9
 
 
+def test_a_rival_gets_each_name_as_an_example():
+    named = rivals.with_names(Part.of(["a lion", "a harp"], ["wild_animal", "music"]))
+    assert list(zip(*named, strict=True))[2:] == [("music", "music"), ("wild animal", "wild_animal")]
+
+
 @pytest.mark.long
-def test_wordllama_gets_the_classes_names():
+def test_wordllamas_vectors_load_from_its_wheel_and_carry_meaning():
     pytest.importorskip("wordllama", reason="needs the extra benchmark: make rivals")
-    train = Part.of(["it", "it", "it", "it"], ["wild_animal", "music"] * 2)
-    test = Part.of(["elephant", "trumpet"], ["wild_animal", "music"])
+    train = Part.of(["lion", "violin", "zebra", "piano", "monkey", "flute"], ["animal", "music"] * 3)
+    test = Part.of(["elephant", "trumpet"], ["animal", "music"])
     assert rivals.wordllama(Case(Task(train, test, [], "accuracy"), "all", 0, None, None))[0]["score"] == 1
 
 
