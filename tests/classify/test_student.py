@@ -101,7 +101,7 @@ def test_a_teacher_that_learned_nothing_loses_its_say(monkeypatch):
     blend = Blend(task_from_lists(UNLABELLED[:150], TOPICS * 50), BlendSettings(epochs=2, teacher=teacher))
     failed = tuning.tune(teacher, blend.task, 0)
     labelled = label_pool(blend, students.vectors()._fitted, failed, dict.fromkeys(NEW, 0))
-    assert factors(labelled.mix).get("teacher", 0) < factors(labelled.mix)["blend"] / 3  # it starts at two thirds
+    assert factors(labelled.mix).get("teacher", 0) < factors(labelled.mix)["blend"] / 3  # it starts at nine tenths
     said = dict(zip(labelled.pool.texts, np.array(blend.task.classes)[labelled.logits.argmax(axis=1)], strict=True))
     assert np.mean([said[text] == label for text, label in zip(NEW, NEW_LABELS, strict=True)]) > 0.95
 
@@ -127,7 +127,7 @@ def test_a_stopped_tuning_goes_on_to_the_same_weights(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         tuning.tune(teacher, task, 0, tmp_path)
     resumed = tuning.tune(teacher, task, 0, tmp_path)
-    assert len(steps) == 4 + 3  # of six, of which the fourth was not saved
+    assert len(steps) == tuning.FEWEST_STEPS + 1  # the fourth was not saved
     assert all(np.array_equal(resumed.weights[name], whole.weights[name]) for name in whole.weights)
 
 

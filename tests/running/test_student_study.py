@@ -80,7 +80,7 @@ def test_best_is_the_student_and_the_answer_gives_its_own_score(project):
 @pytest.mark.long
 def test_best_is_built_and_announced_before_the_models_that_are_only_scored(project):
     done = re.findall(r"(\w+) is done", project.output)
-    assert {"blend", "tune", "student"} <= set(done[done.index("best") :])  # the last `tune` is scored
+    assert {"blend", "classify", "tune", "student"} <= set(done[done.index("best") :])  # the last `tune` is scored
     assert re.search(r"best is done.*\n.* results/tiny/best/ is ready to use", project.output)
     built, scored = ((project.results / "work" / name).stat().st_mtime for name in ("best.built", "student/0"))
     assert built < scored

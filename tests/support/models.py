@@ -49,14 +49,14 @@ def write(folder, kind="wordpiece", **more):
     return folder
 
 
-def write_transformer(folder):
-    """A whole BERT of one layer, with random weights."""
+def write_transformer(folder, layers=1):
+    """A whole BERT, with random weights."""
     import torch
     from transformers import BertConfig, BertModel
 
     made = tokeniser("wordpiece")
     torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    sizes = {"hidden_size": 32, "num_hidden_layers": layers, "num_attention_heads": 2, "intermediate_size": 32}
     model = BertModel(BertConfig(vocab_size=made.get_vocab_size(), **sizes))
     model.save_pretrained(folder)
     made.save(str(folder / "tokenizer.json"))
@@ -65,9 +65,9 @@ def write_transformer(folder):
     return folder
 
 
-def write_sentence_encoder(folder, pooling="mean", max_tokens=128, **settings):
+def write_sentence_encoder(folder, pooling="mean", max_tokens=128, layers=1, **settings):
     """That BERT with its pooling, as sentence-transformers saves it. `settings` may hold its prompts."""
-    write_transformer(folder)
+    write_transformer(folder, layers)
     stages = {"": "Transformer", "1_Pooling": "Pooling", "2_Normalize": "Normalize"}
     modes = {"pooling_mode_mean_tokens": pooling == "mean", "pooling_mode_cls_token": pooling == "cls"}
     files = {

@@ -78,6 +78,7 @@ rule align:
         LOGS / "align/{fit}-{point}.log",
     benchmark:
         BENCHMARKS / "align/{fit}-{point}.tsv"
+    priority: 0.25
     group:
         lambda wildcards: "domain_space" if "domain" in map_of(wildcards).spec.spaces else None
     conda:

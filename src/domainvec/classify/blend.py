@@ -11,7 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from domainvec.classify.trainer import HeldOut, TrainingSet, calibrate, class_shares, fit_familiarity, fit_members
+from domainvec.classify.class_names import in_words
+from domainvec.classify.trainer import (
+    HeldOut,
+    TrainingSet,
+    calibrate,
+    class_shares,
+    fit_familiarity,
+    fit_members,
+    with_names,
+)
 from domainvec.core.arrays import Arrays, Matrix, Numbers, grouped, packed, rounded
 from domainvec.core.decision import Mix
 from domainvec.core.sharing import LONG_DOCUMENT, shared_words
@@ -97,6 +106,7 @@ class Blend:
         self.task = task
         self.settings = settings
         self.texts = Texts(task.texts)
+        self.class_names = Texts(in_words(task.classes))
         self.sources = sources_of(task, self.texts)
 
     @cached_property
@@ -121,7 +131,8 @@ class Blend:
     @cached_property
     def _transformed(self) -> dict[str, Matrix]:
         assert self.settings.transformer
-        return dict(zip(self.task.texts, self.settings.transformer(self.task.texts), strict=True))
+        texts = [*self.task.texts, *self.class_names.raw]
+        return dict(zip(texts, self.settings.transformer(texts), strict=True))
 
     def _transform(self, texts: Sequence[str]) -> Matrix:
         return np.array([self._transformed[text] for text in texts])
@@ -136,12 +147,14 @@ class Blend:
     def members(self, vectors: FittedVectors) -> Members:
         """Give the members before they are fitted. They see the task's texts as a server will."""
         space = self.space(vectors)
-        known = replace(space, pieces=None).subset(self.texts.sentences.words)
+        whole_words = replace(space, pieces=None)
+        known = whole_words.subset(self.texts.sentences.words)
+        with_named = whole_words.subset(dict.fromkeys([*known.words, *self.class_names.sentences.words]))
         pairs = vectors.pairs
         if pairs and vectors.pair_training and self._unlabelled:
             pairs, _ = vectors.pair_training.run(pairs, self._unlabelled, self.settings.seed)
         transform = self._transform if self.settings.transformer else None
-        return Members(self.task.multilabel, WordVectors(known, scale_of(known), space.pieces), pairs, transform)
+        return Members(self.task.multilabel, WordVectors(with_named, scale_of(known), space.pieces), pairs, transform)
 
     def _training_set(self, run: int | None) -> TrainingSet:
         """Give a run's training texts, or without a run all the texts."""
@@ -152,7 +165,8 @@ class Blend:
 
     def _fit(self, members: Members, names: Iterable[str], run: int | None = None) -> Members:
         seed = [self.settings.seed, 0 if run is None else run + 1]
-        return fit_members(members, names, self._training_set(run), seed, self.settings.epochs)
+        train = with_names(self._training_set(run), self.class_names, members)
+        return fit_members(members, names, train, seed, self.settings.epochs)
 
     def familiarity(self, vectors: FittedVectors, run: int | None = None) -> Familiarity | None:
         encoder = vectors.distilled

@@ -15,7 +15,7 @@ from domainvec.classify.blend import Blend, FoldLogits
 from domainvec.classify.tuning import Tuning
 from domainvec.core.arrays import Matrix, Numbers
 from domainvec.core.decision import Calibration, Decision, Mix, mixed_logits
-from domainvec.core.texts import batches
+from domainvec.core.texts import Texts, batches
 from domainvec.core.tokeniser import SCRIPTS
 from domainvec.encode.fitted import FittedVectors
 from domainvec.progress import Progress, shown
@@ -23,11 +23,16 @@ from domainvec.read.labels.task import Task
 from domainvec.read.text.copies import first_sources, quotes
 from domainvec.read.text.sentences import WHOLE, passages, sample
 from domainvec.saving import save_file
+from domainvec.serve.splitter import Splitter
 from domainvec.serve.static_encoder import PairEncoder
 from domainvec.serve.student_model import TunedTeacher
 
 CANDIDATES, CANDIDATE_CHARACTERS = 150_000, 40_000_000  # caps on the sample of the unlabelled text
-TEXTS, CHARACTERS = 24_000, 2_400_000  # caps on the candidates that enter the pool
+# The teacher reads so many tokens of a pool for each label, within these bounds. More labels have more to teach.
+TOKENS_PER_LABEL, FEWEST_TOKENS, MOST_TOKENS = 300, 350_000, 1_000_000
+WHOLE_SHARE = 0.8  # whole texts get at most this share of those tokens, and crops get the rest
+AROUND = 4  # the teacher reads about so many tokens of its own with each text
+TEXTS = 24_000  # a cap on the candidates that enter the pool
 BACKGROUND = 10_000  # the labelled texts are told from so many candidates
 CROPS, CROPS_PER_TEXT = 12_000, 12  # caps on the crops; there are as many joins of two crops
 CROP = 2, 12  # a crop's fewest and most words
@@ -35,7 +40,7 @@ LIKEST = 5000  # of the unlabelled texts, so many are cropped as the task's own 
 
 _WORD = regex.compile(rf"\s*(?:[{SCRIPTS}]\p{{M}}*[{SCRIPTS}]?\p{{M}}*|[^\s{SCRIPTS}]+)")
 
-DEFAULTS = {"blend": 0.55, "teacher": 0.35}  # the factors on their logits, until held-out texts show better ones
+DEFAULTS = {"blend": 0.5, "teacher": 0.45}  # the factors on their logits, until held-out texts show better ones
 ASKED = 0.25  # the share of held-out texts that the blend's margins would send to the teacher
 USUAL_BOUND, FEWEST_MARGINS = 1.0, 30
 TEXTS_AT_ONCE = 4096  # a kill loses no more than these
@@ -85,7 +90,14 @@ def _crops(texts: Sequence[str], random: np.random.Generator) -> list[str]:
         return "".join(own[start : start + size]).strip()
 
     count = min(CROPS, CROPS_PER_TEXT * len(texts))
-    return [*(crop() for _ in range(count)), *(f"{crop()} {crop()}" for _ in range(count))]
+    return [text for _ in range(count) for text in (crop(), f"{crop()} {crop()}")]
+
+
+def _within(tokens: float, texts: list[str], split: Splitter) -> tuple[list[str], int]:
+    """Keep the first texts that the teacher can read for so many tokens. Also give the tokens that they take."""
+    costs = split(Texts(texts)).lengths + AROUND
+    count = np.searchsorted(costs.cumsum(), tokens)
+    return texts[:count], int(costs[:count].sum())
 
 
 def draw_pool(
@@ -101,9 +113,9 @@ def draw_pool(
     rows = candidates(task.unlabelled, task, seed)  # these are the task's own, so they need not be ranked
     known = {" ".join(text.split()) for text in task.texts} | rows.keys()
     others = _likest(task, [text for text in unlabelled if text not in known], encoder, random)
-    chosen = [*rows, *others][:TEXTS]
-    room = max(CHARACTERS - sum(map(len, task.texts)), CHARACTERS // 2)
-    chosen = chosen[: np.searchsorted(np.cumsum([*map(len, chosen)]), room)]
+    split = Splitter(encoder.tokeniser)
+    budget = np.clip(TOKENS_PER_LABEL * len(task.texts), FEWEST_TOKENS, MOST_TOKENS)
+    chosen, spent = _within(WHOLE_SHARE * budget, [*rows, *others][:TEXTS], split)
     if held_out and chosen:
         chosen = list(itertools.compress(chosen, quotes(chosen, held_out).sum(axis=1) == 0))
     # Odd numbers stand for the task's rows without a label, and even ones for the other documents.
@@ -112,6 +124,7 @@ def draw_pool(
     numbers = np.concatenate([sources, sources.max() + 1 + np.array(documents, np.int64)])
     cropped = whole[: len(task.texts) + max(LIKEST - len(task.texts), len(rows))]
     crops = [crop for crop in dict.fromkeys(_crops(cropped, random)) if crop]
+    crops, _ = _within(budget - spent, crops, split)
     return Pool([*whole, *crops], first_sources(whole, numbers))
 
 

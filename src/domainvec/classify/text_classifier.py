@@ -92,7 +92,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         Args:
             X: The texts.
             y: A label or a list of labels for each text, or a matrix of 0 and 1. None or NaN marks an unlabelled text,
-                which the vectors' teacher reads.
+                which the vectors' teacher reads. Names in plain words help, as far as the texts bear them out.
             groups: Each text's document, author or patient. A group is held out as a whole.
             sample_weight: How much each text counts.
             unlabelled: Texts like the labelled ones, or the path of a file or folder of them. With these, the vectors'

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from domainvec.classify.class_names import as_examples, directions, trust
 from domainvec.classify.logistic import heads
 from domainvec.core.arrays import Arrays, Batch, Matrix, Numbers, grouped, to_lines, unit
 from domainvec.core.decision import Decision, Labels, Mix, Probabilities, mixed, to_logits, to_probabilities
@@ -104,6 +105,24 @@ def _word_weights(members: Members, train: TrainingSet) -> Arrays:
     listed: Arrays = {"words": to_lines(words), "weights": COMMON / (COMMON + shares)}
     means = replace(members, arrays={"mean": listed}).word_means(train.texts)
     return {**listed, "centre": means.mean(axis=0)}
+
+
+def with_names(train: TrainingSet, names: Texts, members: Members) -> TrainingSet:
+    """Add each class's name as one more example, as far as the training texts bear it out."""
+    judge = "distilled" if members.pairs else "mean"
+    if judge == "mean":
+        members = replace(members, arrays={"mean": _word_weights(members, train)})
+    name_vectors, text_vectors = (np.asarray(members.features(judge, texts)) for texts in (names, train.texts))
+    has = train.labels if members.multilabel else np.eye(train.classes)[train.labels]
+    trusted = trust(directions(name_vectors), text_vectors, has)
+    good, labels = as_examples(trusted, members.multilabel)
+    return TrainingSet(
+        Texts([*train.texts.raw, *names.take(good).raw], memo=train.texts.memo),
+        np.concatenate([train.labels, labels]),
+        train.classes,
+        np.concatenate([train.sources, np.full(len(good), train.sources.max() + 1)]),  # the names are one document
+        np.concatenate([train.weights, trusted[good]]),
+    )
 
 
 def _linear(name: str, members: Members, train: TrainingSet) -> Arrays:
@@ -244,8 +263,8 @@ def fit_familiarity(encoder: StaticEncoder, counts: Mapping[str, float], train: 
 
     known = unit(batch.sums(encoder.table * is_known[:, None]))
     sums = has.T @ known
-    directions = np.linalg.svd(unit(sums), full_matrices=False)[2][:DIRECTIONS].T
-    table = (encoder.table @ directions).astype(np.float16).astype(np.float32)  # it is stored in half precision
+    axes = np.linalg.svd(unit(sums), full_matrices=False)[2][:DIRECTIONS].T
+    table = (encoder.table @ axes).astype(np.float16).astype(np.float32)  # it is stored in half precision
     used = main_scripts(counts) | main_scripts(Counter(itertools.chain(*train.texts.tokens)))
     traits = _traits(encoder, table, is_known, used)
     text_traits = batch.sums(traits)
@@ -257,11 +276,11 @@ def fit_familiarity(encoder: StaticEncoder, counts: Mapping[str, float], train: 
     own = np.einsum("ij,ij->i", known, known)[:, None]
     products = whole @ sums.T - has * np.einsum("ij,ij->i", whole, known)[:, None]
     squares = np.square(sums).sum(axis=1) - has * (2 * known @ sums.T - own)
-    cosines = (products / np.sqrt(np.maximum(squares, 1e-3))).max(axis=1) / lengths(whole @ directions, text_traits)
+    cosines = (products / np.sqrt(np.maximum(squares, 1e-3))).max(axis=1) / lengths(whole @ axes, text_traits)
     found = scores(cosines, text_traits)[(has @ (has.sum(axis=0) > 1)) > 0]
     near = far = Fall(0, 0, 1)
     if len(found) >= FEWEST_SCORES:
         mean, spread = float(found.mean()), max(float(found.std()), LEAST_SPREAD)
         near, far = (Fall(depth, mean - below * spread, 1 / (width * spread)) for depth, below, width in (NEAR, FAR))
     sizes = train.shares.astype(np.float32)
-    return Familiarity(encoder.tokeniser, table, traits, unit(sums) @ directions, sizes, near, far, readable / 2)
+    return Familiarity(encoder.tokeniser, table, traits, unit(sums) @ axes, sizes, near, far, readable / 2)

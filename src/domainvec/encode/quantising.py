@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 ZERO = np.uint8(128)
 LEAST_COSINE = 0.97  # a graph is used if its centred vectors of UNLIKE_TEXTS are so close to torch's, on the mean
+ROWS_AT_ONCE = 10_000  # a multilingual table is large, and rounding makes copies
 MOST_WEIGHTS = 450_000_000  # ONNX holds 2 GB
 # The graph's scales come from this text, so that they hold nothing of the user's.
 PROBE = "Is it true that 3 of the old machines failed on Monday? No, I think we love them, and they work well."
@@ -55,10 +56,13 @@ class Pooled(torch.nn.Module):
 class _ByteTable(torch.nn.Module):
     """A token table in a byte a number."""
 
-    def __init__(self, table: Matrix) -> None:
+    def __init__(self, table: torch.nn.Embedding) -> None:
         super().__init__()
-        steps, scales = in_bytes(table, np.abs(table).max(axis=1, keepdims=True))
-        self.steps, self.scales = torch.from_numpy(steps), torch.from_numpy(scales)
+        parts = []
+        for ids in torch.arange(len(table.weight)).split(ROWS_AT_ONCE):
+            rows = table(ids).detach().numpy()  # a table may do more than look a row up: Gemma's multiplies it
+            parts.append(in_bytes(rows, np.abs(rows).max(axis=1, keepdims=True)))
+        self.steps, self.scales = (torch.from_numpy(np.vstack(each)) for each in zip(*parts, strict=True))
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         return self.steps[ids].float() * self.scales[ids]
@@ -69,8 +73,7 @@ def _small_table(network: Pooled) -> Iterator[None]:
     """Hold the token table in bytes for a while. It is most of a multilingual model, and an export copies it often."""
     model = network.model[0].auto_model
     table = model.get_input_embeddings()
-    with torch.no_grad():  # a table may do more than look a row up: Gemma's multiplies it
-        model.set_input_embeddings(_ByteTable(table(torch.arange(len(table.weight))).numpy()))
+    model.set_input_embeddings(_ByteTable(table))
     try:
         yield
     finally:

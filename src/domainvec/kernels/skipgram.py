@@ -188,7 +188,7 @@ def train_skipgram(
             for name, matrix in weights.items():
                 matrix[:] = saved[name]
         log.info(f"Resuming after block {first:,}")
-    progress, lock = Progress("blocks", total - first), threading.Lock()
+    progress, lock = Progress("blocks of word2vec", total - first), threading.Lock()
     schedule = itertools.islice(_schedule(text, phases), first, None)
     blocks = zip(range(first, total), text.endless(first), schedule, strict=False)
 

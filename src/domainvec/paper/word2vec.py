@@ -25,7 +25,7 @@ class _Sentences:
 
     def __init__(self, text: TrainingText, epochs: int) -> None:
         self.text, self.words = text, np.array(text.words, object)
-        self.progress = Progress("blocks", epochs * len(text))
+        self.progress = Progress("blocks of word2vec", epochs * len(text))
 
     def __iter__(self) -> Iterator[list[str]]:
         for block in self.text.blocks():
