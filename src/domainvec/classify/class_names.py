@@ -1,9 +1,11 @@
 """The classes' names as a hint to where their texts lie, and how far the labelled texts bear each name out."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 from scipy.special import expit, softmax
 from scipy.stats import norm
 
@@ -30,7 +32,7 @@ def directions(names: Matrix) -> Matrix:
     return unit(names - names.mean(axis=0))
 
 
-def trust(names: Matrix, texts: Matrix, has: Matrix) -> Matrix:
+def trust(names: Matrix, texts: Matrix, has: NDArray[Any]) -> Matrix:
     """Give the probability that each name is a good one. No name has seen a label, so every label can test it.
 
     Args:
