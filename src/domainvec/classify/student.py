@@ -102,7 +102,7 @@ class Taught:
         self.order: list[int] = np.argsort(np.array(task.values or task.classes, object), kind="stable").tolist()
         self.sizes = class_shares(task.labels, len(task.classes), task.weights).astype(np.float32)[self.order]
         self.decision = Decision(**labelled.mix["decision"]).reordered(self.order)
-        weights = teach(self.teacher, self.tokeniser, labelled, settings.seed, checkpoints)
+        weights = teach(self.teacher, self.tokeniser, labelled, len(task.texts), settings.seed, checkpoints)
         self.weights = weights._replace(head=Head(*(part[..., self.order] for part in weights.head)))
         self.card: StudentCard = {
             "cell": vectors.cell,

@@ -83,17 +83,17 @@ class _Writer(GraphBuilder):
         after = self.add("Slice", framed, [2 * gap], [2**62], [1])
         return self.add("Concat", before, rows, after, self.mask_column, self.padded, axis=2)
 
-    def layer(self, windows: str, coefficients: Matrix, intercepts: Matrix, padded: float) -> str:
+    def layer(self, windows: str, head: Head, padded: float) -> str:
         """A padded place gets `padded` in place of the intercepts. That spares two passes over the result."""
-        return self.add("MatMul", windows, np.vstack([coefficients, intercepts, np.full_like(intercepts, padded)]))
+        return self.add("MatMul", windows, np.vstack([*head, np.full_like(head.intercepts, padded)]))
 
     def logits(self, weights: StudentWeights) -> str:
         rows = self.rows(self.stored(weights.table))
         windows = self.windows(rows, 1)
-        values, gates = zip(*(np.hsplit(part, 2) for part in weights.gate), strict=True)
-        opened = self.add("Sigmoid", self.layer(windows, *gates, FAR_BELOW))
-        states = self.add("Add", rows, self.add("Mul", self.layer(windows, *values, 0), opened))
-        found = self.add("Relu", self.layer(self.windows(states, GAP), *weights.convolution, FAR_BELOW))
+        values, gates = map(Head, *(np.hsplit(part, 2) for part in weights.gate))
+        opened = self.add("Sigmoid", self.layer(windows, gates, FAR_BELOW))
+        states = self.add("Add", rows, self.add("Mul", self.layer(windows, values, 0), opened))
+        found = self.add("Relu", self.layer(self.windows(states, GAP), weights.convolution, FAR_BELOW))
         count = self.add("Max", self.add("ReduceSum", self.mask_row, [2]), 1.0)
         shares = self.add("Div", self.mask_row, count)
         largest = self.add("ReduceMax", found, axes=[1], keepdims=0)

@@ -25,6 +25,7 @@ from domainvec.serve.splitter import Splitter, token_ids, with_narrowing
 SYMBOLS = 500  # the student's tokeniser gains at most so many
 FEATURES = 128
 EPOCHS, MOST_EPOCHS, STEPS = 3, 8, 800  # a small pool gets more epochs, toward so many steps
+MANY_LABELS = 2000  # from so many on, the committee knows enough to be worth twice the epochs
 BATCH = 128  # a step reads so many texts
 FEWEST_BATCHES = 40  # an epoch has at least so many steps
 TOKENS_AT_ONCE = 20_000  # a batch of long texts is split to hold about so many
@@ -65,11 +66,12 @@ def _features(rows: Matrix, counts: Numbers, width: int) -> Matrix:
     return np.ascontiguousarray(features / (2 * np.sqrt(weights @ np.square(features[:, :width]).mean(axis=1))))
 
 
-def _batches(lengths: NDArray[np.int64], random: np.random.Generator) -> list[NDArray[np.intp]]:
+def _batches(lengths: NDArray[np.int64], labels: int, random: np.random.Generator) -> list[NDArray[np.intp]]:
     """Draw the batches of all epochs. The texts of a batch have a like length."""
     count = min(max(len(lengths) // BATCH, FEWEST_BATCHES), len(lengths))
     batches = []
-    for _ in range(int(np.clip(math.ceil(STEPS / count), EPOCHS, MOST_EPOCHS))):
+    fewest = 2 * EPOCHS if labels >= MANY_LABELS else EPOCHS
+    for _ in range(int(np.clip(math.ceil(STEPS / count), fewest, MOST_EPOCHS))):
         order = np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths)))
         epoch = []
         for rows in np.array_split(order, count):
@@ -79,8 +81,9 @@ def _batches(lengths: NDArray[np.int64], random: np.random.Generator) -> list[ND
 
 
 def teach(
-    teacher: Teacher, tokeniser: str, labelled: LabelledPool, seed: int, checkpoints: Path | None = None
+    teacher: Teacher, tokeniser: str, labelled: LabelledPool, labels: int, seed: int, checkpoints: Path | None = None
 ) -> StudentWeights:
+    """`labels` is the number of labelled texts that the committee learned from."""
     with quiet_lightning():
         import torch
 
@@ -98,7 +101,7 @@ def teach(
     logits = labelled.logits if multilabel else labelled.logits - labelled.logits.mean(axis=1, keepdims=True)
     temperature = float(np.clip(logits[: len(pool.sources)].std(axis=0).mean() / SPREAD, *TEMPERATURES))
     random = np.random.default_rng(seed)
-    batches = _batches(ids.lengths, random)
+    batches = _batches(ids.lengths, labels, random)
 
     def step_of(number: int) -> Step:
         chosen = batches[number]
