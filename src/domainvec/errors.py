@@ -20,6 +20,8 @@ REPLAN = "The base model, now that it is downloaded, needs another plan. The sam
 
 # Control characters but for tab and newline, and the marks that turn the direction of what follows.
 _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A user and password. The first branch also finds a password with a / or ? that should have been escaped.
+_LOGIN = re.compile(r"(?<=://)([^/?#:\[]*:(?!\d+[/?#])[^/?#@]*[/?#].*|[^/?#]*)@")
 
 STANDARD_INPUT = "standard input"  # messages call it so
 DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
@@ -29,6 +31,11 @@ OF_LIBRARIES = ("ZstdError", "ArrowInvalid")  # a server may lack these librarie
 def printable(text: str) -> str:
     """Spell out, as Python does, each character that a terminal would obey rather than show."""
     return _OBEYED.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_secrets(url: str) -> str:
+    """Put dots in the place of a URL's user, password, query and fragment."""
+    return re.sub(r"([?#]).+", r"\1...", _LOGIN.sub("...@", url, count=1), flags=re.DOTALL)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -277,3 +277,9 @@ def test_a_list_of_sites_as_people_type_it(tmp_path):
     (tmp_path / "sites.txt").write_text("example.org\nAcme Security Inc.")
     with pytest.raises(InputError, match="line 2"):
         read_sites(str(tmp_path / "sites.txt"))
+
+
+def test_a_site_with_a_password_is_refused_without_showing_it(tmp_path):
+    (tmp_path / "sites.txt").write_text("ann:hush@example.org\n")
+    with pytest.raises(InputError, match=r'line 1 holds "\.\.\.@example\.org"'):
+        read_sites(str(tmp_path / "sites.txt"))

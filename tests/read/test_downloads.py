@@ -1,10 +1,12 @@
 """Downloads, from a server on loopback."""
 
+import base64
 import bz2
 import gzip
 import hashlib
 import os
 import random
+import shutil
 import signal
 import time
 from contextlib import contextmanager
@@ -16,6 +18,7 @@ import pytest
 from domainvec.errors import InputError
 from domainvec.read.files import download as downloading
 from domainvec.read.text.corpus import Corpus
+from domainvec.settings import load_study
 from support import world
 from support.project import Project, planned
 from support.server import serve
@@ -232,3 +235,66 @@ def test_pretrained_vectors_can_be_downloaded(tmp_path):
         assert "Run the target fetch first" in project.run(fails=True)
         project.run("fetch")
     assert "cells/general-d3.json" in project.run("-n")
+
+
+def with_secrets(server, path):
+    return f"{server.url.replace('//', '//ann:hush-1@')}{path}?token=hush-2"
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://ann:hush@example.org/a.csv", "https://...@example.org/a.csv"),
+        ("https://hush:hu@sh@example.org:81/a.csv?token=hush&to=a@hush", "https://...@example.org:81/a.csv?..."),
+        ("https://ann:hu/s?h@example.org/a.csv#key=hush", "https://...@example.org/a.csv#..."),
+        ("https://example.org:81/a.csv?to=a@hush", "https://example.org:81/a.csv?..."),
+        ("https://example.org/repo@v1/a.csv", "https://example.org/repo@v1/a.csv"),
+    ],
+)
+def test_a_study_is_written_down_without_the_secrets_of_its_urls(url, shown):
+    study = load_study({"name": "a", "domain": [url], "task": {"url": url}})
+    written = study.model_dump(mode="json")
+    assert (written["domain"][0]["url"], written["task"][0]["url"], study.task[0].url) == (shown, shown, url)
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "sha256"),
+    [
+        ("/wiki.gz", (403, {}, ""), None),
+        ("/wiki.gz", CUT, None),
+        ("/wiki.gz", WHOLE, "0" * 64),
+        ("/wiki.gz", (200, FILE, ""), None),
+        ("/wiki.gz", (200, {}, FORM), None),
+        ("/SHA256SUMS", (200, FILE, "Not found"), None),
+        ("/SHA256SUMS", (200, FILE, f"{'0' * 64}  a.gz"), None),
+    ],
+    ids=["refused", "cut", "digest", "empty", "login", "no list", "listed file"],
+)
+def test_no_error_of_a_download_holds_a_secret_of_its_url(download, caplog, path, answer, sha256):
+    caplog.set_level("INFO", "domainvec")
+    with serve(lambda *_: answer) as server, pytest.raises(InputError, match=r"http://\.\.\.@127") as refusal:
+        download(with_secrets(server, path), sha256)
+    assert "hush" not in str(refusal.value) + caplog.text
+
+
+def test_the_log_of_a_failed_connection_has_the_cause_and_no_secret(download, caplog):
+    caplog.set_level("INFO", "domainvec")
+    with serve(lambda *_: WHOLE) as server:
+        url = with_secrets(server, "/wiki.gz").replace("http:", "https:")
+        with pytest.raises(InputError, match="SSLError"):
+            download(url)
+    assert "Max retries exceeded" in caplog.text and "hush" not in caplog.text
+
+
+@pytest.mark.long
+def test_the_secrets_of_a_url_reach_the_server_and_no_result(tmp_path):
+    with ranges({"/wiki.gz?token=hush-2": BODY}, len(BODY) // 2 + 1) as server:
+        url = with_secrets(server, "/wiki.gz")
+        project = Project(tmp_path, domain=url, general=None, task=None, lambdas=None, repeats=None, runs=None)
+        output = project.run() + project.run("--report", "results/tiny/snakemake.zip")
+    assert server.log[-1].headers["Authorization"] == f"Basic {base64.b64encode(b'ann:hush-1').decode()}"
+    shutil.unpack_archive(project.results / "snakemake.zip", project.results / "snakemake")
+    files = [file for file in project.results.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"hush-" in file.read_bytes()] == [] and "hush-" not in output
+    for name in ("provenance.json", "report.html", "logs/download/1.log"):
+        assert "/wiki.gz?..." in project.read(name)

@@ -6,7 +6,18 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    field_validator,
+    model_validator,
+)
+
+from domainvec.errors import without_secrets
 
 Format = Literal[
     "text", "lines", "html", "wikiextractor", "mediawiki", "xml", "pdf", "office", "docx", "notebook", "trec", "smart",
@@ -31,6 +42,7 @@ Values = Annotated[list[T], BeforeValidator(_listed), AfterValidator(lambda valu
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Positive = Annotated[Whole, Field(ge=1)]
 Share = Annotated[float, BeforeValidator(_not_boolean), Field(ge=0, le=1)]
+Url = Annotated[str, PlainSerializer(without_secrets)]  # what is dumped reaches files that users share
 
 
 class Section(BaseModel):
@@ -48,7 +60,7 @@ class Section(BaseModel):
 
 class Source(Section):
     path: str | None = Field(default=None, min_length=1)
-    url: str | None = None
+    url: Url | None = None
     sha256: str | None = None
     members: str | list[str] | None = None
     format: Format | None = None

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
 
-from domainvec.errors import InputError
+from domainvec.errors import InputError, without_secrets
 from domainvec.read.files.file import File
 from domainvec.read.files.locate import short_hash
 from domainvec.read.files.walk import read_files
@@ -56,7 +56,8 @@ def read_sites(path: str) -> dict[str, list[str]]:
             url = entry if "://" in entry else f"https://{entry}"
             name = host(url)
             if not name or re.search(r"\s", entry) or not re.fullmatch(r"[\w.:-]+", name):
-                raise InputError(f'{path}, line {number} holds "{entry}". Give one site per line, as example.org.')
+                shown = without_secrets(url).removeprefix("" if url == entry else "https://")
+                raise InputError(f'{path}, line {number} holds "{shown}". Give one site per line, as example.org.')
             sites.setdefault(name, []).append(as_requested(url))
     if not sites:
         raise InputError(f"{path} lists no site. Give one per line, as example.org.")

@@ -20,7 +20,7 @@ import html_text
 import requests
 import urllib3
 
-from domainvec.errors import InputError
+from domainvec.errors import InputError, without_secrets
 from domainvec.progress import Progress
 from domainvec.read.files.locate import is_list
 from domainvec.stored import FileFormat, sha256
@@ -92,6 +92,7 @@ def _is_whole_file(response: requests.Response) -> bool:
 class Transfer:
     def __init__(self, url: str, folder: Path, agent: str) -> None:
         self.url, self.body, self.card = url, folder / "body", folder / "origin.json"
+        self.shown = without_secrets(url)
         self.headers = {"User-Agent": agent, "Accept-Encoding": "identity"}
 
     def finish(self) -> Started:
@@ -114,9 +115,11 @@ class Transfer:
         if asked > MAX_WAIT_SECONDS:
             cause, lasting = f"{cause}, and the server asks us to wait {asked / 60:.0f} minutes", True
         if lasting or failures == ATTEMPTS:
-            raise Failed(f"Could not download {self.url} ({cause}).")
+            raise Failed(f"Could not download {self.shown} ({cause}).")
         seconds = max(asked, 2 ** (failures - 1))
-        log.info(f"{cause}: {error}. Trying again in {seconds:.0f} s.")
+        # The error may quote the URL, its path and query alone, or a signed URL that it redirects to.
+        words = str(error).replace(self.url, self.shown).split()
+        log.info(f"{cause}: {' '.join(map(without_secrets, words))}. Trying again in {seconds:.0f} s.")
         time.sleep(seconds)
 
     def _size(self) -> int:
@@ -141,7 +144,7 @@ class Transfer:
                 # Some servers obey Range but not If-Range.
                 same = _origin_of(self.url, response)["validator"] in ("", origin["validator"])
                 if same and response.headers.get("Content-Range", "").startswith(f"bytes {start}-"):
-                    log.info(f"Resuming {self.url} after {start:,} bytes")
+                    log.info(f"Resuming {self.shown} after {start:,} bytes")
                     os.truncate(self.body, start)
                     self._append(response)
                     size = response.headers["Content-Range"].rpartition("/")[2]
@@ -205,7 +208,7 @@ def _listed(url: str, folder: Path, agent: str) -> Path:
         lines = stream.read(LIST_BYTES).decode(errors="replace").strip().splitlines()
     entries = [re.fullmatch(r"([0-9a-fA-F]{64}) [ *]?(?:\./)?(\w[^/\0]{0,200}?)\s*", line) for line in lines]
     if not entries or not all(entries):
-        raise Failed(f"{url} should have a sha256 and the name of a file beside it on each line.")
+        raise Failed(f"{without_secrets(url)} should have a sha256 and the name of a file beside it on each line.")
     wanted = {entry[2]: entry[1].lower() for entry in entries if entry}
     files = folder / "files"
     files.mkdir(exist_ok=True)
@@ -227,11 +230,11 @@ def _file(url: str, expected: str | None, name: str, folder: Path, agent: str, p
     try:
         _decode(transfer.body, origin["encoding"], name)
         if expected and (digest := sha256(transfer.body)) != expected.lower():
-            raise Failed(f"{url} has the sha256 {digest}, not {expected}. Check the study's url and sha256.")
+            raise Failed(f"{transfer.shown} has the sha256 {digest}, not {expected}. Check the study's url and sha256.")
         if not expected and not transfer.body.stat().st_size:
-            raise Failed(f"{url} gave an empty file.")
+            raise Failed(f"{transfer.shown} gave an empty file.")
         if not expected and "html" in origin["content_type"].lower() and _is_wrong_page(transfer.body, page):
-            raise Failed(f"{url} gave a web page, perhaps to log in, and not the file.")
+            raise Failed(f"{transfer.shown} gave a web page, perhaps to log in, and not the file.")
     except Failed:
         transfer.body.unlink()
         raise
