@@ -81,7 +81,9 @@ def test_a_study_records_its_commit_processor_and_command(finished):
         assert facts["commit"].removesuffix("-dirty") == head
 
 
-def test_a_stored_provenance_of_format_1_opens_with_every_key():
-    facts = PROVENANCE.read(ROOT / "tests/formats/provenance-1/provenance.json")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_provenance_opens_with_every_key(version):
+    facts = PROVENANCE.read(ROOT / f"tests/formats/provenance-{version}/provenance.json")
     assert facts.keys() == Provenance.__annotations__.keys()
-    assert (facts["commit"], facts["config"]["name"]) == (None, "tiny")
+    assert facts["config"]["name"] == "tiny"
+    assert [facts[key] is None for key in ("commit", "cpu", "command")] == [version == 1] * 3

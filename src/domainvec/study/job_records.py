@@ -17,15 +17,18 @@ from typing import TypedDict
 from domainvec.errors import InputError
 from domainvec.saving import flush, staging
 from domainvec.stored import FileFormat
+from domainvec.study import trace
 
 # The other libraries are imported by their own name.
 MODULES = {"scikit-learn": "sklearn", "firecrawl-anydoc": "anydoc", "pystemmer": "Stemmer"}
 SECOND_NS = 10**9
 CLOCK_SLACK_NS = 60 * SECOND_NS  # a cluster's nodes may be this far ahead
+UNKNOWN_CPU = "unknown"
 
 
 class Software(TypedDict):
     platform: str
+    cpu: str
     versions: dict[str, str]
     unused: list[str]  # installed, but not imported by the job's main process
 
@@ -44,11 +47,11 @@ class JobRecord(TypedDict):
     software: Software
 
 
-RECORD = FileFormat[JobRecord]()
+RECORD = FileFormat[JobRecord](2, {1: lambda record: record | {"software": record["software"] | {"cpu": UNKNOWN_CPU}}})
 
 
 def software() -> Software:
-    """Give the versions of Python, domainvec, its requirements, and the extras that this process has imported."""
+    """Give the machine, and the versions of Python, domainvec, its requirements and the extras that are imported."""
     versions = {"python": platform.python_version(), "domainvec": metadata.version("domainvec")}
     unused = []
     for line in metadata.requires("domainvec") or []:
@@ -58,7 +61,8 @@ def software() -> Software:
             with suppress(metadata.PackageNotFoundError):
                 versions[name] = metadata.version(name)
                 unused += [] if imported else [name]
-    return {"platform": f"{platform.system()} {platform.machine()}", "versions": versions, "unused": unused}
+    system = f"{platform.system()} {platform.machine()}"
+    return {"platform": system, "cpu": trace.cpu(), "versions": versions, "unused": unused}
 
 
 def by_output(records: Mapping[str, JobRecord]) -> dict[str, JobRecord]:

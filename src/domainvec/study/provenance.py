@@ -4,7 +4,7 @@ import csv
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from domainvec.encode.hub import Origin, origin
 from domainvec.encode.token_table import TABLE, TableCard
@@ -27,7 +27,7 @@ class Stage(TypedDict):
 
 class Provenance(TypedDict):
     commit: str | None  # This and the next two are None where they are unknown.
-    cpu: str | None
+    cpu: str | None  # that of the jobs, listed as a version is
     command: str | None
     config: dict[str, Any]
     versions: dict[str, str]  # If the jobs differ, a version reads "2.1 (read, train) and 2.2 (classify)"
@@ -58,15 +58,19 @@ def _listed(seen: Iterable[tuple[str, str]]) -> str:
     return " and ".join(f"{value} ({', '.join(names)})" for value, names in rules.items())
 
 
-def software_of(records: Sequence[Mapping[str, Any]]) -> tuple[dict[str, str], str]:
-    """Give the jobs' versions and platform. A library counts in the jobs that imported it, if any did."""
+def versions_of(records: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """Give the jobs' versions. A library counts in the jobs that imported it, if any did."""
     jobs = [(record["rule"], record["software"]) for record in records]
     versions = {}
     for name in dict.fromkeys(["python", *(name for _, software in jobs for name in software["versions"])]):
         had = [(rule, software) for rule, software in jobs if name in software["versions"]]
         used = [(rule, software) for rule, software in had if name not in software["unused"]]
         versions[name] = _listed((software["versions"][name], rule) for rule, software in used or had)
-    return versions, _listed((software["platform"], rule) for rule, software in jobs)
+    return versions
+
+
+def machines_of(records: Sequence[Mapping[str, Any]], fact: Literal["cpu", "platform"]) -> str:
+    return _listed((record["software"][fact], record["rule"]) for record in records)
 
 
 def stage_times(results: Path, records: Sequence[Mapping[str, Any]]) -> dict[str, Stage]:
@@ -87,15 +91,14 @@ def provenance(
     files: Mapping[str, Any], settings: Mapping[str, Any], results: Path, records: Sequence[Mapping[str, Any]]
 ) -> Provenance:
     """`files` lists the folders of the `corpora` and of the `pretrained` vectors, and has the other cards by name."""
-    versions, platform = software_of(records)
     return {
         # A job whose code had changed would have run again, so this commit holds for all of them.
         "commit": trace.commit(),
-        "cpu": trace.cpu(),
+        "cpu": machines_of(records, "cpu"),
         "command": os.environ.get(trace.COMMAND),
         "config": settings["study"],
-        "versions": versions,
-        "platform": platform,
+        "versions": versions_of(records),
+        "platform": machines_of(records, "platform"),
         "corpora": {folder.name: CORPUS.read(folder / "card.json") for folder in map(Path, files["corpora"])},
         "pretrained": {folder.name: SPACE.read(folder / "card.json") for folder in map(Path, files["pretrained"])},
         "vocabulary": VOCABULARY.read(files["vocabulary"]) if files.get("vocabulary") else None,
