@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from lxml import html
 
-from domainvec.study.answer import answer, too_few_labels
+from domainvec.paper.cell import Cell
+from domainvec.study.answer import answer, too_few_labels, without_task
 from domainvec.study.mistakes import LONGEST
 from domainvec.study.page import Report
 from support.findings import SURVEY, drawn, facts_of, findings, model, page_of, report_of, task_of
@@ -40,6 +41,40 @@ def test_the_summary_follows_the_order_of_the_page(found):
     text = report_of(found).summary()
     places = [text.index(part) for part in (said["headline"], *said["sentences"], *said["warnings"], *said["details"])]
     assert places[0] == 0 and places == sorted(places)
+
+
+NAMES = re.compile(r"ADAPTED|BASE|DOMAIN|DISTILLED|\bpaper")
+NEAR = [("fault", 0.5)]
+THREE_SPACES = {
+    "cell": "adapted-d8",
+    "words": {"bug": dict.fromkeys(("domain", "base", "adapted"), NEAR)},
+    "shifted": [],
+}
+
+
+def test_a_study_that_compares_no_methods_names_none_until_its_reader_asks():
+    labels = drawn(2, 200)
+    found = findings(task_of(labels), model(labels, 0.9), vectors=False, shares=("cnn", "distilled"))
+    report = Report(answer(found), facts_of(found.task.card), THREE_SPACES, found)
+    page = html.fromstring(report.page())
+    assert not NAMES.search(report.summary())
+    assert not NAMES.search(" ".join(page.xpath("//body//text()[not(ancestor::details[not(@open)])]")))
+    explained = [line.split()[0] for line in page.xpath("//details/ul/li/text()")]
+    assert explained == ["DOMAIN", "BASE", "ADAPTED"]
+
+
+def test_without_a_task_only_the_page_names_the_word_vectors():
+    report = Report(without_task(Cell.parse("adapted-d8"), "mine"), facts_of(None), THREE_SPACES)
+    page = html.fromstring(report.page())
+    assert not NAMES.search(report.summary() + page.find(".//header").text_content())
+    assert "ADAPTED (dim = 8)" in page.text_content() and page.xpath("//details[@open]//table")
+
+
+def test_the_page_says_what_made_it(found):
+    report = report_of(found)
+    report.facts.update(commit="abc123", cpu="Xeon", command="domainvec run a.yaml")
+    text = html.fromstring(report.page()).text_content()
+    assert "domainvec run a.yaml, at domainvec's commit abc123" in text and "Xeon;" in text
 
 
 def test_markup_in_a_mistake_stays_text(shown):

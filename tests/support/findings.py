@@ -77,7 +77,7 @@ def facts_of(card, **keys):
     study = load_study({name: value for name, value in (THREE_LINES | keys).items() if value is not None})
     return {
         **{name: {} for name in ("versions", "corpora", "pretrained", "stages")},
-        **dict.fromkeys(("overlap", "vocabulary", "demo", "platform")),
+        **dict.fromkeys(("overlap", "vocabulary", "demo", "platform", "commit", "cpu", "command")),
         "config": study.model_dump(mode="json"),
         "task": card,
         "left_out": Plan(study).left_out,

@@ -35,7 +35,7 @@ MEMBER_TITLES = {
     "cnn": "a CNN on word vectors",
     "mean": "the mean of the word vectors",
     "tfidf": "TF-IDF",
-    "distilled": "DISTILLED",
+    "distilled": "sentence vectors that imitate the teacher's",
     "encoder": "the encoder",
 }
 
@@ -207,11 +207,10 @@ def without_task(exported: Cell, name: str) -> AnswerCard:
     headline = "Use the folder encoder to turn texts into vectors, for search, clustering or your own classifier."
     sentences = [
         "It opens in sentence-transformers, in model2vec and with domainvec.load.",
-        f"For single words, the folder best holds the vectors {describe(exported)}.",
-        f"{exported.spec.title} {exported.spec.summary}.",
+        "For single words, take the vectors in best/vectors.bin.",
         "The study has no task, so nothing was evaluated. For a classifier, label a few texts as its task.",
     ]
-    return _unscored(headline, sentences, name)
+    return {**_unscored(headline, sentences, name), "details": [f"The saved word vectors are {describe(exported)}."]}
 
 
 def with_search(said: AnswerCard, card: SearchCard, name: str, alone: bool) -> AnswerCard:
@@ -220,14 +219,10 @@ def with_search(said: AnswerCard, card: SearchCard, name: str, alone: bool) -> A
     bm25 = retrieval.named(card, retrieval.BM25)
     level = retrieval.level(hybrid)
     gap = retrieval.gap(hybrid, bm25)
-    others = (method for method in card["methods"] if method["name"] not in retrieval.OF_THE_INDEX)
-    best = max(others, key=lambda method: sum(method["ndcg10"]))
     sentences = [
         f"On the judged queries ({len(card['queries']):,}) the index has an nDCG@10 of {level.difference:.3f}, where 1 "
         f"means that the top ten hits could not be better (95% interval {level.low:.3f} to {level.high:.3f}).",
         f"BM25 alone scores {retrieval.level(bm25).difference:.3f}. {_real('index', gap)}",
-        f"Of the study's other vectors, {retrieval.title(best)} at dim {best['dim']} searches best, "
-        f"with {retrieval.level(best).difference:.3f}.",
         f'To search, run: domainvec search results/{name} "QUERY"',
     ]
     headline = SEARCH_HEADLINES[gap.verdict]
