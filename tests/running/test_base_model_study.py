@@ -96,7 +96,7 @@ def test_a_model_that_cannot_be_had_gets_one_sentence(tmp_path, answer, dims, wo
 def test_the_python_page_runs(three_lines, tmp_path, monkeypatch):
     """Its code uses gensim, torch and spaCy. Only the study at its end is left to other tests."""
     monkeypatch.chdir(tmp_path)
-    models.write_sentence_encoder(tmp_path / "sentence-transformers/all-MiniLM-L6-v2")  # a folder wins over the hub
+    models.write_sentence_encoder(tmp_path / "intfloat/e5-small-v2")  # a folder wins over the hub
     topics = ["zoo", "net"]
     documents = [f"{text} EBITDA margins" for text in world.documents(0, topics, 300)]
     given = {"documents": documents, "sentences": world.documents(1, topics, 60, words=6), "labels": topics * 30}
