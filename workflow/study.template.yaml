@@ -1,6 +1,6 @@
 # Run this study with: domainvec run study.yaml
 name: my-study # the results go to results/my-study/
-base_model: sentence-transformers/all-MiniLM-L6-v2 # a name on Hugging Face, or a folder
+base_model: intfloat/e5-small-v2 # a name on Hugging Face, or a folder
 domain: documents/ # your domain's text: a file, folder, glob or archive; for a table, {path: notes.csv, text: body}
 task: labelled.csv # columns text and label; for others, {path: labelled.csv, text: body, label: topic}
 

@@ -30,7 +30,7 @@ from domainvec.serve.student_model import TunedTeacher
 CANDIDATES, CANDIDATE_CHARACTERS = 150_000, 40_000_000  # caps on the sample of the unlabelled text
 # The teacher reads so many tokens of a pool for each label, within these bounds. More labels have more to teach.
 TOKENS_PER_LABEL, FEWEST_TOKENS, MOST_TOKENS = 300, 350_000, 1_000_000
-WHOLE_SHARE = 0.8  # whole texts get at most this share of those tokens, and crops get the rest
+CROP_SHARE = 0.2  # of those tokens; more crops teach no more
 AROUND = 4  # the teacher reads about so many tokens of its own with each text
 TEXTS = 24_000  # a cap on the candidates that enter the pool
 BACKGROUND = 10_000  # the labelled texts are told from so many candidates
@@ -93,11 +93,10 @@ def _crops(texts: Sequence[str], random: np.random.Generator) -> list[str]:
     return [text for _ in range(count) for text in (crop(), f"{crop()} {crop()}")]
 
 
-def _within(tokens: float, texts: list[str], split: Splitter) -> tuple[list[str], int]:
-    """Keep the first texts that the teacher can read for so many tokens. Also give the tokens that they take."""
+def _within(tokens: float, texts: list[str], split: Splitter) -> list[str]:
+    """Keep the first texts that the teacher can read for so many tokens."""
     costs = split(Texts(texts)).lengths + AROUND
-    count = np.searchsorted(costs.cumsum(), tokens)
-    return texts[:count], int(costs[:count].sum())
+    return texts[: np.searchsorted(costs.cumsum(), tokens)]
 
 
 def draw_pool(
@@ -115,7 +114,7 @@ def draw_pool(
     others = _likest(task, [text for text in unlabelled if text not in known], encoder, random)
     split = Splitter(encoder.tokeniser)
     budget = np.clip(TOKENS_PER_LABEL * len(task.texts), FEWEST_TOKENS, MOST_TOKENS)
-    chosen, spent = _within(WHOLE_SHARE * budget, [*rows, *others][:TEXTS], split)
+    chosen = _within((1 - CROP_SHARE) * budget, [*rows, *others][:TEXTS], split)
     if held_out and chosen:
         chosen = list(itertools.compress(chosen, quotes(chosen, held_out).sum(axis=1) == 0))
     # Odd numbers stand for the task's rows without a label, and even ones for the other documents.
@@ -124,7 +123,7 @@ def draw_pool(
     numbers = np.concatenate([sources, sources.max() + 1 + np.array(documents, np.int64)])
     cropped = whole[: len(task.texts) + max(LIKEST - len(task.texts), len(rows))]
     crops = [crop for crop in dict.fromkeys(_crops(cropped, random)) if crop]
-    crops, _ = _within(budget - spent, crops, split)
+    crops = _within(CROP_SHARE * budget, crops, split)
     return Pool([*whole, *crops], first_sources(whole, numbers))
 
 
