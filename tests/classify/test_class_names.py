@@ -42,6 +42,11 @@ def test_a_few_wrong_names_lose_their_say_and_the_others_keep_theirs():
     assert good.tolist() == list(range(6, CLASSES))
 
 
+def test_the_name_of_a_class_without_examples_has_no_trust():
+    names, texts, has = planted(3)
+    assert trust(names, texts[3:], has[3:])[0] == 0
+
+
 def test_a_name_is_an_example_of_its_own_label_alone():
     good, labels = as_examples(np.array([0.9, 0.1, 0.8]), multilabel=True)
     assert (good.tolist(), labels.tolist()) == ([0, 2], [[1, 0, 0], [0, 0, 1]])

@@ -76,7 +76,7 @@ def test_guessing_scores_as_always_giving_the_positive_class():
 @pytest.mark.parametrize("shares", [("cnn", "tfidf"), ("tfidf",), ("distilled", "cnn")], ids="+".join)
 def test_the_details_name_just_the_members_of_the_export(shares):
     members = answer(findings(TASK, GOOD, shares=shares))["details"][0].lower()
-    words = {"cnn": "cnn", "tfidf": "tf-idf", "distilled": "distil"}
+    words = {"cnn": "cnn", "tfidf": "tf-idf", "distilled": "imitate the teacher"}
     assert {member for member, word in words.items() if word in members} == set(shares)
 
 

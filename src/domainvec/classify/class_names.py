@@ -57,7 +57,7 @@ def trust(names: Matrix, texts: Matrix, has: NDArray[Any]) -> Matrix:
             bad = np.log(1 - share)
             evidence.append(np.log(chance) + np.logaddexp(good, bad).sum())
             verdicts.append(expit(good - bad))
-    return (softmax(evidence) @ np.array(verdicts)).astype(np.float32)
+    return (softmax(evidence) @ np.array(verdicts) * is_tested).astype(np.float32)
 
 
 def as_examples(trusted: Matrix, multilabel: bool) -> tuple[Numbers, Labels]:

@@ -29,8 +29,8 @@ from domainvec.serve.student_model import TunedTeacher
 
 CANDIDATES, CANDIDATE_CHARACTERS = 150_000, 40_000_000  # caps on the sample of the unlabelled text
 # The teacher reads so many tokens of a pool for each label, within these bounds. More labels have more to teach.
-TOKENS_PER_LABEL, FEWEST_TOKENS, MOST_TOKENS = 300, 350_000, 1_000_000
-CROP_SHARE = 0.2  # of those tokens; more crops teach no more
+TOKENS_PER_LABEL, FEWEST_TOKENS, MOST_TOKENS = 300, 550_000, 1_000_000
+CROP_SHARE = 0.15  # of those tokens; more crops teach no more
 AROUND = 4  # the teacher reads about so many tokens of its own with each text
 TEXTS = 24_000  # a cap on the candidates that enter the pool
 BACKGROUND = 10_000  # the labelled texts are told from so many candidates
