@@ -45,7 +45,7 @@ def headline(rows: Rows) -> str:
     if len(speeds := rows.lines("speeds")):
         ours, theirs = map(two_digits, speeds.set_index("model").loc[["student", "teacher"], "per_second"])
         parts.append(f"On one core, the student [labels {ours} texts a second](docs/performance.md#predicting),")
-        parts.append(f"and that base model reads {theirs}.")
+        parts.append(f"and its teacher reads {theirs}.")
     return "\n".join(parts)
 
 
