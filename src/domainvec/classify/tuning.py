@@ -1,5 +1,6 @@
 """Tune the teacher on the labels, and test on held-out ones how far it can be trusted."""
 
+import gc
 import logging
 import math
 from collections.abc import Callable, Sequence
@@ -75,6 +76,7 @@ class Tuning:
             from domainvec.classify.tuning_network import read
             from domainvec.encode.quantising import Pooled, quantised
 
+        gc.collect()  # Lightning's cycles of references still hold the tuned transformer, which may take a gigabyte
         transformer = Transformer(teacher.folder, device)
         body = Pooled(transformer.model)
         body.load_state_dict({name: torch.from_numpy(one) for name, one in self.weights.items()}, strict=False)
