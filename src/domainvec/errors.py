@@ -33,9 +33,19 @@ def printable(text: str) -> str:
     return _OBEYED.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def without_login(url: str) -> str:
+    """Put dots in the place of a URL's user and password."""
+    return _LOGIN.sub("...@", url, count=1)
+
+
 def without_secrets(url: str) -> str:
     """Put dots in the place of a URL's user, password, query and fragment."""
-    return re.sub(r"([?#]).+", r"\1...", _LOGIN.sub("...@", url, count=1), flags=re.DOTALL)
+    return re.sub(r"([?#]).+", r"\1...", without_login(url), flags=re.DOTALL)
+
+
+def without_secrets_in(message: str) -> str:
+    """Do that to each word, since a library's error may quote a URL, or its path and query alone."""
+    return " ".join(map(without_secrets, message.split()))
 
 
 def listed(names: Sequence[str]) -> str:

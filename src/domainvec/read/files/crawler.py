@@ -20,7 +20,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import HtmlResponse, Response
 from scrapy.linkextractors import LinkExtractor
 
-from domainvec.errors import InputError
+from domainvec.errors import InputError, without_secrets, without_secrets_in
 from domainvec.progress import Progress
 from domainvec.read.files.crawl_log import REDIRECTS, CrawlLog, as_requested, host, is_busy, is_final, read_sites
 from domainvec.read.files.download import AGENT, MAX_WAIT_SECONDS, retry_after, user_agent
@@ -114,7 +114,7 @@ class Site:
             start = found[url] == 0
             if not (await self.rules(url)).can_fetch(url, AGENT):
                 if start:
-                    log.warning(f"The start page {url} is forbidden by robots.txt.")
+                    log.warning(f"The start page {without_secrets(url)} is forbidden by robots.txt.")
                 else:
                     self.crawl_log.add(url=url, status="forbidden", text="", links={})
                 continue
@@ -124,7 +124,7 @@ class Site:
             if response is None or not is_final(response.status, start):  # no log has it, so the next crawl retries
                 if start:
                     answer = "gives no answer" if response is None else f"answers HTTP {response.status}"
-                    log.warning(f"The start page {url} {answer}. {AGAIN}.")
+                    log.warning(f"The start page {without_secrets(url)} {answer}. {AGAIN}.")
                 missed, in_a_row = missed + (not start), in_a_row + 1
                 if in_a_row % MAX_MISSED_PAGES == 0:
                     probe = await self.fetch(urljoin(url, "/robots.txt"))
@@ -134,7 +134,7 @@ class Site:
             in_a_row = 0
             text, links = self.read(response, found[url])
             if start and not (text or links):
-                log.warning(f"The start page {url} gives neither text nor links. {AGAIN}.")
+                log.warning(f"The start page {without_secrets(url)} gives neither text nor links. {AGAIN}.")
                 continue
             links = {to: depth for to, depth in links.items() if to not in found and host(to) == self.crawl_log.name}
             found.update(links)
@@ -163,7 +163,8 @@ class Site:
         """A redirect is no step deeper."""
         if host(target) != self.crawl_log.name:
             level = logging.INFO if depth else logging.WARNING
-            log.log(level, f"{response.url} redirects off the site, to {target}. List that site to crawl it.")
+            source, destination = map(without_secrets, (response.url, target))
+            log.log(level, f"{source} redirects off the site, to {destination}. List that site to crawl it.")
         return {target: depth}
 
     async def rules(self, url: str) -> Protego:
@@ -178,7 +179,9 @@ class Site:
                 if response is None or not (target := _redirect(response)):
                     break
                 if not host(target):
-                    raise Unavailable(f"its robots.txt redirects to {target}, which is not a web address")
+                    raise Unavailable(
+                        f"its robots.txt redirects to {without_secrets(target)}, which is not a web address"
+                    )
                 response = await self.fetch(target)
             if response is None or _is_overloaded(response) or response.status == TOO_LARGE:
                 raise Unavailable("its robots.txt cannot be reached")
@@ -197,11 +200,11 @@ class Site:
             try:
                 response = await self.engine.download_async(scrapy.Request(url))
             except Exception as error:  # Scrapy and Twisted share no base class for their network errors
-                log.info(f"{url}: {error!r}")
+                log.info(without_secrets_in(f"{url} fails with {error!r}"))
                 self.not_before = time.monotonic() + self.delay
                 # Scrapy cancels a page over the size limit, with a class that differs between its versions.
                 return Response(url, status=TOO_LARGE) if type(error).__name__.endswith("CancelledError") else None
-            log.info(f"{url}: {response.status}")
+            log.info(f"{without_secrets(url)}: {response.status}")
             busy = _is_overloaded(response)
             asked = retry_after((response.headers.get("Retry-After") or b"").decode("latin-1"))
             patience = (asked or self.delay * 2 ** (attempt + 1)) if busy else 0

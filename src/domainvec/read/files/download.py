@@ -20,9 +20,9 @@ import html_text
 import requests
 import urllib3
 
-from domainvec.errors import InputError, without_secrets
+from domainvec.errors import InputError, without_login, without_secrets, without_secrets_in
 from domainvec.progress import Progress
-from domainvec.read.files.locate import is_list
+from domainvec.read.files.locate import is_list, short_hash
 from domainvec.stored import FileFormat, sha256
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def retry_after(header: str) -> float:
 class Started(TypedDict):
     """Where the bytes so far came from."""
 
-    url: str
+    url: str  # its hash, since it may hold a token
     validator: str  # empty if the server gave none, so that nothing shows a changed file
     content_type: str
     encoding: str
@@ -74,7 +74,7 @@ def _origin_of(url: str, response: requests.Response) -> Started:
     headers = response.headers
     tag = headers.get("ETag", "")
     return {
-        "url": url,
+        "url": short_hash(without_login(url)),
         "validator": tag if tag.startswith('"') else headers.get("Last-Modified", ""),  # a weak tag guards no bytes
         "content_type": headers.get("Content-Type", ""),
         "encoding": headers.get("Content-Encoding", "").lower(),
@@ -117,9 +117,8 @@ class Transfer:
         if lasting or failures == ATTEMPTS:
             raise Failed(f"Could not download {self.shown} ({cause}).")
         seconds = max(asked, 2 ** (failures - 1))
-        # The error may quote the URL, its path and query alone, or a signed URL that it redirects to.
-        words = str(error).replace(self.url, self.shown).split()
-        log.info(f"{cause}: {' '.join(map(without_secrets, words))}. Trying again in {seconds:.0f} s.")
+        detail = without_secrets_in(str(error).replace(self.url, self.shown))
+        log.info(f"{cause}: {detail}. Trying again in {seconds:.0f} s.")
         time.sleep(seconds)
 
     def _size(self) -> int:
@@ -130,7 +129,8 @@ class Transfer:
             origin = STARTED.read(self.card)
         except (FileNotFoundError, InputError):  # a kill can cut the card short
             return None
-        return origin if origin["url"] == self.url and origin["validator"] and self._size() > 1 else None
+        is_same = origin["url"] == short_hash(without_login(self.url))
+        return origin if is_same and origin["validator"] and self._size() > 1 else None
 
     def _get(self, **headers: str) -> requests.Response:
         return requests.get(self.url, headers=self.headers | headers, stream=True, timeout=TIMEOUT_SECONDS)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from domainvec.errors import InputError
+from domainvec.errors import InputError, without_login
 from domainvec.settings import ROLES, Source, Study
 from domainvec.stored import sha256
 
@@ -166,7 +166,8 @@ def in_data_dir(data_dir: str, path: str) -> str:
 
 def _in_cache(url: str) -> str:
     name = re.sub(r"[^\w.-]", "_", Path(urlsplit(url).path).name) or "index.html"
-    return str(DOWNLOADS / f"{short_hash(url)}-{name}")
+    # The name reaches the results, where a hash of the password would confirm a guess at it.
+    return str(DOWNLOADS / f"{short_hash(without_login(url))}-{name}")
 
 
 def short_hash(text: str) -> str:
