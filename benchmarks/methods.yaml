@@ -2,6 +2,7 @@
 #
 # runs:    for a group of data sets or a single one, the sizes that it is measured at
 # vectors: whether it starts from the data set's fitted `DomainVectors`
+# alone:   no other row runs beside it, since it is timed or uses every core
 # readme:  the README quotes its rows of the size `more` on the group `sentences`, so those run first
 
 student: # one training gives the student and the cascade
@@ -57,8 +58,9 @@ speeds:
   settings: {minilm: *minilm, minilm_8_bits: Xenova/all-MiniLM-L6-v2}
   readme: true
   draws: 1
+  alone: true
   runs: {films: [more]}
-search_speed: {call: search.speed, runs: {text: [all]}}
-skipgram: {call: skipgram.skipgram, runs: {text: [all]}}
+search_speed: {call: search.speed, alone: true, runs: {text: [all]}}
+skipgram: {call: skipgram.skipgram, alone: true, runs: {text: [all]}}
 
-study: {call: studies.study, runs: {paper: [all], vectors: [all]}}
+study: {call: studies.study, alone: true, runs: {paper: [all], vectors: [all]}}

@@ -242,6 +242,19 @@ def test_the_cascade_asks_the_teacher_only_below_its_bound_and_in_any_batch_alik
     np.testing.assert_allclose(together, np.vstack([model.predict_proba([text]) for text in texts]), atol=1e-5)
 
 
+def test_the_cascade_s_bound_leaves_an_eighth_of_the_pool_to_the_teacher():
+    taught = students.taught()
+    pool = taught.labelled.pool
+    margins = taught.decision.margins(cascade(0).predictions(pool.texts[: len(pool.sources)]).logits)
+    assert np.mean(margins < taught.cascade().card["cascade"]["bound"]) == pytest.approx(1 / 8, abs=0.02)
+
+
+def test_a_blend_s_training_logs_its_progress(caplog):
+    caplog.set_level("INFO", "domainvec")
+    TextClassifier(students.vectors(), runs=3, epochs=1).fit(TEXTS, LABELS)
+    assert "3 of 3 fits of the blend (100%)" in caplog.text
+
+
 def test_a_student_opens_without_its_word_vectors_but_not_with_another_graph(tmp_path):
     (tmp_path / "vectors.bin").write_text("0 0\n")
     students.taught().student().save(tmp_path)

@@ -47,6 +47,17 @@ def test_only_the_upper_layers_learn_and_they_learn_the_same_where_the_lower_one
     np.testing.assert_allclose(run_again.classes, recalled.classes, atol=0.02)
 
 
+@pytest.mark.parametrize(("labels", "peak"), [(50, 1.5e-4), (200, 3e-4), (400, 3e-4)])
+def test_a_tuning_on_few_labels_takes_smaller_steps(folder, monkeypatch, labels, peak):
+    rates = []
+    monkeypatch.setattr(
+        tuning, "take_steps", lambda _, step, count, *__: rates.extend(step(at).rate for at in range(count))
+    )
+    texts = [f"{TEXTS[at % len(TEXTS)]} {at}" for at in range(labels)]
+    tuning.tune(Teacher(folder), task_from_lists(texts, [LABELS[at % len(TEXTS)] for at in range(labels)]), 0)
+    assert max(rates) == pytest.approx(peak, rel=0.05)
+
+
 def test_a_tuning_on_long_texts_reads_about_as_many_tokens_as_one_on_short_texts():
     def tokens(size):
         batches = tuning._batches(np.full(200, size), tuning.WITH_FEW, 1, np.random.default_rng(0))

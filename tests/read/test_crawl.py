@@ -144,10 +144,11 @@ def test_a_killed_crawl_resumes(tmp_path):
 
 
 CRAWL = """
-import logging, pathlib
+import logging, os, pathlib
 from domainvec.read.files.crawler import crawl
 from domainvec.settings import CrawlSettings
 logging.basicConfig()
+logging.getLogger("domainvec").setLevel(os.environ.get("LEVEL", "WARNING"))
 logging.captureWarnings(True)
 crawl("sites.txt", CrawlSettings(delay=0), pathlib.Path("journals"), pathlib.Path("pages.jsonl"))
 """
@@ -283,3 +284,12 @@ def test_a_site_with_a_password_is_refused_without_showing_it(tmp_path):
     (tmp_path / "sites.txt").write_text("ann:hush@example.org\n")
     with pytest.raises(InputError, match=r'line 1 holds "\.\.\.@example\.org"'):
         read_sites(str(tmp_path / "sites.txt"))
+
+
+def test_a_crawl_s_messages_leave_out_the_queries_of_its_addresses(tmp_path):
+    answers = {"/gone": (404, {}, ""), "/hop": (302, {"Location": "http://127.0.0.9/in?key=hush"}, "")}
+    with serve(lambda path, _: answers.get(urlsplit(path).path, page(TEXTS["one"]))) as site:
+        starts = [f"{site.url}{path}?token=hush" for path in ("/", *answers)]
+        _, messages = crawl(tmp_path, *starts, LEVEL="INFO")
+    assert "/?token=hush" in site.paths
+    assert all(words in messages for words in ("/?...: 200", "/gone?... answers", "/in?...")) and "hush" not in messages

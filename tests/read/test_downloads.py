@@ -17,6 +17,7 @@ import pytest
 
 from domainvec.errors import InputError
 from domainvec.read.files import download as downloading
+from domainvec.read.files.locate import locate
 from domainvec.read.text.corpus import Corpus
 from domainvec.settings import load_study
 from support import world
@@ -298,3 +299,19 @@ def test_the_secrets_of_a_url_reach_the_server_and_no_result(tmp_path):
     assert [file.name for file in files if b"hush-" in file.read_bytes()] == [] and "hush-" not in output
     for name in ("provenance.json", "report.html", "logs/download/1.log"):
         assert "/wiki.gz?..." in project.read(name)
+
+
+def test_a_download_s_name_tells_nothing_of_its_password(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    urls = [f"https://ann:{password}@example.org/a.csv?id={id}" for password, id in ("a1", "b1", "a2")]
+    first, other_password, other_file = (
+        list(locate(load_study({"name": "a", "domain": url}), tmp_path).downloads) for url in urls
+    )
+    assert first == other_password != other_file
+
+
+def test_an_unfinished_download_holds_no_secret_of_its_url(download, tmp_path):
+    with serve(lambda *_: CUT) as server, pytest.raises(InputError, match="go on from what is in"):
+        download(with_secrets(server, "/wiki.gz"))
+    [card] = tmp_path.glob("data/.*/origin.json")
+    assert "hush" not in card.read_text()

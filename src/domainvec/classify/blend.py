@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ from domainvec.encode.scripts import check_scripts
 from domainvec.encode.teacher import EncodedSentences, Teacher
 from domainvec.paper.cnn import scale_of
 from domainvec.paper.measures import Indices
+from domainvec.progress import Progress
 from domainvec.read.labels.task import Task
 from domainvec.read.space import Space, write_word2vec
 from domainvec.read.text.copies import quotes
@@ -260,10 +261,19 @@ class Blend:
         usual = FOLDS if len(task.texts) < MANY_LABELS else RUNS_WITH_MANY
         runs = 0 if task.card.get("labels_needed") else min(settings.runs or usual, task.fold_count)
         members = self.members(vectors)
+        progress = Progress("fits of the blend", len({run for run, _ in self._folds(runs).values()}) + 1)
+
+        @cache
+        def hold_out(run: int) -> tuple[FoldLogits, FoldLogits]:
+            logits = self.hold_out(members, run)
+            progress.add()
+            return logits
+
         with threadpool_limits(1):  # the matrices are small, so more threads only wait for each other
-            held = self.held_out(members.defaults, cache(partial(self.hold_out, members)), runs)
+            held = self.held_out(members.defaults, hold_out, runs)
             mix = self.mix(members.defaults, held, 0 if runs and task.card["split"] == "given" else None)
             fitted = self._fit(members, mix["shares"])
+        progress.add()
         return self._stored(fitted, mix, vectors), held
 
 

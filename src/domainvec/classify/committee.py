@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from domainvec.classify.blend import Blend, FoldLogits
 from domainvec.classify.tuning import Tuning
 from domainvec.core.arrays import Matrix, Numbers
-from domainvec.core.decision import Calibration, Decision, Mix, mixed_logits
+from domainvec.core.decision import Calibration, Mix, mixed_logits
 from domainvec.core.texts import Texts, batches
 from domainvec.core.tokeniser import SCRIPTS
 from domainvec.encode.fitted import FittedVectors
@@ -41,8 +41,6 @@ LIKEST = 5000  # of the unlabelled texts, so many are cropped as the task's own 
 _WORD = regex.compile(rf"\s*(?:[{SCRIPTS}]\p{{M}}*[{SCRIPTS}]?\p{{M}}*|[^\s{SCRIPTS}]+)")
 
 DEFAULTS = {"blend": 0.5, "teacher": 0.45}  # the factors on their logits, until held-out texts show better ones
-ASKED = 0.25  # the share of held-out texts that the blend's margins would send to the teacher
-USUAL_BOUND, FEWEST_MARGINS = 1.0, 30
 TEXTS_AT_ONCE = 4096  # a kill loses no more than these
 
 
@@ -132,7 +130,6 @@ class LabelledPool:
     pool: Pool
     logits: Matrix  # the committee's, which take all classes to be of one size
     mix: Mix  # the committee's weights and decision
-    bound: float  # the margin below which a student is unsure
 
 
 def factors(mix: Mix) -> dict[str, float]:
@@ -178,22 +175,19 @@ def label_pool(
     assert teacher and vectors.pairs
     export, held = blend.train(vectors)
     mix: Mix = export.card
-    held_logits = mixed_logits(mix, held.logits, task.multilabel)
-    margins = Decision(**mix["decision"]).margins(held_logits)
-    bound = float(np.quantile(margins, ASKED)) if len(margins) >= FEWEST_MARGINS else USUAL_BOUND
-
     pool = draw_pool(task, blend.sources, unlabelled, vectors.pairs, blend.settings.seed, held_out)
     model = export.model()
     blends = model.predictions(pool.texts).logits[:, np.argsort(model.order)] - offsets(mix)
     if tuning:
         rows, own, teachers = np.intersect1d(held.rows, tuning.held_out, return_indices=True)
+        held_logits = mixed_logits(mix, held.logits, task.multilabel)
         both = {"blend": held_logits[own] - offsets(mix), "teacher": tuning.held_logits[teachers]}
         calibrated = blend.mix(DEFAULTS, FoldLogits(rows, both))
     if not tuning or "teacher" not in calibrated["shares"]:
         calibration: Calibration = {"scale": 1.0, "offsets": offsets(mix).tolist()}
         alone: Mix = {"shares": {"blend": 1.0}, "calibration": calibration, "decision": mix["decision"]}
-        return LabelledPool(pool, blends.astype(np.float32), alone, bound)
+        return LabelledPool(pool, blends.astype(np.float32), alone)
     weights = factors(calibrated)
     read = _read(tuning.applied(teacher, teacher.device), pool.texts, checkpoints)
     logits = weights.get("blend", 0) * blends + weights["teacher"] * read
-    return LabelledPool(pool, logits.astype(np.float32), calibrated, bound)
+    return LabelledPool(pool, logits.astype(np.float32), calibrated)

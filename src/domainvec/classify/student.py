@@ -43,6 +43,8 @@ from domainvec.stored import digests, read_own
 
 log = logging.getLogger(__name__)
 
+ASKED = 1 / 8  # a cascade would ask its teacher about this share of the pool. Twice as many gain little more.
+
 
 @dataclass(frozen=True)
 class StudentExport:
@@ -124,6 +126,12 @@ class Taught:
     def student(self) -> StudentExport:
         return StudentExport(self.card, self._files(for_cascade=False))
 
+    def _bound(self) -> float:
+        """Find the margin below which the student counts as unsure."""
+        pool = self.labelled.pool
+        logits = self.student().model().predictions(pool.texts[: len(pool.sources)]).logits
+        return float(np.quantile(self.decision.margins(logits), ASKED))
+
     def cascade(self) -> StudentExport:
         """Give the cascade, or the student alone if the teacher was of no use to the committee."""
         mix = self.labelled.mix
@@ -142,7 +150,7 @@ class Taught:
         files = self._files(for_cascade=True) | {f"{TRANSFORMER}/{name}": part for name, part in parts.items()}
         card = self.card.copy()
         card["cascade"] = {
-            "bound": self.labelled.bound,
+            "bound": self._bound(),
             "student": min(factors(mix).get("blend", 0), 1),  # it takes the blend's seat in the committee
             "teacher": factors(mix)["teacher"],
             "offsets": offsets(mix)[self.order].tolist(),

@@ -58,6 +58,11 @@ LEAST_SPREAD, FEWEST_SCORES = 0.08, 10
 _WORD = regex.compile(r"[\p{L}\p{N}\p{So}]")
 
 
+def indicators(labels: Labels, classes: int) -> NDArray[Any]:
+    """Give each text a row, with 1 for each class that it has."""
+    return labels if labels.ndim == 2 else np.eye(classes)[labels]
+
+
 def class_shares(labels: Labels, classes: int, weights: NDArray[np.float64]) -> NDArray[np.float64]:
     """Give each class's share of the texts, with half a text added to each so that none is 0."""
     if labels.ndim == 2:
@@ -113,8 +118,7 @@ def with_names(train: TrainingSet, names: Texts, members: Members) -> TrainingSe
     if judge == "mean":
         members = replace(members, arrays={"mean": _word_weights(members, train)})
     name_vectors, text_vectors = (np.asarray(members.features(judge, texts)) for texts in (names, train.texts))
-    has = train.labels if members.multilabel else np.eye(train.classes)[train.labels]
-    trusted = trust(directions(name_vectors), text_vectors, has)
+    trusted = trust(directions(name_vectors), text_vectors, indicators(train.labels, train.classes))
     good, labels = as_examples(trusted, members.multilabel)
     return TrainingSet(
         Texts([*train.texts.raw, *names.take(good).raw], memo=train.texts.memo),
@@ -162,7 +166,7 @@ def _factors(logits: Floats, defaults: Floats, offsets: Floats, held: HeldOut) -
     """Find a factor for each matrix of `logits` that makes the labels likeliest, drawn toward the defaults."""
     start = np.log(defaults)
     multilabel = held.labels.ndim == 2
-    truth = held.labels if multilabel else np.eye(len(offsets))[held.labels]
+    truth = indicators(held.labels, len(offsets))
     precision = np.linalg.inv(SPREAD_TOGETHER**2 + SPREAD_APART**2 * np.eye(len(start)))
 
     def loss(logs: Floats) -> tuple[float, Floats]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from domainvec.classify.class_names import as_examples, directions, in_words, trust
-from domainvec.classify.trainer import class_shares
+from domainvec.classify.trainer import class_shares, indicators
 from domainvec.core.arrays import Arrays, Batch, Matrix, Numbers, unit
 from domainvec.core.decision import to_logits
 from domainvec.core.pieces import parse_tokeniser
@@ -40,6 +40,7 @@ FEWEST_STEPS = 40  # a tuning takes more epochs to reach these
 TOKENS_PER_TEXT = 32  # a step of longer texts reads fewer of them, so that it costs no more
 MOST_TOKENS = 400_000  # a tuning ends once its steps have read so many
 RATE, WARM_UP = 3e-4, 0.1
+FULL_RATE_LABELS = 200  # with fewer labels, the rate falls with the root of their number
 KEPT = 0.7  # the weights keep this share of their change, which spares what the teacher knew
 NAME_WEIGHT = 2  # a class's vector starts from its name, as from the square of so many examples
 WINDOW = 128  # a window has so many tokens at most
@@ -118,8 +119,7 @@ class _Tuner:
 
     def _start(self, read: Callable[[Batch], Matrix], rows: Indices) -> tuple[Matrix, Matrix, Matrix]:
         """Give the texts' mean vector, each class's first vector, and the trust in each class's name."""
-        labels = self.task.labels[rows]
-        has = labels if self.task.multilabel else np.eye(len(self.names))[labels]
+        has = indicators(self.task.labels[rows], len(self.names))
         is_early = (has * (has.cumsum(axis=0) <= 10)).any(axis=1)
         some = np.flatnonzero(is_early | (np.arange(len(rows)) < CENTROID_TEXTS))
         vectors = read(Batch.of([self.windows[at][0] for at in rows[some]]))
@@ -142,11 +142,12 @@ class _Tuner:
         sizes = np.array([len(own[0]) for own in windows])
         schedule = WITH_FEW if len(task.texts) < MANY_LABELS else WITH_MANY
         batches = _batches(sizes, schedule, len(rows) / len(task.texts), random)
+        peak = RATE * math.sqrt(min(len(task.texts) / FULL_RATE_LABELS, 1))
         steps = []
         for number, chosen in enumerate(batches):
             shown = [windows[at][random.integers(len(windows[at]))] for at in chosen]
             done = (number + 0.5) / len(batches)
-            rate = RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            rate = peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             steps.append(Step(shown, labels[chosen], weights[chosen], rate))
         return steps
 

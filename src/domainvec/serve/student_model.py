@@ -26,7 +26,7 @@ UNFLATTENED = "unflattened"  # the graph's name for the logits before they are f
 # A saved student's graph does not list those among its outputs. This is a serialised ONNX model that has only that
 # output, and Protocol Buffers merges two messages that stand end to end.
 ALSO_UNFLATTENED = b"\x3a\x0f\x62\x0d\x0a\x0bunflattened"
-TOKENS_AT_ONCE = 2048  # so that the work stays in the processor's cache
+TOKENS_AT_ONCE = 4096  # so that the work stays in the processor's cache
 
 
 @dataclass(frozen=True)

@@ -249,6 +249,7 @@ def crawl(sites: str, limits: CrawlSettings, state: Path, target: Path) -> None:
             **{f"{part}_ENABLED": False for part in ("TELNETCONSOLE", "REMOTE_CONTROL")},
         },
     )
+    logging.getLogger("scrapy").setLevel(logging.WARNING)  # its other lines have whole addresses
     outcomes: list[BaseException | None] = []
     progress = Progress("pages at most", len(crawl_logs) * limits.pages_per_site)
     process.crawl(Spider, crawl_logs=crawl_logs, limits=limits, progress=progress, outcomes=outcomes)
