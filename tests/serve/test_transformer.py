@@ -12,6 +12,7 @@ from domainvec.encode.hub import place, teacher_of
 from domainvec.errors import InputError
 from domainvec.search import searching
 from domainvec.search.passages import Passage, Passages
+from domainvec.serve.old_formats import OldEncoder
 from domainvec.serve.transformer import Transformer, is_sentence_encoder
 from support import models, world
 
@@ -68,7 +69,7 @@ def test_the_parts_hold_all_of_a_text_and_each_fits_with_the_prompt(folder, tmp_
 
 
 def test_an_older_export_reads_the_start_alone_and_says_so(folder, encoder, caplog):
-    old = Transformer(folder, whole=False)
+    old = OldEncoder(folder)
     np.testing.assert_allclose(old(["zoo " * 20]), encoder(["zoo " * 20]), atol=1e-5)
     assert not caplog.text
     np.testing.assert_allclose(old(["zoo " * 20 + "net " * 20]), encoder(["zoo " * 20]), atol=1e-5)
@@ -104,8 +105,8 @@ def test_e5_gets_its_prefix_and_keeps_it_when_saved(folder, encoder, tmp_path, n
 def test_the_model_s_own_prompts_hold(folder, encoder, tmp_path, settings, prompt, in_older_export):
     copy = shutil.copytree(folder, tmp_path / "model")
     edit(copy / "config_sentence_transformers.json", **settings)
-    for whole, start in ((True, prompt), (False, in_older_export)):
-        np.testing.assert_allclose(Transformer(copy, whole=whole)(["zoo"]), encoder([f"{start}zoo"]), atol=1e-5)
+    for kind, start in ((Transformer, prompt), (OldEncoder, in_older_export)):
+        np.testing.assert_allclose(kind(copy)(["zoo"]), encoder([f"{start}zoo"]), atol=1e-5)
 
 
 @pytest.mark.parametrize(

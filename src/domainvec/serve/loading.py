@@ -1,6 +1,5 @@
 """Open a saved classifier, as the class that its card's format asks for."""
 
-from functools import partial
 from pathlib import Path
 
 from domainvec.errors import InputError
@@ -17,7 +16,7 @@ def _read(folder: Path) -> Classifier:
         raise InputError(f"{folder} has no {CARD}. Give results/NAME/best of a finished study with a task.")
     version = version_of(folder / CARD)
     if version < BLEND_FORMAT.version:
-        return read_old_blend(folder, partial(Transformer, whole=False))
+        return read_old_blend(folder)
     return read_blend(folder, Transformer) if version == BLEND_FORMAT.version else read_student(folder)
 
 

@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,13 +17,14 @@ from typing import Any
 import numpy as np
 import regex
 
-from domainvec.core.arrays import Arrays, parse_arrays, to_lines, ungrouped
+from domainvec.core.arrays import Arrays, Matrix, parse_arrays, to_lines, ungrouped
 from domainvec.core.decision import Probabilities, to_logits, to_probabilities
 from domainvec.core.layers import Forward
 from domainvec.core.texts import Texts
 from domainvec.errors import InputError
-from domainvec.serve.blend_model import BLEND_FORMAT, MISFIT, WEIGHTS, BlendModel, Encoder, read_vectors
+from domainvec.serve.blend_model import BLEND_FORMAT, MISFIT, WEIGHTS, BlendModel, read_vectors
 from domainvec.serve.classifier import CARD, Predictions
+from domainvec.serve.transformer import Transformer
 
 log = logging.getLogger(__name__)
 
@@ -149,9 +150,26 @@ class OldBlend(BlendModel):
         return Predictions(logits, familiarity, probabilities, self.decision.labels(probabilities), blank)
 
 
-def read_old_blend(folder: Path, open_encoder: Callable[[Path], Encoder]) -> OldBlend:
+class OldEncoder(Transformer):
+    """The transformer of format 2 reads only the start of a text, without its markup."""
+
+    def _prepare(self, folder: Path) -> None:
+        """It gets no prompt but the default that it was saved with."""
+
+    def __call__(self, texts: Sequence[str]) -> Matrix:
+        prompt = self.prompt()
+        plain = [without_markup(text.encode(errors="replace").decode()) for text in texts]
+        if long := sum(self._length(prompt + text) > self.max_tokens for text in plain):
+            log.warning(
+                f"This model's encoder reads only the first {self.max_tokens:,} tokens of a text, which cuts "
+                f"{long:,} of these short. Train the model again to read them whole."
+            )
+        return self._encode(plain, prompt)
+
+
+def read_old_blend(folder: Path) -> OldBlend:
     card = OLD_FORMAT.read(folder / CARD)
-    vectors, encoder = read_vectors(folder, card, open_encoder)
+    vectors, encoder = read_vectors(folder, card, OldEncoder)
     try:
         model = OldBlend(card, vectors, _upgraded(parse_arrays((folder / WEIGHTS).read_bytes())), encoder)
         model.predict_proba([*itertools.islice(vectors.offsets, 1)])  # no digest vouches for the weights

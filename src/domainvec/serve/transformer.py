@@ -19,9 +19,6 @@ from domainvec.core.pieces import parse_tokeniser
 from domainvec.core.tokeniser import readable
 from domainvec.errors import InputError
 from domainvec.serve.graph import Graph
-from domainvec.serve.old_formats import without_markup
-
-log = logging.getLogger(__name__)
 
 MODULES, CONFIG = "modules.json", "config.json"
 TOKENS_ON_CPU, TOKENS_ON_GPU = 2048, 16_384  # a batch holds so many at most
@@ -112,8 +109,6 @@ class Transformer:
     Args:
         folder: The model.
         device: Where torch runs it.
-        whole: Read a long text in parts, and average them. If false, the model runs exactly as it was saved, as an
-            export of format 2 needs: it reads the start alone, without markup, and gets no prompt but its default.
 
     Attributes:
         max_tokens: How many tokens it reads at once, with its prompt and special tokens.
@@ -121,7 +116,7 @@ class Transformer:
         graph: If it is set, it reads in the place of torch.
     """
 
-    def __init__(self, folder: Path, device: str = "cpu", whole: bool = True) -> None:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
         if not folder.is_dir():
             raise InputError(f"{folder} is missing, and the model needs its encoder. Copy the whole folder.")
         try:
@@ -146,8 +141,7 @@ class Transformer:
                 # Some models are saved in half precision. Most processors and older GPUs only emulate that, and newer
                 # GPUs would run it with cuDNN's attention, under which tunings diverge.
                 self.model.float()
-                if whole:
-                    _choose_prompt(self.model, is_e5(folder))
+                self._prepare(folder)
                 trial = self.model.encode(["a", "a b"], show_progress_bar=False)  # some models fail only on a batch
             tokeniser = getattr(self.model.tokenizer, "backend_tokenizer", self.model.tokenizer)
             self.tokeniser: str = tokeniser.to_str()
@@ -159,10 +153,12 @@ class Transformer:
             limit = (tokeniser.truncation or {}).get("max_length", sys.maxsize)
         self.max_tokens: int = min(limit, sys.maxsize)
         self.tokens_at_once = TOKENS_ON_CPU if device == "cpu" else TOKENS_ON_GPU
-        self.whole = whole
         self.is_static = any(stage.endswith(".StaticEmbedding") for stage in _stages(folder))
         self.graph: Graph | None = None
         self._dim = trial.shape[1]
+
+    def _prepare(self, folder: Path) -> None:
+        _choose_prompt(self.model, is_e5(folder))
 
     def ids(self, texts: Sequence[str], prompt: str) -> list[list[int]]:
         """Each text's tokens, with the prompt and the special ones. None is cut off."""
@@ -214,14 +210,6 @@ class Transformer:
     def _read(self, texts: Sequence[str], prompt: str) -> Matrix:
         if not texts:
             return np.empty((0, self._dim), np.float32)
-        if not self.whole:
-            texts = [without_markup(text.encode(errors="replace").decode()) for text in texts]
-            if long := sum(self._length(prompt + text) > self.max_tokens for text in texts):
-                log.warning(
-                    f"This model's encoder reads only the first {self.max_tokens:,} tokens of a text, which cuts "
-                    f"{long:,} of these short. Train the model again to read them whole."
-                )
-            return self._encode(texts, prompt)
         parts = [self._parts(readable(text), prompt) for text in texts]
         starts = np.cumsum([0, *map(len, parts[:-1])])
         sums = np.add.reduceat(self._encode([*itertools.chain(*parts)], prompt), starts)
