@@ -18,6 +18,7 @@ from domainvec import DomainVectors, InputError, TextClassifier
 from domainvec.classify import tuning
 from domainvec.classify.blend import Blend, BlendSettings
 from domainvec.classify.committee import candidates, draw_pool, factors, label_pool
+from domainvec.classify.scoring import score_students
 from domainvec.classify.student_graph import student_graph
 from domainvec.classify.student_network import Step, StudentNetwork
 from domainvec.classify.teaching import teachers_rows
@@ -253,6 +254,19 @@ def test_a_blend_s_training_logs_its_progress(caplog):
     caplog.set_level("INFO", "domainvec")
     TextClassifier(students.vectors(), runs=3, epochs=1).fit(TEXTS, LABELS)
     assert "3 of 3 fits of the blend (100%)" in caplog.text
+
+
+def test_a_study_scores_a_student_whose_classes_stand_in_another_order():
+    task = task_from_lists(NEW, NEW_LABELS)
+    order = [2, 0, 1]
+    card = task.card | {"classes": {task.classes[at]: task.card["classes"][task.classes[at]] for at in order}}
+    turned = replace(task, card=card, labels=np.argsort(order)[task.labels])
+    folders = {students.saved("student"): range(task.fold_count)}
+    straight, other = (score_students("student", folders, one, 2) for one in (task, turned))
+    assert other.card["runs"][0]["test_f1"] == pytest.approx(straight.card["runs"][0]["test_f1"])
+    assert other.card["runs"][0]["test_f1"] > 0.8
+    for name, probabilities in straight.probabilities.items():
+        np.testing.assert_allclose(other.probabilities[name], probabilities[:, order])
 
 
 def test_a_student_opens_without_its_word_vectors_but_not_with_another_graph(tmp_path):

@@ -58,6 +58,15 @@ def test_a_tuning_on_few_labels_takes_smaller_steps(folder, monkeypatch, labels,
     assert max(rates) == pytest.approx(peak, rel=0.05)
 
 
+def test_a_trial_teacher_is_tested_only_on_classes_that_it_saw(folder, monkeypatch):
+    monkeypatch.setattr(tuning, "take_steps", lambda *_: None)
+    task = task_from_lists(TEXTS, [f"class {at // 2}" for at in range(len(TEXTS))])
+    is_held_out = task.folds < 4
+    tuned = tuning.tune(Teacher(folder), task, 0)
+    assert set(task.labels[tuned.held_out]) == set(task.labels[is_held_out]) & set(task.labels[~is_held_out])
+    assert 0 < len(tuned.held_logits) == len(tuned.held_out) < is_held_out.sum()
+
+
 def test_a_tuning_on_long_texts_reads_about_as_many_tokens_as_one_on_short_texts():
     def tokens(size):
         batches = tuning._batches(np.full(200, size), tuning.WITH_FEW, 1, np.random.default_rng(0))

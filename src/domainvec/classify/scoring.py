@@ -94,22 +94,23 @@ def score_students(name: str, students: Mapping[Path, Sequence[int]], task: Task
     parts, seconds = [], 0.0
     for folder, folds in students.items():
         model = read_student(folder)
-        assert model.card["classes"] == task.classes  # a study's classes are sorted, as a student's are
+        order = [model.card["classes"].index(name) for name in task.classes]  # the two sort capitals differently
         rows = np.flatnonzero(np.isin(task.folds, folds))
         model.predict(["the", "the first batch"])  # the first call sets things up, so it is not timed
         start = time.process_time()
-        parts.append((rows, model.predictions(task.texts[at] for at in rows), model.decision))
+        found = model.predictions(task.texts[at] for at in rows)
         seconds += time.process_time() - start
+        labels = found.labels[:, order] if task.multilabel else np.argsort(order)[found.labels]
+        parts.append((rows, found.probabilities[:, order], labels, model.decision.reordered(order)))
 
     def answers(wanted: Indices) -> Answers:
-        rows, found, decision = next(part for part in parts if np.isin(wanted, part[0]).all())
+        rows, probabilities, labels, decision = next(part for part in parts if np.isin(wanted, part[0]).all())
         places = np.searchsorted(rows, wanted)
-        probabilities = found.probabilities[places]
-        return Answers(probabilities, found.labels[places], _plain(task).labels(probabilities), decision)
+        return Answers(probabilities[places], labels[places], _plain(task).labels(probabilities[places]), decision)
 
     splits = map(task.split, range(runs))
     scored = _scored(name, task, [(answers(split.dev), answers(split.test), {}) for split in splits])
-    held_out = sum(len(rows) for rows, _, _ in parts)
+    held_out = sum(len(rows) for rows, *_ in parts)
     scored.card["students"] = len(parts)
     scored.card["learned_from"] = 1 - held_out / len(parts) / len(task.texts)
     scored.card["per_second"] = held_out / max(seconds, 1e-6)

@@ -175,6 +175,8 @@ class _Tuner:
         head = scale * unit(learned.pop("classes"))
         self.lower.public.to(self.device)  # Lightning leaves the shared modules on the CPU
         tuned = TunedTeacher(self.cut, upper.to(self.device).read, centre, head)
+        if not task.multilabel:  # a class that this teacher never saw tells nothing of one that learns them all
+            held_out = held_out[np.isin(task.labels[held_out], task.labels[rows])]
         return Tuning(learned, centre, head, held_out, tuned.logits([task.texts[at] for at in held_out]))
 
 
@@ -197,7 +199,7 @@ def tune(teacher: Teacher, task: Task, seed: int, checkpoints: Path | None = Non
         held_out = np.flatnonzero(task.folds < TRIAL_SHARE * task.fold_count - 0.5)
         held_out = task.split(0).dev if task.card["split"] == "given" else held_out
         trial = tuner.tuned(held_out, [seed, 1], "the trial tuning")
-        tuning = replace(tuning, held_out=held_out, held_logits=trial.held_logits)
+        tuning = replace(tuning, held_out=trial.held_out, held_logits=trial.held_logits)
     if not all(np.isfinite(one).all() for one in (*tuning.weights.values(), tuning.classes, tuning.held_logits)):
         log.warning("The teacher's tuning has diverged, so the student learns from the blend alone.")
         return None
