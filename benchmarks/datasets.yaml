@@ -102,7 +102,7 @@ replication:
   group: paper
   lambda_one: true
   study: {base_model: sentence-transformers/all-MiniLM-L6-v2, tune: false, rivals: [tfidf, base, adapted]}
-fulltext: {group: paper, study: {}}
+fulltext: {group: paper, study: {dims: [100]}}
 cbow: {group: paper, study: {}}
 procrustes: {group: paper, study: {}}
 passes: {group: paper, study: {}}

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from domainvec.errors import InputError
+from domainvec.settings import FOLDS, Word2VecSettings, load_study
 from domainvec.study import trace
 from domainvec.study.digests import code_digest
 from domainvec.study.rivals import METHODS as VECTOR_METHODS
@@ -25,6 +26,7 @@ ROLES = ("task", "domain", "general")
 # A study's published files come from these, and not from the scripts of the exported classifier.
 STUDY_SCRIPTS = ("folds", "read", "corpus", "token_table", "train", "align", "classify", "scores", "neighbors")
 
+DEFAULTS = [FOLDS, Word2VecSettings().model_dump()]  # a digest of code leaves the settings out
 DATASETS: dict[str, dict[str, Any]] = yaml.safe_load((HERE / "datasets.yaml").read_text(encoding="utf-8"))
 METHODS: dict[str, dict[str, Any]] = yaml.safe_load((HERE / "methods.yaml").read_text(encoding="utf-8"))
 
@@ -68,10 +70,11 @@ def _code(module: str) -> str:
 @cache
 def _study_code(dataset: str) -> str:
     name, keys = study_of(dataset)
-    rivals = (shipped(name) | keys).get("rivals") or ["tfidf"]
+    study = load_study(shipped(name) | keys).model_dump(mode="json")
+    rivals = study["rivals"] or ["tfidf"]
     methods = [method for method, spec in VECTOR_METHODS.items() if not spec.rival or method in rivals]
     scripts = [code_digest(ROOT / f"scripts/{script}.py", methods) for script in STUDY_SCRIPTS]
-    return _digest(shipped(name), keys, DATASETS[dataset].get("lambda_one"), scripts)
+    return _digest(study, DATASETS[dataset].get("lambda_one"), scripts)
 
 
 @cache
@@ -116,16 +119,16 @@ class Row(NamedTuple):
     def vectors(self) -> Path | None:
         if not METHODS[self.method].get("vectors"):
             return None
-        digest = _digest(texts_file(self.dataset).name, self.teacher, _code("vectors"))
+        digest = _digest(texts_file(self.dataset).name, self.teacher, _code("vectors"), DEFAULTS)
         return WORK / f"vectors/{self.dataset}-{digest}"
 
     @property
     def code(self) -> str:
         method = METHODS[self.method]
         data = _study_code(self.dataset) if self.is_study else (self.vectors or texts_file(self.dataset)).name
-        return _digest(
-            method["call"], _code(method["call"].partition(".")[0]), method.get("settings"), self.teacher, data
-        )
+        module = method["call"].partition(".")[0]
+        defaults = None if module.startswith("rival") else DEFAULTS
+        return _digest(method["call"], _code(module), method.get("settings"), defaults, self.teacher, data)
 
     @property
     def words(self) -> dict[str, set[str]]:

@@ -18,7 +18,7 @@ from benchmarks.scoring import scored, timed
 
 Encode = Callable[[list[str]], NDArray[Any]]
 
-FOLDS = 3
+FOLDS, PENALTIES = 3, [1, 3, 10, 30, 100, 300, 1000, 3000]
 CHARACTERS = ((2, 5), (1, 3))  # the lengths of n-grams; the short ones suit Chinese
 
 
@@ -61,9 +61,7 @@ def train_head(train: Part, encode: Encode) -> Pipeline:
 
     logistic = LogisticRegression(class_weight="balanced", max_iter=1000)
     head = make_pipeline(Normalizer(), StandardScaler(with_std=False), Normalizer(), logistic)
-    search = _search(
-        head, {"logisticregression__C": [1, 3, 10, 30, 100]}, "neg_log_loss", encoded(train.texts), train.labels
-    )
+    search = _search(head, {"logisticregression__C": PENALTIES}, "neg_log_loss", encoded(train.texts), train.labels)
     return make_pipeline(FunctionTransformer(encoded), search.best_estimator_)
 
 

@@ -19,13 +19,8 @@ def study(dataset: str, data_dir: str, cores: int) -> list[Line]:
     name, keys = plan.study_of(dataset)
     results, reference = Path("results", name), plan.REFERENCE / name
     config = [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in keys.items()]
-    command = [
-        Path(sys.executable).with_name("domainvec"),
-        "run",
-        f"workflow/studies/{name}.yaml",
-        "--cores",
-        str(cores),
-    ]
+    program = Path(sys.executable).with_name("domainvec")
+    command = [program, "run", f"workflow/studies/{name}.yaml", "--cores", str(cores)]
     # A finished study would keep the provenance of its last run, which may name edited code.
     subprocess.run([*command, "--forcerun", "provenance", "--config", f"data_dir={data_dir}", *config], check=True)
     forms = judge_forms(results) if plan.DATASETS[dataset].get("lambda_one") else None
