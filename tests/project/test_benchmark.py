@@ -91,12 +91,7 @@ def test_an_edit_makes_only_the_rows_due_that_it_reaches(tmp_path):
     assert changed_by({"src/domainvec/classify/student.py": code}) == ours
     edits = {"benchmarks/packing.py": ("\nfrom", "\nNEW = 1\nfrom"), "workflow/studies/cbow.yaml": ("[10]", "[5]")}
     assert changed_by(edits) == {"setfit", "study"}
-    default = {
-        "src/domainvec/settings/keys.py": (
-            "window: Positive = Field(default=5, le=100)",
-            "window: Positive = Field(default=5, le=100)0",
-        )
-    }
+    default = {"src/domainvec/settings/keys.py": ("default=5, le=100", "default=6, le=100")}
     assert set(plan.METHODS) - changed_by(default) == {"tfidf", "wordllama", "frozen", "setfit"}
 
 
