@@ -100,8 +100,7 @@ def figure(rows: Rows) -> str:
     return (
         f'<img src="../{FIGURE}" width="480" alt="Test score against texts labelled a second">\n\n'
         "Each point has that mean score, and [its speed on films](performance.md#predicting).\n"
-        "SetFit's is that of its base model."
-    )
+    ) + ("SetFit's is that of its base model." if SETFIT.keys() & _points(rows) else "")
 
 
 EXCERPTS = {table.__name__: partial(_excerpt, table.__name__, table) for table in (speeds, search_speed, skipgram)}
