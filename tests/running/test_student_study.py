@@ -16,8 +16,8 @@ from domainvec.study.plan import Plan, usual_runs
 from support import models, world
 from support.project import Project, planned
 
-# Each text has a word of its own, by which it can be traced.
-ROWS = [(f"{text} x{at}x", label) for at, (text, label) in enumerate(world.labelled())]
+# Each text has a word of its own, by which it can be traced. A task and a student sort "Yes" and "no" differently.
+ROWS = [(f"{text} x{at}x", label.replace("y", "Y")) for at, (text, label) in enumerate(world.labelled())]
 DOMAIN = [*world.documents(2, ["zoo", "net", "sky", "art"], 200, words=8), *(text for text, _ in ROWS)]
 STUDY = {"name": "mine", "base_model": "model", "domain": "notes.txt", "task": "labelled.csv"}
 
@@ -68,7 +68,7 @@ def test_best_is_the_student_and_the_answer_gives_its_own_score(project):
     assert [planned(project.output)[rule] for rule in ("tune", "student", "best")] == [2, 1, 1]
     assert json.loads(project.read("best/model.json"))["format"] == 4
     assert (project.results / "best/vectors.bin").exists()
-    assert domainvec.load(project.results / "best").predict(["netba netbe skyba"]).tolist() == ["yes"]
+    assert domainvec.load(project.results / "best").predict(["netba netbe skyba"]).tolist() == ["Yes"]
     assert set(pd.read_csv(project.results / "scores.csv")["method"]) == {"tfidf", "blend", "student", "cascade"}
     first = pd.read_csv(project.results / "tables/methods.csv").iloc[0]
     answer = json.loads(project.read("answer.json"))
@@ -102,7 +102,7 @@ def test_no_held_out_label_reaches_a_scored_student(project, tmp_path):
     other = project.copy(tmp_path)
     table = other.results / "task.csv"
     header, *rows = csv.reader(table.read_text().splitlines())
-    turned = {"yes": "no", "no": "yes"}
+    turned = {"Yes": "no", "no": "Yes"}
     world.write_csv(
         table, [(text, turned[label] if int(fold) <= 2 else label, fold) for text, label, fold in rows], header
     )
