@@ -98,11 +98,8 @@ wikipedia:
   group: text
   read: {reader: passages, like: replication, roles: [general], count: 100000}
 
-replication:
-  group: paper
-  lambda_one: true
-  study: {base_model: sentence-transformers/all-MiniLM-L6-v2, tune: false, rivals: [tfidf, base, adapted]}
-fulltext: {group: paper, study: {dims: [100]}}
+replication: {group: paper, study: {}, lambda_one: true}
+fulltext: {group: paper, study: {}}
 cbow: {group: paper, study: {}}
 procrustes: {group: paper, study: {}}
 passes: {group: paper, study: {}}

@@ -1,4 +1,4 @@
-# All the public text of the replication, with every rival that has vectors.
+# All the public text of the replication, with the rivals that mix the same two sets of vectors.
 name: fulltext
 data_dir: data # a file that is missing here is downloaded to here
 
@@ -19,13 +19,11 @@ task: # MalwareTextDB 2.0, labelled by Lim et al. (ACL 2017) and Phandi et al. (
   members: "*/MalwareTextDB-2.0/data/*/tokenized/*.tokens"
 split: random
 positive: relevant
-base_model: sentence-transformers/all-MiniLM-L6-v2
-tune: false # the paper is about word vectors
 compare_with_paper: true
 
-dims: [100, 300]
+dims: [100]
 repeats: [1, 3, 5, 10]
-rivals: [tfidf, reverse, svd, cca, base, adapted]
+rivals: [tfidf, reverse, svd, cca]
 corpus: {exclude_task: true}
 word2vec: {engine: numba}
 deterministic: true
