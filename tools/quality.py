@@ -50,11 +50,15 @@ def headline(rows: Rows) -> str:
 
 
 def student(rows: Rows) -> str:
+    def processors(method: str) -> set[str]:
+        return {cpu for dataset in SENTENCES for cpu in rows.lines(method, dataset, "more")["cpu"]}
+
     lines = []
     for name, source in (OURS | SETFIT | MINILM).items():
         columns = ("score", "calibration_error", "seconds", "peak_mb")
         score, error, seconds, memory = (rows.mean(source, SENTENCES, "more", column) for column in columns)
-        lines.append([name, spelled(score), spelled(error), two_digits(seconds), two_digits(memory / 1000)])
+        time = two_digits(seconds) if len(processors("student") | processors(source[0])) < 2 else ""
+        lines.append([name, spelled(score), spelled(error), time, two_digits(memory / 1000)])
     caption = f"The mean of {listed([*map(title, SENTENCES)])}, with {_labels(SENTENCES[0], 'more')} labels."
     header = ["Model", "Test macro F1", "Calibration error", "Training, CPU s", "Peak memory, GB"]
     return shown(caption, header, lines, "sentences more")

@@ -107,12 +107,12 @@ def publish(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plan.ROW_FILES.mkdir(parents=True)
 
-    def planted(only):
+    def planted(only, cpu="Z80"):
         for row in plan.chosen(only) if only else []:
             scores = {"student": 0.8, "cascade": 0.85} if row.method == "student" else {row.method: 0.82}
             lines = [{"model": model, "score": score + row.draw / 100} for model, score in scores.items()]
             key = {"dataset": row.dataset, "method": row.method, "labels": row.labels, "draw": row.draw}
-            pd.DataFrame(lines).assign(**key, seconds=5, commit="1" * 40, cpu="Z80").to_csv(row.file, index=False)
+            pd.DataFrame(lines).assign(**key, seconds=5, commit="1" * 40, cpu=cpu).to_csv(row.file, index=False)
         join(tmp_path / "rows.csv")
         return Rows(tmp_path / "rows.csv")
 
@@ -142,6 +142,13 @@ def test_a_rival_that_is_ahead_is_named_and_setfit_is_never_quoted_without_its_c
     assert "with its steps capped, scored 0.830" in quality.headline(rows)
     assert "steps capped, is ahead of the student on tweets with 200, films with 200 and" in quality.few_labels(rows)
     assert "SetFit, capped" in quality.student(rows)
+
+
+def test_times_from_two_processors_are_not_set_side_by_side(publish):
+    publish("sentences student blend 200")
+    table = quality.student(publish("sentences setfit 200", cpu="6502"))
+    times = dict(re.findall(r"^\| (\w+).*\| 0\.8\d+ +\| – +\| (\d*)", table, re.M))
+    assert times == {"student": "5", "cascade": "5", "blend": "5", "SetFit": ""}
 
 
 def test_the_join_removes_a_row_that_the_benchmark_no_longer_has(publish):
