@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import t
 
-from benchmarks import plan
 from domainvec.errors import listed
 from domainvec.paper import reported as paper
 from domainvec.paper import tables
@@ -20,6 +19,7 @@ from domainvec.study.answer import on_vectors
 from domainvec.study.rivals import METHODS
 from tools.checks import checks, gap_entry, lambda_one
 from tools.published import Published
+from tools.rows import datasets
 
 
 def _papers(scores: Scores, dim: int) -> list[tables.Line]:
@@ -85,10 +85,9 @@ def single_runs(study: Published) -> str:
         "and an entry is bold if that lies outside the limits."
     )
     notes = [
-        f"The limits run from ±{min(halves):.3f} to ±{max(halves):.3f}. Of the paper's {len(interpol)} margins for "
-        f"INTERPOL, {sum(interpol)} lie inside them. Of the {len(over_general)} over GENERAL, "
-        f"{sum(over_general) or 'none'} do. The paper's GENERAL lies below {sum(above)} of our {len(above)} runs of "
-        "GENERAL at the same dim.",
+        f"The limits run from ±{min(halves):.3f} to ±{max(halves):.3f}. They hold {sum(interpol)} of the paper's "
+        f"{len(interpol)} margins for INTERPOL, and {sum(over_general) or 'none'} of its {len(over_general)} over "
+        f"GENERAL. The paper's GENERAL lies below {sum(above)} of our {len(above)} runs of GENERAL at the same dim.",
         wins(study),
     ]
     return markdown(Table(caption, ["Lead", *(f"dim {dim}" for dim in tested)], [rows], notes))
@@ -147,38 +146,19 @@ def beside_replication(study: Published) -> str:
                 row.append(f"{new.mean():.3f}")
                 row.append(gap_entry(corrected_t(new - old[column])) if old else "")
             rows.append(row)
-    caption = "Test F1 with all the text, and its gain over the replication, with a 95% interval."
+    general, domain = (study.words[role] / small.words[role] for role in ("general", "domain"))
+    caption = (
+        f"Test F1 with {domain:.0f} times the domain words and {general:.1f} times the general ones, "
+        "and its gain over the replication, with a 95% interval."
+    )
     return markdown(Table(caption, ["dim", "Model", "Test", "Gain", "Test, tuned", "Gain"], [rows]))
 
 
-def scale(study: Published) -> str:
-    small = study.beside("replication").words
-    general, domain = (study.words[role] / small[role] for role in ("general", "domain"))
-    text = f"The study `fulltext` has {domain:.0f} times the domain words, and {general:.1f} times the general ones."
-    missing = "" if "fusion" in study.scores.methods else "Its file also asks for FUSION, which has no scores yet."
-    return f"{text}\n{missing}"
-
-
 def origins(replication: Published) -> str:
-    """Where the scores of the paper's studies came from."""
-    studies = [replication.beside(name) for name, data in plan.DATASETS.items() if data["group"] == "paper"]
-    parts = []
-    if traced := [study for study in studies if study.facts["commit"]]:
-        rows = [[study.folder.name, study.facts["commit"][:10], study.facts["cpu"]] for study in traced]
-        parts.append(markdown(Table("What made the scores.", ["Study", "Commit", "Processor"], [rows])).strip())
-    if untraced := [f"`{study.folder.name}`" for study in studies if not study.facts["commit"]]:
-        parts.append(
-            f"**No commit was recorded for the scores of {listed(untraced)}.**\n"
-            "The `provenance.json` beside those describes an earlier run of the study. "
-            "`make benchmark ONLY=paper` measures them again."
-        )
-    return "\n\n".join(parts)
-
-
-def times(study: Published) -> str:
-    if not study.facts["commit"]:
-        return "No times were recorded with the published scores. Expect a few CPU hours."
-    return markdown(page.times(study.facts["stages"]))
+    names = [name for name in datasets("paper") if replication.folder.with_name(name).is_dir()]
+    facts = {name: replication.beside(name).facts for name in names}
+    rows = [[name, made["commit"][:10], made["cpu"]] for name, made in facts.items()]
+    return markdown(Table("What made the scores.", ["Study", "Commit", "Processor"], [rows]))
 
 
 EXCERPTS: dict[str, Callable[[Published], str]] = {
@@ -186,7 +166,6 @@ EXCERPTS: dict[str, Callable[[Published], str]] = {
     "verdict": verdict,
     "single_runs": single_runs,
     "origins": origins,
-    "scale": scale,
     "answer": lambda study: "> " + "\n> ".join(on_vectors(study.scores, over_runs(study.scores))),
     "table1": table1,
     "table2": table2,
@@ -196,5 +175,5 @@ EXCERPTS: dict[str, Callable[[Published], str]] = {
     "lambda_one": lambda_one,
     "beside_replication": beside_replication,
     "corpora": lambda study: markdown(page.corpus_card(study.facts)),
-    "times": times,
+    "times": lambda study: markdown(page.times(study.facts["stages"])),
 }

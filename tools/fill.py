@@ -8,7 +8,7 @@ from domainvec.paper import figures, tables
 from tools import quality, speed
 from tools.excerpts import EXCERPTS
 from tools.published import Published
-from tools.rows import Rows
+from tools.rows import Rows, not_yet
 
 # In a Markdown file, the text between `<!-- replication: table1 -->` and `<!-- end -->` is built.
 EXCERPT = re.compile(r"(<!-- (\w+): (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -44,7 +44,7 @@ def main() -> None:
         if source == "benchmark":
             excerpt = (quality.EXCERPTS | speed.EXCERPTS)[name](rows)
         else:
-            excerpt = EXCERPTS[name](studies[source])
+            excerpt = EXCERPTS[name](studies[source]) if source in studies else not_yet(source)
         return f"{opening}{excerpt.strip()}\n\n{closing}"
 
     for page in (Path("README.md"), *Path("docs").glob("*.md")):

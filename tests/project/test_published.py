@@ -19,8 +19,6 @@ from tools.published import Published
 from tools.rows import Rows
 
 REFERENCE = ROOT / plan.REFERENCE
-# Their commit was not recorded. Take a study off this list when it has been measured again.
-NOT_YET_TRACED = ["cbow", "fulltext", "passes", "procrustes", "replication"]
 
 
 @cache
@@ -58,10 +56,10 @@ def test_every_published_row_is_traced():
     assert [line["command"] for line in lines.to_dict("records") if not is_traced(line)] == []
 
 
-def test_every_published_study_is_traced_but_those_that_are_listed():
+def test_every_published_study_is_traced():
     studies = sorted(file.parent for file in REFERENCE.rglob("scores.csv"))
     untraced = [study.name for study in studies if not is_traced(PROVENANCE.read(study / "provenance.json"))]
-    assert untraced == NOT_YET_TRACED
+    assert studies and not untraced
 
 
 def verdicts(study, claim, measure="f1"):
@@ -72,22 +70,19 @@ def verdicts(study, claim, measure="f1"):
 
 def test_the_replications_page_words_the_verdicts_that_the_scores_give():
     """If new scores fail this, rewrite the sentences of docs/replication.md that they contradict."""
-    small, full = Published(REFERENCE / "replication"), Published(REFERENCE / "fulltext")
+    small = Published(REFERENCE / "replication")
     level = ("domain>general", "concat>general", "concat>domain", "interpol>general", "interpol>domain")
     said = {
         **{(small, claim, "f1"): "???" for claim in (*level, "interpol>concat", "interpol>fusion")},
-        (small, "fusion>general", "f1"): "+++",
-        (small, "fusion>domain", "f1"): "?+?",
+        (small, "fusion>general", "f1"): "?++",
+        (small, "fusion>domain", "f1"): "+??",
         (small, "lambda_1>general", "f1"): "---",
         (small, "low_lambda>high_lambda", "f1"): "+++",
         (small, "d100>d300", "f1"): "?",
-        (small, "fusion>general", "tuned_f1"): "?++",
+        **{(small, claim, "tuned_f1"): "++?" for claim in ("fusion>general", "fusion>domain", "tfidf>domain")},
         (small, "concat>general", "tuned_f1"): "??+",
-        **{(small, claim, "tuned_f1"): "???" for claim in ("fusion>domain", "concat>domain", "adapted>tfidf")},
-        **{(full, "domain>general", measure): "++" for measure in ("f1", "tuned_f1")},
-        **{(full, f"{method}>domain", "f1"): "??" for method in ("interpol", "concat", "adapted")},
-        **{(full, claim, "tuned_f1"): "??" for claim in ("tfidf>domain", "adapted>tfidf")},
-        (full, "interpol>reverse", "f1"): "+?",
+        **{(small, claim, "tuned_f1"): "???" for claim in ("concat>domain", "interpol>general", "interpol>domain")},
+        (small, "interpol>fusion", "tuned_f1"): "---",
     }
     assert {key: verdicts(*key) for key in said} == said
     for dim in small.scores.dims:
