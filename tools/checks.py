@@ -51,7 +51,8 @@ def gap_entry(gap: Interval, more: str = "") -> str:
 
 
 def checks(replication: Published) -> str:
-    studies = {name: replication.paired(name) for name in (*CHECKS, "replication")}
+    missing = [name for name in CHECKS if not replication.folder.with_name(name).is_dir()]
+    studies = {name: replication.paired(name) for name in (*CHECKS, "replication") if name not in missing}
 
     def tested(side: Side, measure: str) -> NDArray[np.float64]:
         scores = studies[side.study].scores
@@ -62,9 +63,11 @@ def checks(replication: Published) -> str:
         [study, name, *(gap_entry(corrected_t(tested(first, m) - tested(second, m))) for m in MEASURES)]
         for study, pairs in CHECKS.items()
         for name, (first, second) in pairs.items()
+        if study in studies
     ]
     caption = f"Paired differences at dim {DIM}, with 95% intervals. Those that leave out zero are bold."
-    return markdown(Table(caption, ["Study", "Lead", "Test F1", "Tuned"], [rows]))
+    notes = [f"The study {name} has no published scores yet." for name in missing]
+    return markdown(Table(caption, ["Study", "Lead", "Test F1", "Tuned"], [rows], notes))
 
 
 def lambda_one(replication: Published) -> str:

@@ -88,10 +88,9 @@ def test_the_replications_page_words_the_verdicts_that_the_scores_give():
     for dim in small.scores.dims:
         papers = [line for line in tables.lines(small.scores, dim) if not line.cell.spec.rival]
         assert max(papers, key=lambda line: line.mean("test_f1")).cell.method == "fusion"
-    clear = re.findall(r"^\| (\w+) +\| (.+?) +\| \*\*([+-])", checks(small), re.M)
+    clear = re.findall(r"^\| (\w+) +\| (.+?) +\| (?:\S+ ± \S+ +\| )?\*\*([+-])", checks(small), re.M)
     assert [" ".join(found) for found in clear] == [
-        "cbow INTERPOL over FUSION -",
-        *(f"cbow {method} over skip-gram's -" for method in ("DOMAIN", "GENERAL", "INTERPOL")),
+        "procrustes INTERPOL over FUSION -",
         "passes FUSION over this DOMAIN +",
     ]
 
