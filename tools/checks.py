@@ -51,7 +51,7 @@ def gap_entry(gap: Interval, more: str = "") -> str:
 
 
 def checks(replication: Published) -> str:
-    missing = [name for name in CHECKS if not replication.folder.with_name(name).is_dir()]
+    missing = [name for name in CHECKS if not replication.has_beside(name)]
     studies = {name: replication.paired(name) for name in (*CHECKS, "replication") if name not in missing}
 
     def tested(side: Side, measure: str) -> NDArray[np.float64]:

@@ -155,7 +155,7 @@ def beside_replication(study: Published) -> str:
 
 
 def origins(replication: Published) -> str:
-    names = [name for name in datasets("paper") if replication.folder.with_name(name).is_dir()]
+    names = [name for name in datasets("paper") if replication.has_beside(name)]
     facts = {name: replication.beside(name).facts for name in names}
     rows = [[name, made["commit"][:10], made["cpu"]] for name, made in facts.items()]
     return markdown(Table("What made the scores.", ["Study", "Commit", "Processor"], [rows]))

@@ -20,6 +20,9 @@ class Published:
         self.folds = self.facts["task"]["classes"], self.facts["task"]["split"], self.facts["config"]["seed"]
         self.claims = claims(self.scores, over_runs(self.scores), self.facts["config"]["compare_with_paper"])
 
+    def has_beside(self, name: str) -> bool:
+        return self.folder.with_name(name).is_dir()
+
     def beside(self, name: str) -> "Published":
         return Published(self.folder.with_name(name))
 
