@@ -95,6 +95,21 @@ def test_the_replications_page_words_the_verdicts_that_the_scores_give():
     ]
 
 
+@pytest.mark.parametrize("measure", ["f1", "tuned_f1"])
+def test_the_docs_word_the_verdicts_that_the_scores_with_all_the_text_give(measure):
+    """If new scores fail this, rewrite what README.md and docs/replication.md say of that study."""
+    full = Published(REFERENCE / "fulltext")
+    said = {
+        **{f"{method}>general": "+" for method in ("domain", "concat", "fusion", "interpol")},
+        **{f"{method}>domain": "?" for method in ("concat", "fusion", "interpol", "tfidf")},
+        "interpol>reverse": "+",
+        "low_lambda>high_lambda": "+",
+    }
+    assert {claim: verdicts(full, claim, measure) for claim in said} == said
+    best = max(tables.lines(full.scores, 100), key=lambda line: line.mean(f"test_{measure}"))
+    assert best.cell.method == "fusion"
+
+
 @pytest.fixture
 def publish(tmp_path, monkeypatch):
     """Gives a function that plants rows, and joins all that are there. A student scores 0.8 plus 0.01 a draw."""
