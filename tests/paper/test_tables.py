@@ -63,6 +63,12 @@ def test_table_2_has_the_papers_percent_domain_row():
     assert bold == [[15]] * 3
 
 
+def test_table_2_explains_n_0_only_if_it_has_that_column():
+    assert "N = 0" in markdown(table2(grid(), WORDS))
+    without = planted({"domain-d8": 0.6, "fusion-d8-n1": 0.5, "fusion-d8-n3": 0.5})
+    assert "N = 0" not in markdown(table2(without, WORDS))
+
+
 def test_figure_1_draws_lambda_and_the_papers_other_methods_as_lines():
     axes = figure1(grid()).axes[0]
     np.testing.assert_allclose(axes.lines[0].get_xydata(), [[0, 0.7], [0.4, 0.65], [1, 0.5]])

@@ -104,7 +104,9 @@ def table2(scores: Scores, words: Mapping[str, int]) -> Table:
         [["% domain", *(f"{share:.2f}" if share else "0" for share in shares)]],
         [[name, *(bold_if(mean == max(row), f"{mean:.4f}") for mean in row)] for name, row in means.items()],
     ]
-    note = "The best of each dim is bold. N = 0 is GENERAL."
+    note = "The best of each dim is bold."
+    if 0 in repeats:
+        note += " N = 0 is GENERAL."
     notes = [f"Mean over {scores.runs} runs. {note}" if scores.runs > 1 else note]
     records = [["% domain", *shares], *([name, *row] for name, row in means.items())]
     return Table(caption, header, blocks, notes, header, records)
