@@ -90,6 +90,10 @@ def test_the_replications_page_words_the_verdicts_that_the_scores_give():
         assert max(papers, key=lambda line: line.mean("test_f1")).cell.method == "fusion"
     clear = re.findall(r"^\| (\w+) +\| (.+?) +\| (?:\S+ ± \S+ +\| )?\*\*([+-])", checks(small), re.M)
     assert [" ".join(found) for found in clear] == [
+        "cbow INTERPOL over FUSION -",
+        "cbow DOMAIN over skip-gram's -",
+        "cbow GENERAL over skip-gram's -",
+        "cbow INTERPOL over skip-gram's -",
         "procrustes INTERPOL over FUSION -",
         "passes FUSION over this DOMAIN +",
     ]
