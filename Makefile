@@ -69,3 +69,4 @@ benchmark: $(VENV)/rivals
 tables: $(INSTALLED)
 	$(BENCHMARK) docs --cores 1 --forceall --quiet all
 	@echo "Rebuilt the tables and figures in results/reference/, and the numbers in README.md and docs/."
+	@echo "The paper's are in results/reference/replication/: see tables/table1.md and figures/figure1.png."

@@ -32,7 +32,7 @@ def target(*names):
             found = paths.targets(*names)
         if "report" not in names:
             return found
-        logger.info("The targets include the answer.", extra={"answer_in": RESULTS})
+        logger.info(f"Report: {RESULTS}/report.html", extra={"answer_in": RESULTS})
         return [*found, *kept_up()]
 
     return files

@@ -84,7 +84,8 @@ def sweep(scores: Scores, method: str, dim: int, rivals: bool = True) -> Figure:
         if other != method and not METHODS[other].blends and (rivals or not METHODS[other].rival):
             best = max(scores.candidates(other, dim), key=dev)
             colour, dashes = style(other)
-            axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4)
+            layer = 2.5 if dashes == ":" else 2  # dots would vanish under a line of the same height
+            axes.axhline(dev(best), color=colour, linestyle=dashes, linewidth=1.4, zorder=layer)
             ends.append((dev(best), best.label, colour))
 
     if axis.whole:
@@ -99,7 +100,9 @@ def sweep(scores: Scores, method: str, dim: int, rivals: bool = True) -> Figure:
 
 def figure1(scores: Scores) -> Figure:
     """Draw INTERPOL against λ at the largest dim, beside the paper's four other methods."""
-    return sweep(scores, "interpol", scores.dims[-1], rivals=False)
+    figure = sweep(scores, "interpol", scores.dims[-1], rivals=False)
+    figure.axes[0].set_xlabel("λ, the weight of the general vectors after their map")  # so λ = 1 is not GENERAL
+    return figure
 
 
 def _draw_intervals(axes: Axes, rows: Sequence[tuple[str, Interval, str, str]]) -> None:

@@ -83,9 +83,9 @@ def table1(scores: Scores) -> Table:
         notes += [f"Mean ± SD over {scores.runs} runs."]
     if scores.runs > 1 and tuned:
         notes[-1] += (
-            f" Each run chooses its own {' and '.join(tuned)} on its dev fold, among those that make no other method, "
-            "and the lower median choice is shown. So a dev figure here can lie above the best mean of Table 2 or "
-            "Figure 1."
+            f" Each run chooses its own {' and '.join(tuned)} on its dev fold, so a dev figure here can lie above the "
+            "best mean of Table 2 or Figure 1. The lower median of the choices is shown. No run may choose a value "
+            "that turns a mix into plain DOMAIN or GENERAL, as 0 does for INTERPOL and FUSION."
         )
     notes += [f"The tuned column uses the {', '.join(['epoch', *tuned])} and threshold with the best tuned F1 on dev."]
     header = ("dim", "Model", "Dev", "Test", "Test, tuned")

@@ -23,7 +23,10 @@ from domainvec.study.answer import AnswerCard
 from domainvec.study.provenance import Provenance, Stage
 from domainvec.study.rivals import METHODS
 
-DEMO = "This is a demo: its texts are tiny and its task is not the paper's, so its scores say nothing about the paper."
+DEMO = (
+    "This is a demo on tiny texts, so its scores say nothing about the paper. "
+    "Its task is to tell sentences about a “group” of attackers from those about “software”."
+)
 STEPS = {
     "exact_duplicates": "exact duplicates",
     "near_duplicates": "near duplicates",
@@ -111,6 +114,7 @@ class Report:
         """Follow the page, but leave out the user's sentences, since a terminal's output often ends in a log."""
         answer, found = self.answer, self.found
         parts = ["\n".join([answer["headline"], *answer["sentences"]]), *self.caveats]
+        parts.sort(key=lambda part: part != DEMO)  # so that the demo opens by saying what it is
         if found:
             table, _ = overview.of_task(found)
             parts += ["\n".join(answer["details"]), f"{terminal(table)}\n{found.task.card['measure']}"]
