@@ -65,12 +65,12 @@ def student(rows: Rows) -> str:
 
 
 def _losses(scores: dict[str, dict[str, float]]) -> str:
-    """Name each case in which a rival is ahead of the student. `scores` go by case and then by model."""
+    """Name each case in which the blend or a rival is ahead of the student. `scores` go by case and then by model."""
+    names = {"blend": "The blend", "frozen e5": "Frozen e5", "SetFit, capped": "SetFit, with its steps capped,"}
     sentences = []
-    for rival in CHEAP | SETFIT:
+    for rival in ["blend", *CHEAP, *SETFIT]:
         if cases := [case for case, own in scores.items() if own.get(rival, np.nan) > own["student"]]:
-            name = "SetFit, with its steps capped," if rival in SETFIT else rival
-            sentences.append(f"- {name} is ahead of the student on {listed(cases)}.")
+            sentences.append(f"- {names.get(rival, rival)} is ahead of the student on {listed(cases)}.")
     return "\n".join(["\n", *sentences])
 
 
