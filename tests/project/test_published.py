@@ -114,6 +114,14 @@ def test_the_docs_word_the_verdicts_that_the_scores_with_all_the_text_give(measu
     assert best.cell.method == "fusion"
 
 
+@pytest.mark.parametrize("domain", ["security", "biomed", "finance", "tweets", "films", "software"])
+def test_the_benchmarks_page_names_the_best_of_the_papers_methods_in_each_domain(domain):
+    """If new scores fail this, rewrite what docs/benchmark.md says under the table of word vectors."""
+    papers = [line for line in tables.lines(Published(REFERENCE / domain).scores, 100) if not line.cell.spec.rival]
+    best = max(papers, key=lambda line: line.mean("test_tuned_f1"))
+    assert best.cell.method == ("concat" if domain == "finance" else "fusion")
+
+
 @pytest.fixture
 def publish(tmp_path, monkeypatch):
     """Gives a function that plants rows, and joins all that are there. A student scores 0.8 plus 0.01 a draw."""
