@@ -117,7 +117,7 @@ def _new(entrant: Entrant, sample: Sample) -> tuple[Sample, list[str]]:
     left_out = f"Left out {matches.sum():,} of {len(texts):,} sentences"
     expected = model.learned.chance * len(set(texts))
     if _is_chance(len(set(itertools.compress(texts, matches))), expected):
-        note = f"{left_out} to be safe. They match {name}'s short hashes, but so many new ones do by chance."
+        note = f"{left_out}, in case {name} trained on them. The check is rough, so they may well be new."
     elif by_chance := round(model.learned.chance * np.sum(~matches)):
         note = f"{left_out}, since {name} learned from them, but for about {by_chance:,} that match by chance."
     else:
