@@ -191,7 +191,8 @@ def test_a_long_text_is_explained_with_work_that_grows_no_faster_than_the_text()
 
 def test_suggest_offers_unclear_texts_and_none_that_the_model_cannot_read(model):
     random = np.random.default_rng(0)
-    unclear = [f"{world.text(random, 'zoo', 4)} {world.text(random, 'net', 4)}" for _ in range(100)]
+    # Far more than the 80 candidates of `suggest`, since a model is quite sure of some texts that mix two topics.
+    unclear = [f"{world.text(random, 'zoo', 4)} {world.text(random, 'net', 4)}" for _ in range(200)]
     unreadable = ["".join(random.choice([*"абвгдежз "], 25)) for _ in range(100)]
     pool = [*SAMPLE[:240], *unreadable, *unclear]
     assert {pool[at] for at in suggest(pool, 10, lambda: students.vectors()._fitted, model)} <= set(unclear)
